@@ -1,0 +1,142 @@
+import { activeEngines, engineOf, readExceptions } from '../engines';
+import { ExceptionIndex, isNear } from '../engines/footprints';
+import type { Cluster } from '../model/cluster';
+import type { Violation } from '../model/decision';
+import type { Exception, Match } from '../model/exception';
+import { and, every, type Truth } from '../model/truth';
+import { isUnknown } from '../model/unknown';
+import type { Container, Workload } from '../model/workload';
+import { listOf } from '../model/wording';
+import { judgedWorkloads, simulate, type Admission, type Simulation } from './simulate';
+
+export interface ContainerCoverage {
+  /** Undefined for an object without containers, which is covered as a whole. */
+  readonly container: Container | undefined;
+  readonly covered: Truth;
+  /** It breaks something that the exception waives, or that a policy named by the exception still blocks. */
+  readonly needed: boolean;
+  readonly reason: string;
+}
+
+/** How one exception meets one workload, over the whole request chain. */
+export interface Coverage {
+  readonly exception: Exception;
+  readonly simulation: Simulation;
+  /** One for each request of the chain. */
+  readonly meetings: readonly { readonly admission: Admission; readonly match: Match }[];
+  /** Whether it matches every request that it has to. */
+  readonly matched: Truth;
+  /** It matches, may match, or nearly matches some request. */
+  readonly aims: boolean;
+  readonly containers: readonly ContainerCoverage[];
+  readonly waived: readonly Violation[];
+  /** Violations of the policies that it names which still deny the workload. */
+  readonly stillBlocked: readonly Violation[];
+}
+
+/** The workloads that the exception aims at. */
+export function coverageOfException(cluster: Cluster, exception: Exception): readonly Coverage[] {
+  return cluster.deriveFor(findWorkloads, exception);
+}
+
+/** The exceptions that aim at the workload. */
+export function coverageOfWorkload(cluster: Cluster, workload: Workload): readonly Coverage[] {
+  return cluster.deriveFor(findExceptions, workload);
+}
+
+function findWorkloads(cluster: Cluster, exception: Exception): Coverage[] {
+  if (!cluster.derive(activeEngines).includes(engineOf(exception))) return [];
+  return judgedWorkloads(cluster)
+    .filter(({ namespace, name }) => isNear(exception, namespace, name))
+    .map((workload) => coverageOfPair(cluster, exception, workload))
+    .filter(({ aims }) => aims);
+}
+
+function findExceptions(cluster: Cluster, workload: Workload): Coverage[] {
+  return cluster
+    .derive(indexExceptions)
+    .near(workload.namespace, workload.name)
+    .map((exception) => coverageOfPair(cluster, exception, workload))
+    .filter(({ aims }) => aims);
+}
+
+function indexExceptions(cluster: Cluster): ExceptionIndex<Exception> {
+  const engines = cluster.derive(activeEngines);
+  return new ExceptionIndex(
+    cluster.collect(readExceptions).filter((exception) => engines.includes(engineOf(exception))),
+  );
+}
+
+/** For any pair, however far apart: the answer to "why is this not covered?". */
+export function coverageOfPair(cluster: Cluster, exception: Exception, workload: Workload): Coverage {
+  const simulation = simulate(cluster, workload);
+  const meetings = simulation.admissions.map((admission) => ({
+    admission,
+    match: engineOf(exception).examine(exception, admission.request, cluster),
+  }));
+  const relevant = meetings.map(({ match }) => match).filter((match) => match.relevant);
+  const policies = new Set(relevant.flatMap((match) => match.policies));
+  const waived = simulation.violations.filter(({ waivedBy }) => waivedBy.includes(exception));
+  const stillBlocked = simulation.violations.filter(
+    ({ engine, policy, status }) =>
+      status === 'blocked' && engine === exception.engine && policies.has(policy),
+  );
+  const matched = relevant.length > 0 && every(relevant, (match) => match.matched);
+  const subjects = workload.containers.length > 0 ? workload.containers : [undefined];
+  return {
+    exception,
+    simulation,
+    meetings,
+    matched,
+    aims: relevant.some((match) => match.near || match.matched !== false),
+    containers: subjects.map((container) =>
+      coverContainer(container, relevant, matched, waived, stillBlocked),
+    ),
+    waived,
+    stillBlocked,
+  };
+}
+
+function coverContainer(
+  container: Container | undefined,
+  matches: readonly Match[],
+  matched: Truth,
+  waived: readonly Violation[],
+  stillBlocked: readonly Violation[],
+): ContainerCoverage {
+  // A pod-level violation concerns every container.
+  const concerns = (violation: Violation): boolean =>
+    violation.container === undefined || violation.container === container?.name;
+  const needs = waived.filter(concerns);
+  const needed = needs.length > 0 || stillBlocked.some(concerns);
+  const reach = matches.at(-1)?.containers.find((entry) => entry.container === container?.name);
+  const covered = and(matched, reach?.reached ?? container === undefined);
+  if (matched !== true && covered === matched)
+    return { container, covered, needed, reason: whyNot(matches, matched) };
+  const sentences = [
+    reach?.reason ?? (container ? 'The exception does not reach it.' : 'The exception matches it.'),
+  ];
+  if (covered === true && needs.length > 0) sentences.push(`It needs this for ${namesOf(needs)}.`);
+  if (covered === true && !needed) sentences.push('It does not need this.');
+  const left = stillBlocked.filter(concerns);
+  if (left.length > 0) sentences.push(`It still fails ${namesOf(left)}.`);
+  return { container, covered, needed, reason: sentences.join(' ') };
+}
+
+function whyNot(matches: readonly Match[], matched: Truth): string {
+  const decisive = (truth: Truth): boolean => (matched === false ? truth === false : isUnknown(truth));
+  const step = matches.find((match) => decisive(match.matched))?.steps.find(({ result }) => decisive(result));
+  if (step) return step.text;
+  return isUnknown(matched)
+    ? `Unknown: ${matched.reason}.`
+    : 'No policy that the exception names judges this workload.';
+}
+
+/** What a violation is called in a sentence or a table heading. */
+export function subjectOf(violation: Violation): string {
+  return violation.control ?? violation.policy;
+}
+
+function namesOf(violations: readonly Violation[]): string {
+  return listOf([...new Set(violations.map(subjectOf))]);
+}

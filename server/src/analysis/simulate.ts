@@ -1,0 +1,76 @@
+import { activeEngines } from '../engines';
+import { firstRequest, nextRequest, withGeneratedName } from '../engines/requests/chain';
+import { isAlwaysJudged, readWorkloads } from '../engines/requests/workloads';
+import type { Cluster } from '../model/cluster';
+import { verdictOf, type Decision, type TraceStep, type Verdict, type Violation } from '../model/decision';
+import type { Request, Workload } from '../model/workload';
+
+/** All the engines' answers to one request. */
+export interface Admission extends Decision {
+  /** As validation saw it. */
+  readonly request: Request;
+  readonly verdict: Verdict;
+}
+
+export interface Simulation {
+  readonly workload: Workload;
+  /** The written object first, then what controllers make of it. */
+  readonly admissions: readonly Admission[];
+  readonly violations: readonly Violation[];
+  /** A workload runs only if its whole chain is admitted. */
+  readonly verdict: Verdict;
+}
+
+export function simulate(cluster: Cluster, workload: Workload): Simulation {
+  return cluster.deriveFor(runChain, workload);
+}
+
+export function judgedWorkloads(cluster: Cluster): readonly Workload[] {
+  return cluster.derive(findJudged);
+}
+
+export function isJudged(cluster: Cluster, workload: Workload): boolean {
+  return (
+    isAlwaysJudged(workload) ||
+    cluster.derive(activeEngines).some((engine) => engine.judges(workload, cluster))
+  );
+}
+
+function findJudged(cluster: Cluster): Workload[] {
+  return cluster.collect(readWorkloads).filter((workload) => isJudged(cluster, workload));
+}
+
+/** Requests after a denied one are judged too, so that one round of edits can mend them all. */
+function runChain(cluster: Cluster, workload: Workload): Simulation {
+  const admissions: Admission[] = [];
+  let request: Request | undefined = firstRequest(workload, cluster.settings);
+  while (request) {
+    const admission = admit(cluster, request);
+    admissions.push(admission);
+    request = cluster.settings.asWritten ? undefined : nextRequest(admission.request);
+  }
+  const violations = admissions.flatMap((admission) => admission.violations);
+  return { workload, admissions, violations, verdict: verdictOf(violations) };
+}
+
+/** Every engine's mutations, then every engine's validation, as the API server orders them. */
+export function admit(cluster: Cluster, sent: Request): Admission {
+  const engines = cluster.derive(activeEngines);
+  const mutations: TraceStep[] = [];
+  let mutated = sent;
+  for (const engine of engines) {
+    const { object, trace } = engine.mutate(mutated, cluster);
+    if (object !== mutated.object) mutated = { ...mutated, object };
+    mutations.push(...trace);
+  }
+  const request = cluster.settings.asWritten ? mutated : withGeneratedName(mutated);
+  const decisions = engines.map((engine) => engine.validate(request, cluster));
+  const violations = decisions.flatMap((decision) => decision.violations);
+  return {
+    request,
+    violations,
+    results: decisions.flatMap((decision) => decision.results),
+    trace: [...mutations, ...decisions.flatMap((decision) => decision.trace)],
+    verdict: verdictOf(violations),
+  };
+}

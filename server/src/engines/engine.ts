@@ -1,0 +1,36 @@
+import type { Cluster } from '../model/cluster';
+import type { Assumption, Decision, TraceStep } from '../model/decision';
+import type { Exception, Match } from '../model/exception';
+import type { Node, Reader } from '../model/node';
+import type { EngineId } from '../model/settings';
+import type { Topic } from '../model/topic';
+import type { ValueMap } from '../model/value';
+import type { Request, Workload } from '../model/workload';
+
+export interface Mutation {
+  readonly object: ValueMap;
+  readonly trace: readonly TraceStep[];
+}
+
+/** All that commands and editor features know of a policy engine. */
+export interface Engine {
+  readonly id: EngineId;
+  readonly title: string;
+  /** Matches the text of every file that may concern it, so that other files need no parsing. */
+  readonly mentions: RegExp;
+  /** Whether the object is one of its own. Only such documents get syntax errors. */
+  owns(root: Node): boolean;
+  readonly readExceptions: Reader<Exception>;
+  /** Whether the files show it in use. */
+  inUse(cluster: Cluster): boolean;
+  assumptions(cluster: Cluster): readonly Assumption[];
+  /** Whether a policy judges this object. Pods, their controllers and Services are never asked about. */
+  judges(workload: Workload, cluster: Cluster): boolean;
+  mutate(request: Request, cluster: Cluster): Mutation;
+  validate(request: Request, cluster: Cluster): Decision;
+  /** How one of its exceptions meets a mutated request, by the code that `validate` matches with. */
+  examine(exception: Exception, request: Request, cluster: Cluster): Match;
+  /** Whom it lets do what, in a sentence or two, from the exception alone. */
+  reach(exception: Exception, cluster: Cluster): string;
+  topics(): readonly Topic[];
+}

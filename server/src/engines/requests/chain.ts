@@ -1,0 +1,79 @@
+import { apiVersionOf, type GroupVersionKind } from '../../model/resource';
+import type { Settings } from '../../model/settings';
+import { Unknown, type Text } from '../../model/unknown';
+import { asText, get, isMap, withValue, type Path, type Value, type ValueMap } from '../../model/value';
+import type { Request, Sender, Workload } from '../../model/workload';
+import { childOf } from './children';
+import { withPodDefaults, withSpecDefaults, withTemplateDefaults } from './defaults';
+import { controllerUsername, podOwner } from './kinds';
+import { nameFrom } from './names';
+
+const UNKNOWN_SENDER = new Unknown('it depends on who sends the request (say who with --user)');
+const UNKNOWN_GROUPS = new Unknown("it depends on the sender's groups");
+
+/** The request that applying the manifest sends. */
+export function firstRequest(workload: Workload, settings: Settings): Request {
+  const object = isMap(workload.node.value) ? workload.node.value : {};
+  const unnamedSender = settings.asWritten ? undefined : UNKNOWN_SENDER;
+  const sender = settings.user === undefined ? unnamedSender : senderNamed(settings.user);
+  return requestFor(workload, object, { workload, sender, owner: undefined }, !settings.asWritten);
+}
+
+/** The request that the object's controller sends next, made from the object as it was stored. */
+export function nextRequest(owner: Request): Request | undefined {
+  const creates = podOwner(owner.kind, owner.group)?.creates;
+  const type = creates && podOwner(creates.kind);
+  if (!creates || !type) return undefined;
+  const object = { apiVersion: apiVersionOf(type), kind: type.kind, ...childOf(owner) };
+  const sender = senderNamed(controllerUsername(creates.controller));
+  return requestFor(type, object, { workload: owner.workload, sender, owner }, true);
+}
+
+/** The API server names an object between mutation and validation. */
+export function withGeneratedName(request: Request): Request {
+  if (writtenName(request.object) !== undefined || request.name === '') return request;
+  return { ...request, object: mapWith(request.object, ['metadata', 'name'], request.name) };
+}
+
+export function senderNamed(username: string): Sender {
+  const namespace = /^system:serviceaccount:([^:]+):/.exec(username)?.[1];
+  if (namespace === undefined) return { username, groups: UNKNOWN_GROUPS };
+  return {
+    username,
+    groups: ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'],
+  };
+}
+
+function requestFor(
+  { group, version, kind }: GroupVersionKind,
+  written: ValueMap,
+  origin: Pick<Request, 'workload' | 'sender' | 'owner'>,
+  applyDefaults: boolean,
+): Request {
+  const { namespace } = origin.workload;
+  const podPath = podOwner(kind, group)?.podPath;
+  const placed = namespace === undefined ? written : mapWith(written, ['metadata', 'namespace'], namespace);
+  const builtIn = podPath !== undefined || group === '';
+  const object = applyDefaults && builtIn ? withDefaults(kind, placed, podPath) : placed;
+  const generateName = asText(get(object, 'metadata', 'generateName'));
+  const name = writtenName(object) ?? (generateName === undefined ? '' : nameFrom(generateName));
+  return { group, version, kind, name, namespace, object, podPath, ...origin };
+}
+
+function withDefaults(kind: string, written: ValueMap, podPath: Path | undefined): ValueMap {
+  const object = withSpecDefaults(kind, written);
+  const template = podPath && get(object, ...podPath);
+  if (!podPath || !isMap(template)) return object;
+  const defaulted = withTemplateDefaults(template);
+  return kind === 'Pod' ? withPodDefaults(defaulted) : mapWith(object, podPath, defaulted);
+}
+
+function writtenName(object: ValueMap): Text | undefined {
+  const name = asText(get(object, 'metadata', 'name'));
+  return name === '' ? undefined : name;
+}
+
+function mapWith(object: ValueMap, path: Path, value: Value): ValueMap {
+  const changed = withValue(object, path, value);
+  return isMap(changed) ? changed : object;
+}

@@ -1,0 +1,33 @@
+import type { Cluster } from '../../model/cluster';
+import { resourceAt, type Resource } from '../../model/resource';
+import type { Node } from '../../model/node';
+import { display, isUnknown, Unknown, type Text } from '../../model/unknown';
+import { isMap, MORE_KEYS, type ValueMap } from '../../model/value';
+
+export function readNamespaces(root: Node): Resource[] {
+  const namespace = resourceAt(root, '', 'Namespace');
+  return namespace ? [namespace] : [];
+}
+
+function namespacesByName(cluster: Cluster): Map<string, Resource> {
+  return new Map(cluster.collect(readNamespaces).map((namespace) => [display(namespace.name), namespace]));
+}
+
+export function findNamespace(cluster: Cluster, name: Text): Resource | undefined {
+  return cluster.derive(namespacesByName).get(display(name));
+}
+
+/**
+ * The labels of a namespace. Of one that is not in the workspace only the name label is known.
+ * As written, nothing is added and nothing is in doubt, as with `kyverno apply`.
+ */
+export function namespaceLabels(cluster: Cluster, name: Text): ValueMap {
+  const namespace = findNamespace(cluster, name);
+  const written = namespace?.node.at('metadata', 'labels').value;
+  const labels = isUnknown(written) ? { [MORE_KEYS]: written.opaque } : isMap(written) ? written : {};
+  if (cluster.settings.asWritten) return labels;
+  const named = { ...labels, 'kubernetes.io/metadata.name': name };
+  if (namespace) return named;
+  const reason = `it depends on the labels of Namespace ${display(name)}, which is not in this workspace`;
+  return { ...named, [MORE_KEYS]: new Unknown(reason) };
+}

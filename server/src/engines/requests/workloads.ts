@@ -1,0 +1,49 @@
+import type { Node } from '../../model/node';
+import { readResources } from '../../model/resource';
+import { display, Unknown, type Text } from '../../model/unknown';
+import { CONTAINER_LISTS, type Container, type Workload } from '../../model/workload';
+import { isClusterScoped, podOwner } from './kinds';
+
+const RELEASE_NAMESPACE = new Unknown('the namespace is chosen when the chart is installed', 'template', {
+  shape: [{ label: '{{ .Release.Namespace }}', symbol: '.Release.Namespace', min: 1, max: 63 }],
+  standsFor: 'string',
+});
+
+/** Every Kubernetes object, as something that an engine may judge. */
+export function readWorkloads(root: Node): Workload[] {
+  return root.read(readResources).map((resource) => {
+    const owner = podOwner(resource.kind, resource.group);
+    const pod = owner && root.at(...owner.podPath);
+    const namespaced = !isClusterScoped(resource.kind);
+    return {
+      ...resource,
+      namespace: namespaced ? (resource.namespace ?? fallbackNamespace(root)) : undefined,
+      namespaceAssumed: namespaced && resource.namespace === undefined,
+      pod,
+      containers: pod ? containersOf(pod) : [],
+    };
+  });
+}
+
+function fallbackNamespace(root: Node): Text {
+  return root.doc.origin === 'template' ? RELEASE_NAMESPACE : 'default';
+}
+
+function containersOf(pod: Node): Container[] {
+  return CONTAINER_LISTS.flatMap((list) =>
+    pod
+      .at('spec', list)
+      .items()
+      .map((node) => ({
+        name: display(node.at('name').text ?? ''),
+        image: node.at('image').text,
+        list,
+        node,
+      })),
+  );
+}
+
+/** Pods, their controllers and Services are reported whether or not a policy judges them. */
+export function isAlwaysJudged(workload: Workload): boolean {
+  return workload.pod !== undefined || (workload.kind === 'Service' && workload.group === '');
+}

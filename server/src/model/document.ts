@@ -1,0 +1,79 @@
+import type { Path, Value } from './value';
+
+export interface SourceFile {
+  /** Absolute, with forward slashes; or a label in angle brackets, such as `<stdin>`. */
+  readonly path: string;
+  /** Decoded, without a byte order mark, line endings as saved. */
+  readonly text: string;
+}
+
+/** UTF-16 offsets into a file's text. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** `entry` is a key with its value, or a list element with its dash. */
+export type Part = 'key' | 'value' | 'entry';
+
+export interface TextProblem {
+  readonly type: 'syntax' | 'duplicate-key' | 'limit';
+  readonly message: string;
+  readonly span: Span;
+}
+
+/** One reading of one YAML or JSON document, with the way back to its text. */
+export interface Doc {
+  readonly file: SourceFile;
+  /**
+   * `template`: read with holes. `rendered`: made by Helm or Kustomize; spans point at its source.
+   * `assumed`: in no file, like a catalog policy or a trial exception; spans are empty.
+   */
+  readonly origin: 'written' | 'template' | 'rendered' | 'assumed';
+  /** What holds on every path through a template's branches. Where they differ it is unknown. */
+  readonly value: Value;
+  /** The paths through a template's branches, each a document of its own. Empty without branches. */
+  readonly variants: readonly Doc[];
+  /** With a syntax problem, `value` is what could be recovered. */
+  readonly problems: readonly TextProblem[];
+  /** A path that is absent gives the key of its nearest ancestor. */
+  span(path: Path, part: Part): Span;
+  /** Where characters `start` to `end` of the string at `path` are written. */
+  spanInString(path: Path, start: number, end: number): Span;
+  /** The comments directly above an entry and at the end of its line, without `#`. */
+  comments(path: Path): readonly string[];
+  /** The string at `path` read as YAML or JSON, with spans in this file. */
+  embedded(path: Path): readonly Doc[];
+}
+
+const NOWHERE: Span = { start: 0, end: 0 };
+
+/** A document that is in no file. `label` names it in output. */
+export function assumedDoc(value: Value, label: string): Doc {
+  return {
+    file: { path: `<${label}>`, text: '' },
+    origin: 'assumed',
+    value,
+    variants: [],
+    problems: [],
+    span: () => NOWHERE,
+    spanInString: () => NOWHERE,
+    comments: () => [],
+    embedded: () => [],
+  };
+}
+
+/** The same text with another value, to ask what an edit would do. */
+export function docWithValue(doc: Doc, value: Value): Doc {
+  return {
+    file: doc.file,
+    origin: doc.origin,
+    value,
+    variants: [],
+    problems: doc.problems,
+    span: (path, part) => doc.span(path, part),
+    spanInString: (path, start, end) => doc.spanInString(path, start, end),
+    comments: (path) => doc.comments(path),
+    embedded: (path) => doc.embedded(path),
+  };
+}

@@ -1,0 +1,90 @@
+import type { Doc, Part, SourceFile, Span } from './document';
+import { isUnknown, type Text } from './unknown';
+import { asList, asText, child, isMap, type Path, type Step, type Value } from './value';
+
+/**
+ * Finds things of one sort in a top-level object: `readWorkloads`, `readLegacyExceptions`.
+ * It depends on that object alone, so its result lasts until the text changes.
+ */
+export type Reader<T> = (root: Node) => readonly T[];
+
+/** A place in a document and the value there, which may be absent. Spans are found only on demand. */
+export class Node {
+  private readings: Map<Reader<unknown>, readonly unknown[]> | undefined;
+
+  private constructor(
+    readonly doc: Doc,
+    readonly value: Value | undefined,
+    readonly parent?: Node,
+    readonly step?: Step,
+  ) {}
+
+  static root(doc: Doc): Node {
+    return new Node(doc, doc.value);
+  }
+
+  get file(): SourceFile {
+    return this.doc.file;
+  }
+
+  get path(): Path {
+    return this.parent && this.step !== undefined ? [...this.parent.path, this.step] : [];
+  }
+
+  /** Kubernetes reads null as absent. An unknown value counts as set. */
+  get isSet(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  /** The value if it is a string or unknown. */
+  get text(): Text | undefined {
+    return asText(this.value);
+  }
+
+  /** The value if it is a fully known string. */
+  get string(): string | undefined {
+    return typeof this.value === 'string' ? this.value : undefined;
+  }
+
+  at(...path: Path): Node {
+    return path.reduce<Node>((node, step) => new Node(node.doc, child(node.value, step), node, step), this);
+  }
+
+  /** The elements of a list. An unknown list gives one unknown element. */
+  items(): Node[] {
+    return asList(this.value).map((item, index) => new Node(this.doc, item, this, index));
+  }
+
+  /** The written entries of a map. `MORE_KEYS` on its value tells whether there may be others. */
+  entries(): [key: string, node: Node][] {
+    return isMap(this.value) ? Object.keys(this.value).map((key) => [key, this.at(key)]) : [];
+  }
+
+  /** The elements of a list of strings, holes included. */
+  texts(): Text[] {
+    return asList(this.value).filter((item) => typeof item === 'string' || isUnknown(item));
+  }
+
+  span(part: Part = 'value'): Span {
+    return this.doc.span(this.path, part);
+  }
+
+  /** This string, read as YAML or JSON. */
+  embedded(): Node[] {
+    return this.doc.embedded(this.path).map((doc) => Node.root(doc));
+  }
+
+  /** Whether `other` is this place or lies below it. */
+  contains(other: Node): boolean {
+    const path = other.path;
+    return other.doc === this.doc && this.path.every((step, index) => path[index] === step);
+  }
+
+  /** The reader's result for this object, the same objects on every call. */
+  read<T>(reader: Reader<T>): readonly T[] {
+    this.readings ??= new Map();
+    let found = this.readings.get(reader);
+    if (!found) this.readings.set(reader, (found = reader(this)));
+    return found as readonly T[];
+  }
+}

@@ -1,0 +1,90 @@
+import { display, isUnknown, type Text, type Unknown } from './unknown';
+
+/** On a map that may hold more keys than it shows, such as labels that a template adds to. */
+export const MORE_KEYS = Symbol('more keys');
+
+/** JSON as the API server sees it, with holes. An absent value is `undefined`. */
+export type Value = null | boolean | number | string | Unknown | readonly Value[] | ValueMap;
+
+export interface ValueMap {
+  readonly [key: string]: Value;
+  readonly [MORE_KEYS]?: Unknown;
+}
+
+export type Step = string | number;
+export type Path = readonly Step[];
+
+export function isList(value: Value | undefined): value is readonly Value[] {
+  return Array.isArray(value);
+}
+
+export function isMap(value: Value | undefined): value is ValueMap {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isUnknown(value);
+}
+
+/** One step down. Below an unknown, or at a key that a template may add, the answer is unknown. */
+export function child(value: Value | undefined, step: Step): Value | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (isUnknown(value)) return value.opaque;
+  if (isList(value)) return typeof step === 'number' ? value[step] : undefined;
+  return Object.hasOwn(value, step) ? value[step] : value[MORE_KEYS];
+}
+
+export function get(value: Value | undefined, ...path: Path): Value | undefined {
+  let current = value;
+  for (const step of path) current = child(current, step);
+  return current;
+}
+
+export function asText(value: Value | undefined): Text | undefined {
+  return typeof value === 'string' || isUnknown(value) ? value : undefined;
+}
+
+/** The elements of a list. An unknown list gives one unknown element, so that it is never read as empty. */
+export function asList(value: Value | undefined): readonly Value[] {
+  if (isUnknown(value)) return [value.asItems];
+  return isList(value) ? value : [];
+}
+
+/** A copy with `path` set, or removed when `replacement` is undefined. Missing maps on the way are made. */
+export function withValue(value: Value | undefined, path: Path, replacement: Value | undefined): Value {
+  const [step, ...rest] = path;
+  if (step === undefined) return replacement ?? null;
+  if (isUnknown(value)) return value;
+  if (replacement === undefined && child(value, step) === undefined) return value ?? null;
+  const next = rest.length === 0 ? replacement : withValue(child(value, step), rest, replacement);
+  if (typeof step === 'number')
+    return asList(value).toSpliced(step, 1, ...(next === undefined ? [] : [next]));
+  const copy = { ...(isMap(value) ? value : {}), [step]: next ?? null };
+  if (next === undefined) delete copy[step];
+  return copy;
+}
+
+/** The first hole at any depth. */
+export function firstUnknown(value: Value | undefined): Unknown | undefined {
+  if (typeof value !== 'object' || value === null) return undefined;
+  if (isUnknown(value)) return value;
+  for (const inner of isList(value) ? value : Object.values(value)) {
+    const found = firstUnknown(inner);
+    if (found) return found;
+  }
+  return isList(value) ? undefined : value[MORE_KEYS];
+}
+
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
+
+/** For output: holes become the text that stands for them. */
+export function toJson(value: Value | undefined): Json {
+  if (value === undefined) return null;
+  if (isUnknown(value)) return display(value);
+  if (isList(value)) return value.map(toJson);
+  if (!isMap(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, toJson(inner)]));
+}
+
+/** `spec.containers[0].image` */
+export function formatPath(path: Path): string {
+  return path
+    .map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step))
+    .join('');
+}

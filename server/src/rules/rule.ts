@@ -1,0 +1,33 @@
+import type { Cluster } from '../model/cluster';
+import type { Fix, Severity, Target } from '../model/finding';
+import type { Reader } from '../model/node';
+import type { WorkspaceFile } from '../workspace/file';
+
+/** One file in one cluster. A rule reports only places in that file, so an edit re-checks little. */
+export interface RuleContext {
+  readonly file: WorkspaceFile;
+  readonly cluster: Cluster;
+  /** What the file says, on each path through a template's branches. For rules that need no workload. */
+  readonly written: <T>(reader: Reader<T>) => readonly T[];
+  /** What the file adds to the cluster: the very objects that verdicts and coverage refer to. */
+  readonly deployed: <T>(reader: Reader<T>) => readonly T[];
+}
+
+export interface Report {
+  readonly at: Target;
+  /** The value, its effect in the cluster, and the next step. Plain text. */
+  readonly message: string;
+  /** In place of the rule's own, where this case is more or less certain. */
+  readonly severity?: Severity;
+  readonly related?: readonly { readonly at: Target; readonly message: string }[];
+  readonly fixes?: readonly Fix[];
+}
+
+export interface Rule {
+  /** Also names its page, `docs/rules/<id>.md`. Users store it, so it never changes. */
+  readonly id: string;
+  readonly severity: Severity;
+  /** One line, for lists of rules. */
+  readonly summary: string;
+  check(context: RuleContext): Iterable<Report>;
+}

@@ -1,0 +1,35 @@
+/** Both start at 0; `character` counts UTF-16 units. */
+export interface Position {
+  readonly line: number;
+  readonly character: number;
+}
+
+/** Converts between offsets and positions in one text. */
+export class Lines {
+  private readonly starts: number[] = [0];
+
+  constructor(private readonly text: string) {
+    for (const match of text.matchAll(/\r\n?|\n/g)) this.starts.push(match.index + match[0].length);
+  }
+
+  positionAt(offset: number): Position {
+    let [low, high] = [0, this.starts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >>> 1;
+      if ((this.starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low, character: offset - (this.starts[low] ?? 0) };
+  }
+
+  offsetAt({ line, character }: Position): number {
+    return (this.starts[line] ?? this.text.length) + Math.min(character, this.lineText(line).length);
+  }
+
+  /** Without its line ending. */
+  lineText(line: number): string {
+    return this.text
+      .slice(this.starts[line] ?? this.text.length, this.starts[line + 1])
+      .replace(/\r?\n$|\r$/, '');
+  }
+}

@@ -1,0 +1,41 @@
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { havePrograms } from '../support/programs';
+import type { Suite } from './suite';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    short: { type: 'boolean' },
+    seed: { type: 'string', default: '1' },
+    cases: { type: 'string' },
+    library: { type: 'string' },
+  },
+});
+
+async function main() {
+  const folder = join(__dirname, 'suites');
+  const known = readdirSync(folder)
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => basename(file, '.ts'));
+  const misspelt = positionals.find((name) => !known.includes(name));
+  if (misspelt) throw new Error(`There is no suite "${misspelt}". Choose from: ${known.join(', ')}.`);
+  for (const name of positionals.length > 0 ? positionals : known) {
+    const { suite } = (await import(pathToFileURL(join(folder, `${name}.ts`)).href)) as { suite: Suite };
+    const usesLibrary = suite.cases === undefined;
+    if (usesLibrary !== (values.library !== undefined) || !havePrograms(name, ...suite.needs)) continue;
+    const cases = Number(values.cases ?? suite.cases?.[values.short ? 'short' : 'full'] ?? Infinity);
+    const result = await suite.run({ seed: Number(values.seed), cases, library: values.library });
+    console.log(`${name}: ${suite.about}`);
+    console.log(
+      `  ${result.compared} compared, ${result.disagreements.length} wrong, ${result.unknown} unknown`,
+    );
+    for (const line of [...(result.notes ?? []), ...result.disagreements.slice(0, 10)])
+      console.log(`  ${line}`);
+    if (result.disagreements.length > 0 || result.compared === 0) process.exitCode = 1;
+  }
+}
+
+void main();
