@@ -1,0 +1,71 @@
+import type { Cluster } from '../model/cluster';
+import type { Edit, Target } from '../model/finding';
+import type { Node } from '../model/node';
+import type { WorkspaceFile } from '../workspace/file';
+import type { Snapshot } from '../workspace/snapshot';
+import type { Markdown } from './markdown';
+
+export interface FileContext {
+  readonly snapshot: Snapshot;
+  /** The first cluster that the file is deployed to. */
+  readonly cluster: Cluster;
+  readonly file: WorkspaceFile;
+}
+
+export interface CursorContext extends FileContext {
+  /** The innermost entry under the cursor. A key that is still being typed is a child of its map. */
+  readonly node: Node;
+  readonly part: 'key' | 'value';
+  /**
+   * The object that holds `node`, to pass to readers. It is one of `file.roots`, except during
+   * completion, when it comes from a repaired copy of the half-typed text.
+   */
+  readonly root: Node;
+}
+
+export interface Completion {
+  /** The key or value itself. Quotes, and the colon after a key, are added for you. */
+  readonly label: string;
+  readonly detail?: string;
+  readonly documentation?: Markdown;
+  /** YAML to insert exactly as it is, in place of the label. */
+  readonly insert?: string;
+}
+
+export interface Action {
+  readonly title: string;
+  /** Pass a function where the edits are costly: it runs only once the action is chosen. */
+  readonly edits: readonly Edit[] | (() => readonly Edit[]);
+  /** The editor shows the change, under this description, and waits for consent. */
+  readonly preview?: string;
+  /** `quickfix`, the default, mends a problem; `refactor` rewrites something that works. */
+  readonly kind?: 'quickfix' | 'refactor';
+}
+
+export interface Lens {
+  readonly at: Node;
+  readonly title: string;
+  /** A click lists these places. Without them it opens the coverage of what is at `at`. */
+  readonly places?: readonly Target[];
+}
+
+/** A part of the editor's behaviour. Each method returns nothing where the cursor is none of its business. */
+export interface Provider {
+  /** Best first. Of two with one label, the earlier provider's wins; schemas come last. */
+  complete?(context: CursorContext): Iterable<Completion>;
+  /** The sections of all providers are shown together. */
+  hover?(context: CursorContext): Markdown | undefined;
+  /** Besides the fixes of findings. It runs on every move of the cursor. */
+  actions?(context: CursorContext): Iterable<Action>;
+  lenses?(context: FileContext): Iterable<Lens>;
+  /** What the name under the cursor refers to. */
+  definitions?(context: CursorContext): Iterable<Target>;
+  /** What refers to the thing under the cursor. */
+  references?(context: CursorContext): Iterable<Target>;
+}
+
+/** Whether the way from the object to the cursor ends with these steps. `*` stands for any one step. */
+export function isAt({ node }: Pick<CursorContext, 'node'>, ...steps: readonly string[]): boolean {
+  const tail = node.path.slice(-steps.length);
+  return tail.length === steps.length && steps.every((step, index) => step === '*' || step === tail[index]);
+}
