@@ -1,0 +1,3 @@
+export type { SchemaBinding } from './binding';
+export { schemaAt, type SchemaInfo } from './lookup';
+export { schemaProblems, type ProblemType, type SchemaProblem } from './problems';
