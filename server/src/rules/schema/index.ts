@@ -1,3 +1,7 @@
 import type { Rule } from '../rule';
+import { badValue } from './schema-bad-value';
+import { missingKey } from './schema-missing-key';
+import { unknownKey } from './schema-unknown-key';
+import { wrongType } from './schema-wrong-type';
 
-export const schemaRules: readonly Rule[] = [];
+export const schemaRules: readonly Rule[] = [unknownKey, wrongType, badValue, missingKey];

@@ -1,29 +1,50 @@
-import type { Fix } from '../../model/finding';
-import { schemaProblems, type ProblemType, type SchemaBinding, type SchemaProblem } from '../../text/schema';
-import type { Report } from '../rule';
-
-interface Remedy {
-  readonly advice?: string;
-  readonly fix?: Fix;
-}
+import { readSchemaBindings } from '../../engines/bindings';
+import { isPatch } from '../../engines/patches';
+import type { Target } from '../../model/finding';
+import type { Node } from '../../model/node';
+import { formatPath } from '../../model/value';
+import { schemaProblems, type ProblemType, type SchemaBinding } from '../../text/schema';
+import type { Report, RuleContext } from '../rule';
+import { remedyOf } from './remedies';
 
 /** A report for each place that does not fit the schema, or for those of one type. */
 export function schemaReports(binding: SchemaBinding, type?: ProblemType): Report[] {
-  return schemaProblems(binding)
+  const problems = schemaProblems(binding).map((problem) => ({ ...problem, ...remedyOf(problem) }));
+  // A required key that is misspelt or misplaced is one mistake, reported where it is written.
+  const explained = new Set(problems.flatMap(({ meant }) => (meant ? [formatPath(meant.path)] : [])));
+  return problems
     .filter((problem) => type === undefined || problem.type === type)
-    .map((problem) => {
-      const isKey = problem.type === 'unknown-key';
+    .filter((problem) => problem.type !== 'missing-key' || !explained.has(formatPath(problem.node.path)))
+    .map(({ type, node, statement, advice, fix }) => {
+      const isKey = type === 'unknown-key';
       const { consequence, severity } = (isKey ? binding.unknownKey : undefined) ?? binding;
-      const { advice, fix } = remedyOf(problem);
       return {
-        at: isKey ? { node: problem.node, part: 'key' } : problem.node,
-        message: `${problem.statement}, so ${consequence}. ${advice ?? ''}`.trim(),
+        at: isKey ? { node, part: 'key' } : type === 'missing-key' ? placeOfMissing(node) : node,
+        message: `${statement}, so ${consequence}. ${advice ?? ''}`.trim(),
         severity,
         fixes: fix ? [fix] : [],
       };
     });
 }
 
-function remedyOf({ expected }: SchemaProblem): Remedy {
-  return { advice: expected?.advice };
+/** The key if it stands there empty; else the map that lacks it. */
+function placeOfMissing(node: Node): Target {
+  const holder = node.parent ?? node;
+  if (node.value === null) return { node, part: 'key' };
+  if (typeof holder.step === 'string') return { node: holder, part: 'key' };
+  const first = holder.at('kind').isSet ? holder.at('kind') : holder.entries()[0]?.[1];
+  return first ? { node: first, part: 'key' } : holder;
+}
+
+export function reportsOfType({ written, cluster }: RuleContext, type: ProblemType): Report[] {
+  return written(readSchemaBindings)
+    .filter(({ node }) => isWhole(node))
+    .flatMap((binding) =>
+      schemaReports(isPatch(binding.node, cluster) ? { ...binding, partial: true } : binding, type),
+    );
+}
+
+/** What is recovered from a broken document may lack keys, or hold them in the wrong place. */
+function isWhole({ doc }: Node): boolean {
+  return doc.problems.every(({ type }) => type === 'duplicate-key');
 }

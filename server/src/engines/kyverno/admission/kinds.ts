@@ -1,0 +1,87 @@
+import type { Node } from '../../../model/node';
+import { readResources, type Resource } from '../../../model/resource';
+
+/** In the life of one API version: the releases that added it, and that deprecated it. */
+export interface ServedVersion {
+  readonly version: string;
+  readonly since: string;
+  readonly deprecated?: string;
+  /** Where it differs from the kind's. */
+  readonly schema?: string;
+}
+
+export interface KyvernoKind {
+  readonly group: string;
+  readonly kinds: readonly string[];
+  readonly noun: 'exception' | 'policy';
+  readonly schema: string;
+  /** The preferred one first. */
+  readonly versions: readonly [ServedVersion, ...ServedVersion[]];
+}
+
+export const OLDEST_RELEASE = '1.13';
+export const LEGACY_GROUP = 'kyverno.io';
+export const CEL_GROUP = 'policies.kyverno.io';
+
+const V1 = { version: 'v1', since: '1.17' };
+const BETA = { version: 'v1beta1', since: '1.16' };
+const ALPHA = { version: 'v1alpha1', since: '1.14', deprecated: '1.17' };
+
+const celPolicy = (kind: string, schema: string, ...versions: KyvernoKind['versions']): KyvernoKind => ({
+  group: CEL_GROUP,
+  kinds: [kind],
+  noun: 'policy',
+  schema,
+  versions,
+});
+
+export const KYVERNO_KINDS: readonly KyvernoKind[] = [
+  {
+    group: LEGACY_GROUP,
+    kinds: ['PolicyException'],
+    noun: 'exception',
+    schema: 'kyverno-exception',
+    versions: [
+      { version: 'v2', since: OLDEST_RELEASE },
+      { version: 'v2beta1', since: OLDEST_RELEASE, deprecated: OLDEST_RELEASE },
+    ],
+  },
+  {
+    group: LEGACY_GROUP,
+    kinds: ['ClusterPolicy', 'Policy'],
+    noun: 'policy',
+    schema: 'kyverno-policy',
+    versions: [
+      { version: 'v1', since: OLDEST_RELEASE },
+      { version: 'v2beta1', since: OLDEST_RELEASE, schema: 'kyverno-policy#/$defs/v2beta1' },
+    ],
+  },
+  {
+    group: CEL_GROUP,
+    kinds: ['PolicyException'],
+    noun: 'exception',
+    schema: 'kyverno-cel-exception',
+    versions: [V1, BETA, ALPHA],
+  },
+  celPolicy('ValidatingPolicy', 'kyverno-validating-policy', V1, BETA, ALPHA),
+  celPolicy('NamespacedValidatingPolicy', 'kyverno-validating-policy', V1, BETA),
+  celPolicy('MutatingPolicy', 'kyverno-mutating-policy', V1, BETA, { ...ALPHA, since: '1.15' }),
+  celPolicy('NamespacedMutatingPolicy', 'kyverno-mutating-policy', V1, { ...BETA, since: '1.17' }),
+];
+
+export interface KyvernoObject extends Resource {
+  readonly type: KyvernoKind;
+  /** Undefined if no supported release serves its version, or a template chooses it. */
+  readonly served: ServedVersion | undefined;
+}
+
+/** The exceptions and policies whose schemas are known. */
+export function readKyvernoObjects(root: Node): KyvernoObject[] {
+  return root.read(readResources).flatMap((resource) => {
+    const type = KYVERNO_KINDS.find(
+      ({ group, kinds }) => group === resource.group && kinds.includes(resource.kind),
+    );
+    const served = type?.versions.find(({ version }) => version === resource.version);
+    return type ? [{ ...resource, type, served }] : [];
+  });
+}
