@@ -1,4 +1,25 @@
-import type { Reader } from '../../model/node';
+import type { Node } from '../../model/node';
 import type { SchemaBinding } from '../../text/schema';
+import { readLiveSources, type Form, type Source } from './config/sources';
 
-export const readSchemaBindings: Reader<SchemaBinding> = () => [];
+export function readSchemaBindings(root: Node): SchemaBinding[] {
+  return root.read(readLiveSources).flatMap(bindingsOf);
+}
+
+/** What follows from a mistake, as a clause. */
+export function consequenceOf(form: Form): string {
+  if (form === 'webhook') return 'the Pod Security webhook will not start';
+  return form === 'rancher' ? 'Rancher will reject this template' : 'the API server will not start';
+}
+
+export function bindingsOf({ form, node, body }: Source): SchemaBinding[] {
+  const consequence = consequenceOf(form);
+  const outer = form === 'admission' ? [{ node, schema: 'psa-admission', consequence }] : [];
+  if (!body) return outer;
+  if (form === 'rancher') {
+    const unknownKey = { consequence: 'it is dropped and has no effect', severity: 'warning' as const };
+    return [{ node: body, schema: 'psa-configuration#/$defs/template', consequence, unknownKey }];
+  }
+  const partial = form === 'talos-patch';
+  return [...outer, { node: body, schema: 'psa-configuration', consequence, partial }];
+}
