@@ -1,0 +1,62 @@
+import { readFileSync, statSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import type { SourceFile } from '../model/document';
+import { decode } from '../text/encoding';
+
+/** Far above the limit on what is parsed; it only keeps a huge file out of memory. */
+const LARGEST_READ = 64 * 1024 * 1024;
+
+export class UnreadableFile extends Error {
+  constructor(
+    readonly path: string,
+    readonly why: string,
+  ) {
+    super(`Cannot read ${path}: ${why}.`);
+  }
+}
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'no such file or folder',
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  ELOOP: 'its symbolic links form a loop',
+  ENOTDIR: 'a part of the path is not a folder',
+  EISDIR: 'it is a folder',
+};
+
+export function unreadable(path: string, error: unknown): UnreadableFile {
+  if (error instanceof UnreadableFile) return error;
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  return new UnreadableFile(path, CAUSES[code] ?? message);
+}
+
+/** A path of this platform as the core spells it: absolute, with forward slashes. */
+export function corePath(path: string): string {
+  return resolve(path).replaceAll(sep, '/');
+}
+
+export function sourceFrom(path: string, bytes: Uint8Array): SourceFile {
+  const decoded = decode(bytes);
+  if (!decoded) throw new UnreadableFile(path, 'it is not text');
+  return { path, text: decoded.text };
+}
+
+/** Throws `UnreadableFile`. */
+export function readSource(path: string): SourceFile {
+  try {
+    if (statSync(path).size > LARGEST_READ)
+      throw new UnreadableFile(path, 'it is larger than the limit of 64 MB');
+    return sourceFrom(path, readFileSync(path));
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+/** Undefined for a file that has vanished, cannot be read, or is not a regular text file. */
+export function readSourceIfAny(path: string): SourceFile | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readSource(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
