@@ -1,0 +1,104 @@
+import type { Text } from '../../../model/unknown';
+import { asList, get, isMap, type Value, type ValueMap } from '../../../model/value';
+import type { CatalogEntry, Edition, PolicyType } from './entry';
+
+/** The chart with the values that it is installed with. */
+export interface Installation {
+  readonly values: ValueMap;
+  readonly edition: Edition;
+  readonly namespace: Text | undefined;
+}
+
+/** The policy object that behaves as the chart's does. */
+export function renderPolicy(entry: CatalogEntry, type: PolicyType, installation: Installation): ValueMap {
+  return type === 'ClusterPolicy' ? legacyPolicy(entry, installation) : validatingPolicy(entry, installation);
+}
+
+function actionOf({ name }: CatalogEntry, values: ValueMap): Value {
+  return get(values, 'validationFailureActionByPolicy', name) ?? values.validationFailureAction ?? 'Audit';
+}
+
+function legacyPolicy(entry: CatalogEntry, { values, edition, namespace }: Installation): ValueMap {
+  const { name } = entry;
+  const overrides = ['all', name].flatMap((key) =>
+    asList(get(values, 'validationFailureActionOverrides', key)),
+  );
+  const forRule = (key: string, rule: string): Value | undefined =>
+    merged(get(values, key, rule), get(values, key, name));
+  const namespaced = values.policyKind === 'Policy';
+  return {
+    apiVersion: 'kyverno.io/v1',
+    kind: namespaced ? 'Policy' : 'ClusterPolicy',
+    metadata: {
+      name,
+      ...optional('namespace', namespaced ? namespace : undefined),
+      annotations: optional('pod-policies.kyverno.io/autogen-controllers', values.autogenControllers),
+    },
+    spec: {
+      ...optional('failurePolicy', values.failurePolicy),
+      rules: Object.entries(entry.rules(edition)).map(([rule, check]) => ({
+        name: rule,
+        match: { any: [{ resources: { kinds: ['Pod'] } }] },
+        ...optional('exclude', forRule('policyExclude', rule)),
+        ...optional('preconditions', forRule('policyPreconditions', rule)),
+        validate: {
+          failureAction: actionOf(entry, values),
+          ...optional('failureActionOverrides', overrides.length > 0 ? overrides : undefined),
+          message: entry.checks,
+          ...check,
+        },
+      })),
+    },
+  };
+}
+
+function validatingPolicy(entry: CatalogEntry, { values, edition }: Installation): ValueMap {
+  const exclude = get(values, 'vpolExcludeByPolicy', entry.name) ?? values.vpolExclude;
+  const conditions = [...exclusions(exclude), ...asList(get(exclude, 'matchConditions'))];
+  return {
+    apiVersion: 'policies.kyverno.io/v1',
+    kind: 'ValidatingPolicy',
+    metadata: { name: entry.name },
+    spec: {
+      ...optional('failurePolicy', values.failurePolicy),
+      validationActions: [actionOf(entry, values) === 'Enforce' ? 'Deny' : 'Audit'],
+      matchConstraints: {
+        resourceRules: [
+          { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['pods'] },
+        ],
+        ...optional('excludeResourceRules', get(exclude, 'excludeResourceRules')),
+      },
+      ...optional('matchConditions', conditions.length > 0 ? conditions : undefined),
+      validations: entry.validations(edition).map((expression) => ({ expression, message: entry.checks })),
+    },
+  };
+}
+
+function exclusions(exclude: Value | undefined): ValueMap[] {
+  const tests = [
+    ...asList(get(exclude, 'excludeNamespaces')).map(
+      (name) => `request.namespace == ${JSON.stringify(name)}`,
+    ),
+    ...asList(get(exclude, 'excludeSubjects')).map(isSubject),
+  ];
+  return tests.length > 0 ? [{ name: 'excluded', expression: `!(${tests.join(' || ')})` }] : [];
+}
+
+function isSubject(subject: Value): string {
+  const [kind, name, namespace] = ['kind', 'name', 'namespace'].map((key) => {
+    const field = get(subject, key);
+    return typeof field === 'string' ? field : '';
+  });
+  if (kind === 'Group') return `${JSON.stringify(name)} in request.userInfo.groups`;
+  const username = kind === 'ServiceAccount' ? `system:serviceaccount:${namespace}:${name}` : name;
+  return `request.userInfo.username == ${JSON.stringify(username)}`;
+}
+
+function optional(key: string, value: Value | undefined): ValueMap {
+  return value === undefined || value === null || value === '' ? {} : { [key]: value };
+}
+
+/** What is given for a rule wins over what is given for its policy, key by key. */
+function merged(ofRule: Value | undefined, ofPolicy: Value | undefined): Value | undefined {
+  return isMap(ofRule) && isMap(ofPolicy) ? { ...ofPolicy, ...ofRule } : (ofRule ?? ofPolicy);
+}

@@ -1,0 +1,34 @@
+/** The parts of an image reference, as Kyverno names them. */
+export interface ImageParts {
+  readonly registry: string;
+  readonly path: string;
+  readonly name: string;
+  readonly tag?: string;
+  readonly digest?: string;
+  readonly reference: string;
+  readonly referenceWithTag: string;
+}
+
+const DEFAULT_REGISTRY = 'docker.io';
+const COMPONENT = /^[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*$/;
+const REFERENCE =
+  /^([\w.-]+(?::\d+)?)\/([^:@]+)(?::(\w[\w.-]{0,127}))?(?:@([A-Za-z][\w+.-]*:[0-9a-f]{32,}))?$/;
+
+/** Kyverno adds the default registry and tag, but no `library/`. Undefined for what is not an image. */
+export function parseImage(image: string): ImageParts | undefined {
+  const host = image.slice(0, Math.max(0, image.indexOf('/')));
+  const full = /[.:A-Z]|^localhost$/.test(host) ? image : `${DEFAULT_REGISTRY}/${image}`;
+  const [, registry, path, writtenTag, digest] = REFERENCE.exec(full) ?? [];
+  if (!registry || !path?.split('/').every((part) => COMPONENT.test(part))) return undefined;
+  const tag = writtenTag ?? (digest ? '' : 'latest');
+  const referenceWithTag = `${registry}/${path}:${tag}`;
+  return {
+    registry,
+    path,
+    name: path.slice(path.lastIndexOf('/') + 1),
+    ...(tag ? { tag } : {}),
+    ...(digest ? { digest } : {}),
+    reference: digest ? `${registry}/${path}@${digest}` : referenceWithTag,
+    referenceWithTag,
+  };
+}
