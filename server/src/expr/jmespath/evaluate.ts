@@ -105,7 +105,7 @@ class Evaluation {
     }
   }
 
-  private logical(node: Of<'OrExpression' | 'AndExpression'>, value: Value): Value | undefined {
+  private logical(node: Extract<Expression, { left: Expression }>, value: Value): Value | undefined {
     const left = this.lenient(node.left, value);
     const truthy = isTruthy(left);
     if (!isUnknown(truthy)) {

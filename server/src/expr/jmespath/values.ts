@@ -7,11 +7,11 @@ import { sameText } from '../shape';
 export class QueryError extends Error {}
 
 /** An element that stands for any number of elements. */
-export function isOpenElement(value: Value | undefined): value is Unknown {
+export function isOpenElement(value: Value | undefined): value is Unknown & { readonly standsFor: 'items' } {
   return isUnknown(value) && value.standsFor === 'items';
 }
 
-export function isStringHole(value: Value | undefined): value is Unknown {
+export function isStringHole(value: Value | undefined): value is Unknown & { readonly standsFor: 'string' } {
   return isUnknown(value) && value.standsFor === 'string';
 }
 
