@@ -3,7 +3,7 @@ import type { Edit, Fix } from '../../model/finding';
 import type { Node } from '../../model/node';
 import { firstUnknown, isList, isMap, toJson, type Json } from '../../model/value';
 import { listOf, quote } from '../../model/wording';
-import type { SchemaInfo, SchemaProblem } from '../../text/schema';
+import type { SchemaBinding, SchemaInfo, SchemaProblem } from '../../text/schema';
 
 export interface Remedy {
   readonly advice?: string;
@@ -14,7 +14,9 @@ export interface Remedy {
 
 const MOST_CHOICES = 15;
 
-export function remedyOf({ type, node, expected }: SchemaProblem): Remedy {
+export function remedyOf({ type, node, expected }: SchemaProblem, binding: SchemaBinding): Remedy {
+  const meant = type === 'bad-value' || type === 'wrong-type' ? binding.meant?.(node) : undefined;
+  if (meant !== undefined) return didYouMean(node, meant);
   if (!expected) return {};
   switch (type) {
     case 'unknown-key':
@@ -134,6 +136,10 @@ function forBadValue(node: Node, expected: SchemaInfo): Remedy {
     const choices = allowed.map((value) => JSON.stringify(value));
     return { advice: expected.advice ?? `Use ${listOf(choices, 'or', MOST_CHOICES)}.` };
   }
+  return didYouMean(node, meant);
+}
+
+function didYouMean(node: Node, meant: string): Remedy {
   return {
     advice: `Did you mean ${quote(meant)}?`,
     fix: mend(`Change to ${meant}`, { op: 'set', at: node, value: meant }),

@@ -9,7 +9,7 @@ import { remedyOf } from './remedies';
 
 /** A report for each place that does not fit the schema, or for those of one type. */
 export function schemaReports(binding: SchemaBinding, type?: ProblemType): Report[] {
-  const problems = schemaProblems(binding).map((problem) => ({ ...problem, ...remedyOf(problem) }));
+  const problems = schemaProblems(binding).map((problem) => ({ ...problem, ...remedyOf(problem, binding) }));
   // A required key that is misspelt or misplaced is one mistake, reported where it is written.
   const explained = new Set(problems.flatMap(({ meant }) => (meant ? [formatPath(meant.path)] : [])));
   return problems

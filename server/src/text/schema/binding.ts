@@ -17,4 +17,6 @@ export interface SchemaBinding extends Consequence {
   readonly unknownKey?: Consequence;
   /** The value is merged into another, as a patch is, so no key is required. */
   readonly partial?: boolean;
+  /** What the author most likely meant by a wrong value, where the schema cannot tell. */
+  readonly meant?: (node: Node) => string | undefined;
 }

@@ -1,0 +1,35 @@
+import type { Node } from '../../../model/node';
+import { isUnknown } from '../../../model/unknown';
+import { isList } from '../../../model/value';
+
+/** Something that the cluster refuses and that a closed schema cannot express. */
+export interface Refusal {
+  readonly type:
+    | 'match'
+    | 'user-info'
+    | 'policy-reference'
+    | 'images-missing'
+    | 'images-forbidden'
+    | 'field-and-values'
+    | 'level';
+  /** `kyverno apply` checks an exception against the schema alone. */
+  readonly by: 'schema' | 'webhook';
+  readonly node: Node;
+  /** What is wrong, as a clause. */
+  readonly reason: string;
+  /** The next step, as a sentence. */
+  readonly advice: string;
+}
+
+/** Certainly absent, or an empty string or list, which Go reads alike. */
+export function isBlank({ value, isSet }: Node): boolean {
+  return !isSet || value === '' || (isList(value) && value.length === 0);
+}
+
+/** Certainly a string or list with something in it. */
+export function isFilled({ value }: Node): boolean {
+  if (isList(value)) return value.some((item) => !isUnknown(item) || item.standsFor !== 'items');
+  return isUnknown(value)
+    ? value.prefix !== '' || value.suffix !== ''
+    : typeof value === 'string' && value !== '';
+}
