@@ -1,6 +1,10 @@
-import { parseAllDocuments } from 'yaml';
-import { assumedDoc, type Doc, type SourceFile } from '../model/document';
+import type { Doc, SourceFile } from '../model/document';
 import type { Value } from '../model/value';
+import { splitDocuments } from './chunks';
+import { lineEnd } from './layout';
+import { limitProblem, MOST_CHARACTERS } from './limits';
+import { Reading } from './reading';
+import { shifted, TextDoc, type Placement } from './text-doc';
 
 /** What a Helm template can know of its chart without running a program. */
 export interface ChartContext {
@@ -22,9 +26,16 @@ export interface ReadOptions {
 
 /** The documents of a YAML or JSON file, as Kubernetes reads them. Never throws. */
 export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
-  return parseAllDocuments(options.chart ? '' : file.text).map((parsed) => ({
-    ...assumedDoc(parsed.toJS() as Value, ''),
-    file,
-    origin: 'written',
-  }));
+  const placement: Placement = { file, origin: 'written', toFile: (span) => span, hosts: [] };
+  if (file.text.length > MOST_CHARACTERS) {
+    const limit = limitProblem('size', { start: 0, end: Math.min(lineEnd(file.text, 0), 80) });
+    return [new TextDoc(Reading.refused('', limit), placement)];
+  }
+  const earlier = new Map<string, Reading>();
+  for (const doc of options.previous ?? [])
+    if (doc instanceof TextDoc && doc.origin === 'written') earlier.set(doc.reading.text, doc.reading);
+  return splitDocuments(file.text).flatMap(({ start, text }) => {
+    const reading = earlier.get(text) ?? Reading.of(text);
+    return reading ? [new TextDoc(reading, shifted(placement, start))] : [];
+  });
 }

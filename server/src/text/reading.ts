@@ -1,0 +1,53 @@
+import type { TextProblem } from '../model/document';
+import { Unknown } from '../model/unknown';
+import type { Value } from '../model/value';
+import { withDoubt } from './doubt';
+import { parseFull } from './parse-full';
+import { isEmpty, type Parsed, type Tree } from './tree';
+import { ValueBuilder } from './values';
+
+/** What the text of one document says, wherever in a file it stands. */
+export class Reading {
+  private kept: Tree | undefined;
+
+  private constructor(
+    readonly text: string,
+    readonly value: Value,
+    readonly problems: readonly TextProblem[],
+  ) {}
+
+  /** Undefined for an empty document. */
+  static of(text: string): Reading | undefined {
+    const { tree, problem } = parse(text);
+    if (!tree || (isEmpty(tree) && !problem)) return undefined;
+    const builder = new ValueBuilder();
+    const value = builder.build(tree);
+    if (builder.limit) return Reading.refused(text, builder.limit);
+    return new Reading(text, value, problem ? [problem, ...builder.duplicates] : builder.duplicates);
+  }
+
+  /** A document past a limit: only its kind is known. */
+  static refused(text: string, limit: TextProblem): Reading {
+    const tree = withDoubt(undefined, text, 0, doubtOf(limit));
+    const reading = new Reading(text, new ValueBuilder().build(tree), [limit]);
+    reading.kept = tree;
+    return reading;
+  }
+
+  /** Parsed anew when first needed, since few documents are ever asked for a span. */
+  get tree(): Tree | undefined {
+    return (this.kept ??= parse(this.text).tree);
+  }
+}
+
+function parse(text: string): Parsed {
+  const { tree, problem } = parseFull(text);
+  if (!problem) return { tree };
+  return { tree: withDoubt(tree, text, problem.span.start, doubtOf(problem)), problem };
+}
+
+function doubtOf({ type }: TextProblem): Unknown {
+  return type === 'limit'
+    ? new Unknown('the document is past a limit of size, nesting or aliases', 'limit')
+    : new Unknown('the document has a syntax error', 'unsupported');
+}
