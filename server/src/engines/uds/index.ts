@@ -1,18 +1,41 @@
-import { NO_DECISION } from '../../model/decision';
+import type { Node } from '../../model/node';
+import { readResources } from '../../model/resource';
 import type { Engine } from '../engine';
+import { examine, NO_MATCH } from './examine';
+import { isEntry, readEntries, readExemptions } from './exemptions';
+import { assumptions, readAllNamespacesSwitches } from './installation';
+import { mutate } from './mutate';
+import { reach } from './reach';
+import { topics } from './topics';
+import { validate } from './validate';
+
+function owns(root: Node): boolean {
+  return root.read(readExemptions).length > 0;
+}
+
+/** Anything of the `uds.dev` group, such as a Package, means that UDS Core is there to read it. */
+function readSigns(root: Node): Node[] {
+  const isSign =
+    owns(root) ||
+    root.read(readResources).some(({ group }) => group === 'uds.dev') ||
+    root.read(readAllNamespacesSwitches).length > 0;
+  return isSign ? [root] : [];
+}
 
 export const uds: Engine = {
   id: 'uds',
   title: 'UDS Core',
-  mentions: /uds/,
-  owns: () => false,
-  readExceptions: () => [],
-  inUse: () => false,
-  assumptions: () => [],
+  mentions:
+    /uds\.dev|UDSBundle|uds-exemptions|ZarfPackageConfig|istioGatewayNodeport|allowAllNsExemptions|ALLOW_ALL_NS_EXEMPTIONS|allow_all_ns_exemptions|additionalIgnoredNamespaces|\bexemptions"?\s*:/,
+  owns,
+  readExceptions: readEntries,
+  inUse: (cluster) => cluster.collect(readSigns).length > 0,
+  assumptions,
   judges: () => false,
-  mutate: ({ object }) => ({ object, trace: [] }),
-  validate: () => NO_DECISION,
-  examine: () => ({ relevant: false, matched: false, near: false, steps: [], policies: [], containers: [] }),
-  reach: () => '',
-  topics: () => [],
+  mutate,
+  validate,
+  examine: (exception, request, cluster) =>
+    isEntry(exception) ? examine(exception, request, cluster) : NO_MATCH,
+  reach: (exception, cluster) => (isEntry(exception) ? reach(exception, cluster) : ''),
+  topics,
 };

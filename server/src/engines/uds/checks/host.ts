@@ -1,0 +1,77 @@
+import { sameText } from '../../../expr/shape';
+import { and, not, some } from '../../../model/truth';
+import { isUnknown } from '../../../model/unknown';
+import { asText, get, isMap, MORE_KEYS, type ValueMap } from '../../../model/value';
+import {
+  below,
+  containersOf,
+  equals,
+  isOtherThan,
+  isSet,
+  itemsOf,
+  offence,
+  placeIn,
+  type Offence,
+} from './offence';
+
+export const VOLUME_TYPES = [
+  'configMap',
+  'csi',
+  'downwardAPI',
+  'emptyDir',
+  'ephemeral',
+  'image',
+  'persistentVolumeClaim',
+  'projected',
+  'secret',
+];
+
+export function hostNamespaces(pod: ValueMap): Offence[] {
+  return ['hostNetwork', 'hostPID', 'hostIPC']
+    .map((key) => placeIn(pod, 'spec', key))
+    .flatMap((place) => offence(place, equals(place.value, true), 'must not be true'));
+}
+
+export function hostPorts(pod: ValueMap): Offence[] {
+  return containersOf(pod)
+    .flatMap((container) => itemsOf(below(container, 'ports')))
+    .map((port) => below(port, 'hostPort'))
+    .flatMap((place) => offence(place, isOtherThan(place.value, 0), 'must be 0 or unset'));
+}
+
+export function volumeTypes(pod: ValueMap): Offence[] {
+  const demand = 'is not an allowed volume type';
+  return itemsOf(placeIn(pod, 'spec', 'volumes')).flatMap((volume) => {
+    const { value } = volume;
+    if (!isMap(value)) return offence(volume, isUnknown(value) && value, demand);
+    const types = Object.keys(value).filter((key) => key !== 'name' && value[key] !== null);
+    if (types.length === 0) return offence(volume, value[MORE_KEYS] ?? false, demand);
+    return types
+      .filter((type) => !VOLUME_TYPES.includes(type))
+      .map((type) => below(volume, type))
+      .flatMap((place) => offence(place, isSet(place.value), demand));
+  });
+}
+
+export function hostPathWrites(pod: ValueMap): Offence[] {
+  const volumes = itemsOf(placeIn(pod, 'spec', 'volumes')).map(({ value }) => value);
+  return containersOf(pod)
+    .flatMap((container) => itemsOf(below(container, 'volumeMounts')))
+    .flatMap((mount) => {
+      const name = asText(get(mount.value, 'name')) ?? '';
+      const isHostPath = some(volumes, (volume) =>
+        and(isSet(get(volume, 'hostPath')), sameText(asText(get(volume, 'name')) ?? '', name)),
+      );
+      const place = below(mount, 'readOnly');
+      return offence(
+        place,
+        and(isHostPath, not(equals(place.value, true))),
+        'must be true for a hostPath volume',
+      );
+    });
+}
+
+export function serviceType(service: ValueMap, forbidden: string): Offence[] {
+  const place = placeIn(service, 'spec', 'type');
+  return offence(place, equals(place.value, forbidden), `must not be ${forbidden}`);
+}
