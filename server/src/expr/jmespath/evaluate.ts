@@ -132,7 +132,7 @@ class Evaluation {
 
   /** Nulls are dropped, so a result that may be null stands for any number of elements. */
   private project(list: readonly Value[], right: Expression): Value[] {
-    return list.flatMap((item) => {
+    return list.flatMap((item): Value[] => {
       const result = isOpenElement(item) ? item : this.lenient(right, item);
       if (isUnknown(result) && !isStringHole(result)) return [result.asItems];
       return result === null ? [] : [result];
