@@ -1,6 +1,7 @@
 import type { Node } from '../../model/node';
 import type { SchemaBinding } from '../../text/schema';
 import { readLiveSources, type Form, type Source } from './config/sources';
+import { respelt, SETTINGS } from './levels';
 
 export function readSchemaBindings(root: Node): SchemaBinding[] {
   return root.read(readLiveSources).flatMap(bindingsOf);
@@ -18,8 +19,13 @@ export function bindingsOf({ form, node, body }: Source): SchemaBinding[] {
   if (!body) return outer;
   if (form === 'rancher') {
     const unknownKey = { consequence: 'it is dropped and has no effect', severity: 'warning' as const };
-    return [{ node: body, schema: 'psa-configuration#/$defs/template', consequence, unknownKey }];
+    return [{ node: body, schema: 'psa-configuration#/$defs/template', consequence, unknownKey, meant }];
   }
   const partial = form === 'talos-patch';
-  return [...outer, { node: body, schema: 'psa-configuration', consequence, partial }];
+  return [...outer, { node: body, schema: 'psa-configuration', consequence, partial, meant }];
+}
+
+function meant(node: Node): string | undefined {
+  const setting = SETTINGS.find((key) => key === node.step);
+  return setting && respelt(setting, node);
 }

@@ -1,18 +1,49 @@
-import { NO_DECISION } from '../../model/decision';
+import type { Cluster } from '../../model/cluster';
+import type { Exception } from '../../model/exception';
 import type { Engine } from '../engine';
+import { readNamespaces } from '../requests/namespaces';
+import { assumptions } from './assumptions';
+import { isEntry, type Entry } from './config/entries';
+import { readPointers } from './config/pointers';
+import { readEntries, readSources } from './config/sources';
+import { examine } from './exemptions';
+import { settingOfLabel } from './levels';
+import { reach } from './reach';
+import { topics } from './topics';
+import { validate } from './validate';
 
 export const psa: Engine = {
   id: 'psa',
   title: 'Pod Security Admission',
-  mentions: /psa/,
-  owns: () => false,
-  readExceptions: () => [],
-  inUse: () => false,
-  assumptions: () => [],
-  judges: () => false,
+  mentions:
+    /pod[-_.]?security|AdmissionConfiguration|admissionControl|admission-control-config|apiserver(\.config)?\.k8s\.io/i,
+  owns: (root) => root.read(readSources).some(({ embedded }) => !embedded),
+  readExceptions: readEntries,
+  inUse,
+  assumptions,
+  judges: ({ group, kind }) => group === '' && kind === 'PodTemplate',
   mutate: ({ object }) => ({ object, trace: [] }),
-  validate: () => NO_DECISION,
-  examine: () => ({ relevant: false, matched: false, near: false, steps: [], policies: [], containers: [] }),
-  reach: () => '',
-  topics: () => [],
+  validate,
+  examine: (exception, request, cluster) => examine(asEntry(exception), request, cluster),
+  reach: (exception) => reach(asEntry(exception)),
+  topics,
 };
+
+function inUse(cluster: Cluster): boolean {
+  return (
+    cluster.collect(readSources).some(({ plugin, body }) => (plugin ?? body) !== undefined) ||
+    cluster.collect(readNamespaces).some(({ node }) =>
+      node
+        .at('metadata', 'labels')
+        .entries()
+        .some(([key]) => settingOfLabel(key)),
+    ) ||
+    cluster.collect(readPointers).length > 0
+  );
+}
+
+function asEntry(exception: Exception): Entry {
+  if (!isEntry(exception))
+    throw new Error(`Pod Security Admission was asked about a ${exception.form} exception.`);
+  return exception;
+}

@@ -1,4 +1,6 @@
+import { closest } from '../../expr/spelling';
 import type { Cluster } from '../../model/cluster';
+import type { Node } from '../../model/node';
 import { DEFAULT_KUBERNETES_VERSION } from '../../model/version';
 
 /** From the most permissive to the least. */
@@ -42,4 +44,14 @@ export function minorInForce(version: string, cluster: Cluster): number {
 
 function minorOf(version: string): number {
   return Number(/^v?1\.(\d+)/.exec(version)?.[1] ?? Infinity);
+}
+
+/** The valid value that a bad one was most likely meant to be: `Restricted`, `1.30`, `v1.30.2`. */
+export function respelt(setting: Setting, node: Node): string | undefined {
+  const { start, end } = node.span();
+  // The number 1.30 has lost its zero.
+  const written = typeof node.value === 'number' ? node.file.text.slice(start, end) : (node.string ?? '');
+  if (isMode(setting)) return closest(written, LEVELS);
+  const minor = /^v?1\.(\d+)(\.\w+)?$/i.exec(written.trim())?.[1];
+  return minor === undefined ? closest(written, ['latest']) : `v1.${Number(minor)}`;
 }

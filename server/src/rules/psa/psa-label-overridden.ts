@@ -1,0 +1,67 @@
+import { coverageOfException } from '../../analysis/coverage';
+import { configurationsOf } from '../../engines/psa/config';
+import { NOUNS, type Entry } from '../../engines/psa/config/entries';
+import { fileNameOf } from '../../engines/psa/config/pointers';
+import { LABEL_PREFIX } from '../../engines/psa/levels';
+import { readNamespaces } from '../../engines/requests/namespaces';
+import type { Cluster } from '../../model/cluster';
+import { groupBy } from '../../model/collections';
+import { describeResource } from '../../model/resource';
+import { display } from '../../model/unknown';
+import { quote } from '../../model/wording';
+import type { Workload } from '../../model/workload';
+import type { Report, Rule } from '../rule';
+import { removeEntry } from './fixes';
+
+interface Override {
+  readonly entry: Entry;
+  readonly namespace: string;
+  /** For an entry that is no namespace, a workload there that it lets in. */
+  readonly workload?: Workload;
+}
+
+export const psaLabelOverridden: Rule = {
+  id: 'psa-label-overridden',
+  severity: 'warning',
+  summary: "An exemption overrides the Namespace's enforce label.",
+  *check({ written, cluster }) {
+    for (const { node, name } of written(readNamespaces)) {
+      const label = node.at('metadata', 'labels', `${LABEL_PREFIX}enforce`);
+      if (typeof name !== 'string' || (label.value !== 'baseline' && label.value !== 'restricted')) continue;
+      const [override] = cluster.derive(overridesByNamespace).get(name) ?? [];
+      if (override) yield { at: label, ...describe(override, label.value) };
+    }
+  },
+};
+
+function overridesByNamespace(cluster: Cluster): Map<string, Override[]> {
+  const entries = configurationsOf(cluster).flatMap(({ entries, fault }) => (fault ? [] : entries));
+  const overrides = entries.flatMap((entry): Override[] => {
+    if (entry.list === 'namespaces') return [{ entry, namespace: display(entry.name) }];
+    return coverageOfException(cluster, entry)
+      .filter(({ waived, simulation }) => waived.length > 0 && !simulation.workload.namespaceAssumed)
+      .map(({ simulation: { workload } }) => ({
+        entry,
+        workload,
+        namespace: display(workload.namespace ?? ''),
+      }));
+  });
+  return groupBy(overrides, ({ namespace }) => namespace);
+}
+
+function describe({ entry, workload }: Override, level: string): Omit<Report, 'at'> {
+  const isDefault = entry.node.doc.origin === 'assumed';
+  const place = isDefault ? "Talos's default configuration" : fileNameOf(entry.node.file.path);
+  const exempts = `${place} exempts ${NOUNS[entry.list]} ${quote(display(entry.name))}`;
+  const links = isDefault
+    ? {}
+    : { related: [{ at: entry.node, message: 'Exempted here.' }], fixes: [removeEntry(entry)] };
+  if (workload) {
+    const message = `${describeResource(workload)} breaks the ${level} level and still gets in, because ${exempts}.`;
+    return { severity: 'info', message, ...links };
+  }
+  return {
+    message: `${exempts}, and an exemption beats the label: ${level} is not enforced, and privileged Pods get in. Remove the exemption, or label the namespace privileged.`,
+    ...links,
+  };
+}
