@@ -1,5 +1,5 @@
 import type { Node } from '../../../model/node';
-import { concat, isUnknown, type Text } from '../../../model/unknown';
+import { concat, isUnknown, type Text, type Unknown } from '../../../model/unknown';
 import { isMap } from '../../../model/value';
 import { POD_OWNERS, podOwner } from '../../requests/kinds';
 import { parseKindSelector } from '../kinds';
@@ -33,7 +33,7 @@ export function generatedRules(policy: Node, written: readonly LegacyRule[]): Le
 }
 
 /** With a template in the annotation, the generated rules may not exist. */
-export function autogenDoubt(policy: Node): Text | undefined {
+export function autogenDoubt(policy: Node): Unknown | undefined {
   const annotations = policy.at('metadata', 'annotations').value;
   const value = isMap(annotations) ? annotations[AUTOGEN_ANNOTATION] : undefined;
   return isUnknown(value) ? value : undefined;
@@ -56,7 +56,7 @@ function generate(rule: LegacyRule, kinds: readonly string[]): LegacyRule[] {
     {
       ...rule,
       name,
-      autogenPath: podOwner(kind)?.podPath,
+      generatedFor: kinds, autogenPath: podOwner(kind)?.podPath,
       match: rewrite(rule.match),
       exclude: rewrite(rule.exclude),
     },

@@ -26,6 +26,8 @@ export interface LegacyRule {
   readonly type: RuleType;
   /** For a generated rule, where the controller's Pod template is. */
   readonly autogenPath: Path | undefined;
+  /** For a generated rule, the kinds that it is for. */
+  readonly generatedFor?: readonly string[];
   readonly match: MatchBlock;
   readonly exclude: MatchBlock;
   /** The entries of `validate.podSecurity.exclude`. */

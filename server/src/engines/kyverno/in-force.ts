@@ -1,0 +1,17 @@
+import type { Cluster } from '../../model/cluster';
+import type { Exception, MatchStep } from '../../model/exception';
+import type { Node } from '../../model/node';
+import { rejectionsOf, type Rejection } from './admission';
+import { whyNotLoaded } from './installation/watched';
+
+/** Why the object never reaches the cluster. As written, only the schema can refuse it. */
+export function refusalOf(root: Node, cluster: Cluster): Rejection | undefined {
+  return rejectionsOf(root, cluster).find(({ by }) => by === 'schema' || !cluster.settings.asWritten);
+}
+
+/** Why the exception is not, or may not be, in force. Undefined when it is. */
+export function whyNotInForce(cluster: Cluster, exception: Exception): MatchStep | undefined {
+  const refusal = refusalOf(exception.node, cluster);
+  if (!refusal) return whyNotLoaded(exception, cluster);
+  return { field: 'in-force', node: refusal.node, result: false, text: `The cluster refuses this exception: ${refusal.reason.replace(/\.$/, '')}.` };
+}

@@ -1,0 +1,22 @@
+import { sameText } from '../../../expr/shape';
+import type { Cluster } from '../../../model/cluster';
+import { and, not, type Truth } from '../../../model/truth';
+import type { Request } from '../../../model/workload';
+import { autogenDoubt } from './autogen';
+import { matchesBlock } from './match';
+import type { LegacyPolicy, LegacyRule } from './policies';
+
+export interface Scope {
+  /** The rule matches and does not exclude. */
+  readonly applies: Truth;
+  /** It matches, and its `exclude` certainly takes the request out again. */
+  readonly excluded: boolean;
+}
+
+export function scopeOf(policy: LegacyPolicy, rule: LegacyRule, request: Request, cluster: Cluster): Scope {
+  const inNamespace = policy.namespace === undefined || sameText(policy.namespace, request.namespace ?? '');
+  const exists = (rule.generatedFor && autogenDoubt(policy.node)) ?? true;
+  const matched = inNamespace !== false && and(inNamespace, exists, matchesBlock(rule.match, 'match', request, cluster));
+  const excluded = matched !== false && matchesBlock(rule.exclude, 'exclude', request, cluster);
+  return { applies: and(matched, not(excluded)), excluded: excluded === true };
+}
