@@ -1,18 +1,61 @@
-import { NO_DECISION } from '../../model/decision';
+import type { Cluster } from '../../model/cluster';
+import type { Node } from '../../model/node';
+import { readResources } from '../../model/resource';
+import type { Workload } from '../../model/workload';
 import type { Engine } from '../engine';
+import { controlTopics } from '../pss/topics';
+import { firstRequest } from '../requests/chain';
+import { assumptions } from './assumptions';
+import { catalogTopics, showsChart } from './catalog';
+import { celFamily } from './cel';
+import { gates } from './installation/gates';
+import { examineLegacy } from './legacy/examine';
+import { isLegacyException, readLegacyExceptions } from './legacy/exceptions';
+import { rulesForKind } from './legacy/lookup';
+import { isValidating } from './legacy/policies';
+import { legacyReach } from './legacy/reach';
+import { scopeOf } from './legacy/scope';
+import { mutate } from './mutation';
+import { validate } from './validate';
 
 export const kyverno: Engine = {
   id: 'kyverno',
   title: 'Kyverno',
-  mentions: /kyverno/,
-  owns: () => false,
-  readExceptions: () => [],
-  inUse: () => false,
-  assumptions: () => [],
-  judges: () => false,
-  mutate: ({ object }) => ({ object, trace: [] }),
-  validate: () => NO_DECISION,
-  examine: () => ({ relevant: false, matched: false, near: false, steps: [], policies: [], containers: [] }),
-  reach: () => '',
-  topics: () => [],
+  // Helm values and the ConfigMap need not say "kyverno".
+  mentions:
+    /kyverno|PolicyException|policyExceptions|resourceFilters|podSecurityStandard|includeRestrictedPolicies|policyExclude|validationFailureAction/,
+  owns,
+  readExceptions: (root) => [...root.read(readLegacyExceptions), ...root.read(celFamily.readExceptions)],
+  inUse: (cluster) => cluster.roots.some(owns) || showsChart(cluster),
+  assumptions,
+  judges: (workload, cluster) => legacyJudges(workload, cluster) || celFamily.judges(workload, cluster),
+  mutate,
+  validate,
+  examine(exception, request, cluster) {
+    const match = isLegacyException(exception)
+      ? examineLegacy(exception, request, cluster)
+      : celFamily.examine(exception, request, cluster);
+    return match.relevant && gates(request, cluster).judged === false ? { ...match, relevant: false } : match;
+  },
+  reach: (exception, cluster) =>
+    isLegacyException(exception) ? legacyReach(exception, cluster) : celFamily.reach(exception, cluster),
+  topics: () => [...controlTopics(), ...catalogTopics()],
 };
+
+function owns(root: Node): boolean {
+  return root
+    .read(readResources)
+    .some(({ group }) => group === 'kyverno.io' || group === 'policies.kyverno.io');
+}
+
+function legacyJudges(workload: Workload, cluster: Cluster): boolean {
+  const candidates = rulesForKind(cluster, workload);
+  if (candidates.length === 0) return false;
+  const request = firstRequest(workload, cluster.settings);
+  return candidates.some(({ policy, rules }) =>
+    rules.some((rule) => {
+      const { applies, excluded } = scopeOf(policy, rule, request, cluster);
+      return (isValidating(rule) || rule.type === 'mutate') && (excluded || applies !== false);
+    }),
+  );
+}

@@ -9,7 +9,6 @@ import type { Request } from '../../../model/workload';
 import { listOf } from '../../../model/wording';
 import { podOwner } from '../../requests/kinds';
 import { whyNotInForce } from '../in-force';
-import { gates } from '../installation/gates';
 import { parseKindSelector } from '../kinds';
 import { isEvaluationError } from '../outcome';
 import { containerReach } from './containers';
@@ -37,11 +36,13 @@ export function examineLegacy(exception: LegacyException, request: Request, clus
     ...(inForce ? [inForce] : []),
     ...(guessed ? [] : ruleSteps(meant, request)),
     ...matching,
-    ...(matching.some(({ result }) => result === false) ? [] : conditionSteps(exception, meant, request, cluster)),
+    ...(matching.some(({ result }) => result === false)
+      ? []
+      : conditionSteps(exception, meant, request, cluster)),
   ];
   const matched = every(steps, ({ result }) => result);
   return {
-    relevant: (guessed || meant.length > 0) && gates(request, cluster).judged !== false,
+    relevant: guessed || meant.length > 0,
     matched,
     near: matched === false && isNearMiss(steps, request),
     steps,
@@ -65,9 +66,15 @@ export function meantRules(exception: LegacyException, request: Request, cluster
 }
 
 /** An absent policy is taken to judge the kinds that the exception lists, and whole chains where autogen shows. */
-function mayBeJudged({ targets, podSecurity }: LegacyException, request: Request, steps: readonly MatchStep[]): boolean {
+function mayBeJudged(
+  { targets, podSecurity }: LegacyException,
+  request: Request,
+  steps: readonly MatchStep[],
+): boolean {
   if (!steps.some(({ field, result }) => field === 'kind' && result === false)) return true;
-  const autogen = targets.some(({ ruleNames }) => ruleNames.some(({ string }) => string?.startsWith('autogen-')));
+  const autogen = targets.some(({ ruleNames }) =>
+    ruleNames.some(({ string }) => string?.startsWith('autogen-')),
+  );
   return request.podPath !== undefined && (autogen || podSecurity.length > 0);
 }
 
@@ -77,15 +84,35 @@ function ruleSteps(meant: readonly MeantRule[], { kind }: Request): MatchStep[] 
   const result = some(meant, ({ target, policy, rule }) => namesRule(target, policy.key, rule.name));
   const rules = listOf(unique(meant.map(({ rule }) => display(rule.name))), 'and', 3);
   const verb = isUnknown(result) ? 'may list' : result ? 'lists' : 'does not list';
-  return [{ field: 'rule', node: first.target.node.at('ruleNames'), result, text: `A ${kind} is judged by ${rules}, which ruleNames ${verb}.` }];
+  return [
+    {
+      field: 'rule',
+      node: first.target.node.at('ruleNames'),
+      result,
+      text: `A ${kind} is judged by ${rules}, which ruleNames ${verb}.`,
+    },
+  ];
 }
 
-function conditionSteps(exception: LegacyException, meant: readonly MeantRule[], request: Request, cluster: Cluster): MatchStep[] {
+function conditionSteps(
+  exception: LegacyException,
+  meant: readonly MeantRule[],
+  request: Request,
+  cluster: Cluster,
+): MatchStep[] {
   const named = meant.find(({ target, policy, rule }) => namesRule(target, policy.key, rule.name) !== false);
-  const input = { rule: named?.rule.node ?? exception.node.at('rule'), autogenPath: named?.rule.autogenPath, request, cluster };
-  const step = (result: MatchStep['result'], text: string): MatchStep[] => [{ field: 'condition', node: exception.conditions, result, text }];
+  const input = {
+    rule: named?.rule.node ?? exception.node.at('rule'),
+    autogenPath: named?.rule.autogenPath,
+    request,
+    cluster,
+  };
+  const step = (result: MatchStep['result'], text: string): MatchStep[] => [
+    { field: 'condition', node: exception.conditions, result, text },
+  ];
   const own = testConditions(exception, input);
-  if (isEvaluationError(own)) return step(false, `A condition ends in an error on this ${request.kind}: ${own.reason}.`);
+  if (isEvaluationError(own))
+    return step(false, `A condition ends in an error on this ${request.kind}: ${own.reason}.`);
   if (own === false) return step(false, `The conditions do not hold for this ${request.kind}.`);
   if (isUnknown(own)) return step(own, `The conditions may hold: ${own.reason}.`);
   const others = named && waiversFor(named.policy, named.rule, matchingExceptions(request, cluster), input);
@@ -97,17 +124,28 @@ function conditionSteps(exception: LegacyException, meant: readonly MeantRule[],
 
 /** One field of `match` is off at most, and what is left points at this workload. */
 function isNearMiss(steps: readonly MatchStep[], request: Request): boolean {
-  const failed = steps.filter(({ field, result }) => result === false && field !== 'in-force' && field !== 'rule');
+  const failed = steps.filter(
+    ({ field, result }) => result === false && field !== 'in-force' && field !== 'rule',
+  );
   const [miss, another] = failed;
   if (!miss || another) return !miss;
-  const byName = steps.some(({ field, result, node }) => field === 'name' && result === true && !node.texts().includes('*'));
+  const byName = steps.some(
+    ({ field, result, node }) => field === 'name' && result === true && !node.texts().includes('*'),
+  );
   const listed = miss.node.texts().filter((text) => typeof text === 'string');
   const { name, namespace, namespaceAssumed } = request.workload;
   switch (miss.field) {
     case 'kind':
-      return byName && request.podPath !== undefined && listed.some((kind) => podOwner(parseKindSelector(kind).kind));
+      return (
+        byName &&
+        request.podPath !== undefined &&
+        listed.some((kind) => podOwner(parseKindSelector(kind).kind))
+      );
     case 'namespace':
-      return byName && (namespaceAssumed || (typeof namespace === 'string' && closest(namespace, listed) !== undefined));
+      return (
+        byName &&
+        (namespaceAssumed || (typeof namespace === 'string' && closest(namespace, listed) !== undefined))
+      );
     case 'name':
       return listed.some((pattern) => literalPrefix(pattern).replace(/-$/, '') === name);
     default:
