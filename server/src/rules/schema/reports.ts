@@ -5,6 +5,7 @@ import type { Node } from '../../model/node';
 import { formatPath } from '../../model/value';
 import { schemaProblems, type ProblemType, type SchemaBinding } from '../../text/schema';
 import type { Report, RuleContext } from '../rule';
+import { isWhole } from '../whole';
 import { remedyOf } from './remedies';
 
 /** A report for each place that does not fit the schema, or for those of one type. */
@@ -42,9 +43,4 @@ export function reportsOfType({ written, cluster }: RuleContext, type: ProblemTy
     .flatMap((binding) =>
       schemaReports(isPatch(binding.node, cluster) ? { ...binding, partial: true } : binding, type),
     );
-}
-
-/** What is recovered from a broken document may lack keys, or hold them in the wrong place. */
-function isWhole({ doc }: Node): boolean {
-  return doc.problems.every(({ type }) => type === 'duplicate-key');
 }

@@ -1,5 +1,5 @@
 import type { Node } from '../../../model/node';
-import type { SchemaBinding } from '../../../text/schema';
+import { schemaProblems, type SchemaBinding, type SchemaProblem } from '../../../text/schema';
 import { readKyvernoObjects } from './kinds';
 
 export function readSchemaBindings(root: Node): SchemaBinding[] {
@@ -8,4 +8,8 @@ export function readSchemaBindings(root: Node): SchemaBinding[] {
     schema: served?.schema ?? type.schema,
     consequence: `the cluster will reject this ${type.noun}`,
   }));
+}
+
+export function readSchemaProblems(root: Node): SchemaProblem[] {
+  return root.read(readSchemaBindings).flatMap(schemaProblems);
 }

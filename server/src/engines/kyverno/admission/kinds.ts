@@ -1,5 +1,6 @@
 import type { Node } from '../../../model/node';
 import { readResources, type Resource } from '../../../model/resource';
+import { SINCE } from '../versions';
 
 /** In the life of one API version: the releases that added it, and that deprecated it. */
 export interface ServedVersion {
@@ -19,13 +20,13 @@ export interface KyvernoKind {
   readonly versions: readonly [ServedVersion, ...ServedVersion[]];
 }
 
-export const OLDEST_RELEASE = '1.13';
-export const LEGACY_GROUP = 'kyverno.io';
-export const CEL_GROUP = 'policies.kyverno.io';
+const OLDEST_RELEASE = '1.13';
+const LEGACY_GROUP = 'kyverno.io';
+const CEL_GROUP = 'policies.kyverno.io';
 
-const V1 = { version: 'v1', since: '1.17' };
-const BETA = { version: 'v1beta1', since: '1.16' };
-const ALPHA = { version: 'v1alpha1', since: '1.14', deprecated: '1.17' };
+const V1 = { version: 'v1', since: SINCE.celV1 };
+const BETA = { version: 'v1beta1', since: SINCE.celV1beta1 };
+const ALPHA = { version: 'v1alpha1', since: SINCE.celPolicies, deprecated: SINCE.celV1 };
 
 const celPolicy = (kind: string, schema: string, ...versions: KyvernoKind['versions']): KyvernoKind => ({
   group: CEL_GROUP,

@@ -3,20 +3,18 @@ import type { Node } from '../../../model/node';
 import { isUnknown } from '../../../model/unknown';
 import { firstUnknown, isList, isMap } from '../../../model/value';
 import { listOf, quote } from '../../../model/wording';
+import { isValidSelector } from '../../requests/selector';
 import { isBlank, isFilled, type Refusal } from './refusal';
 
 const SUBJECT_KINDS = ['User', 'Group', 'ServiceAccount'];
 const OPERATORS_WITH_VALUES = ['In', 'NotIn'];
 const OPERATORS = [...OPERATORS_WITH_VALUES, 'Exists', 'DoesNotExist'];
-const LABEL_NAME = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
-const LABEL_KEY = new RegExp(`^(?:[a-z0-9](?:[-a-z0-9.]{0,251}[a-z0-9])?/)?${LABEL_NAME}$`);
-const LABEL_VALUE = new RegExp(`^(?:${LABEL_NAME})?$`);
 
 function refusal(node: Node, reason: string, advice: string, by: Refusal['by'] = 'webhook'): Refusal {
   return { type: 'match', by, node, reason, advice };
 }
 
-export function filterNodes(match: Node): Node[] {
+function filterNodes(match: Node): Node[] {
   return [...match.at('any').items(), ...match.at('all').items()];
 }
 
@@ -71,7 +69,7 @@ function* selectorRefusals(selector: Node): Iterable<Refusal> {
     yield refusal(selector, 'selector tests no label', 'Add matchLabels, or remove it to match any labels.');
   }
   for (const [key, value] of labels) {
-    if (LABEL_KEY.test(key)) yield* labelRefusals(value, LABEL_VALUE, 'value');
+    if (isValid(key, 'key')) yield* labelRefusals(value, 'value');
     else
       yield refusal(value, `${quote(key)} is not a valid label key`, 'Use a key that an object can carry.');
   }
@@ -80,8 +78,8 @@ function* selectorRefusals(selector: Node): Iterable<Refusal> {
 
 function* expressionRefusals(expression: Node): Iterable<Refusal> {
   const [operator, values] = [expression.at('operator'), expression.at('values')];
-  yield* labelRefusals(expression.at('key'), LABEL_KEY, 'key');
-  for (const value of values.items()) yield* labelRefusals(value, LABEL_VALUE, 'value');
+  yield* labelRefusals(expression.at('key'), 'key');
+  for (const value of values.items()) yield* labelRefusals(value, 'value');
   if (operator.string === undefined) return;
   if (!OPERATORS.includes(operator.string)) {
     yield refusal(
@@ -96,8 +94,12 @@ function* expressionRefusals(expression: Node): Iterable<Refusal> {
   }
 }
 
-function labelRefusals(node: Node, valid: RegExp, part: 'key' | 'value'): Refusal[] {
-  if (node.string === undefined || valid.test(node.string)) return [];
+function isValid(text: string, part: 'key' | 'value'): boolean {
+  return isValidSelector({ matchLabels: part === 'key' ? { [text]: '' } : { key: text } });
+}
+
+function labelRefusals(node: Node, part: 'key' | 'value'): Refusal[] {
+  if (node.string === undefined || isValid(node.string, part)) return [];
   const advice = hasWildcard(node.string)
     ? 'Wildcards work only in matchLabels; Exists matches any value.'
     : `Use a ${part} that an object can carry.`;

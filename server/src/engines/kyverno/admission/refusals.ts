@@ -1,0 +1,49 @@
+import type { Node } from '../../../model/node';
+import { resourceAt } from '../../../model/resource';
+import { isList } from '../../../model/value';
+import { readLegacyExceptions } from '../legacy/exceptions';
+import { readLegacyPolicies } from '../legacy/policies';
+import { readSchemaProblems } from './bindings';
+import { entryRefusals } from './entries';
+import { matchRefusals, userInfoRefusals } from './match';
+import type { Refusal } from './refusal';
+
+/** What the cluster refuses beyond the schema. Beside a schema problem, that problem is the likely cause. */
+export function readRefusals(root: Node): Refusal[] {
+  const problems = root.read(readSchemaProblems);
+  return [...legacyExceptionRefusals(root), ...celExceptionRefusals(root), ...policyRefusals(root)].filter(
+    ({ node }) => !problems.some((problem) => node.parent?.contains(problem.node)),
+  );
+}
+
+function* legacyExceptionRefusals(root: Node): Iterable<Refusal> {
+  for (const { spec, targets, podSecurity } of root.read(readLegacyExceptions)) {
+    yield* targets.flatMap(({ policyName }) => emptyReference(policyName));
+    yield* matchRefusals(spec.at('match'), false);
+    yield* userInfoRefusals(spec);
+    for (const entry of podSecurity) yield* entryRefusals(entry);
+  }
+}
+
+function celExceptionRefusals(root: Node): Refusal[] {
+  if (!resourceAt(root, 'policies.kyverno.io', 'PolicyException')) return [];
+  const references = root.at('spec', 'policyRefs');
+  const fields = references.items().flatMap((reference) => [reference.at('name'), reference.at('kind')]);
+  return [references, ...fields].flatMap(emptyReference);
+}
+
+function emptyReference(node: Node): Refusal[] {
+  if (node.value !== '' && !(isList(node.value) && node.value.length === 0)) return [];
+  const reason = `${String(node.step)} is empty`;
+  return [{ type: 'policy-reference', by: 'webhook', node, reason, advice: 'Name the policy to lift.' }];
+}
+
+function* policyRefusals(root: Node): Iterable<Refusal> {
+  const rules = root.read(readLegacyPolicies).flatMap((policy) => policy.rules);
+  for (const { node, podSecurityExclude } of rules.filter(({ autogenPath }) => !autogenPath)) {
+    yield* matchRefusals(node.at('match'), true);
+    yield* matchRefusals(node.at('exclude'), true);
+    const level = node.at('validate', 'podSecurity', 'level').string;
+    for (const entry of podSecurityExclude) yield* entryRefusals(entry, level);
+  }
+}

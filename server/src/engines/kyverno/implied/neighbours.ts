@@ -1,0 +1,58 @@
+import type { Cluster } from '../../../model/cluster';
+import { groupBy } from '../../../model/collections';
+import { display, prefixOf, type Text } from '../../../model/unknown';
+import type { Request, Workload } from '../../../model/workload';
+import { literalPrefix } from '../../../expr/wildcard';
+import { ExceptionIndex, isNear } from '../../footprints';
+import { firstRequest, nextRequest, withGeneratedName } from '../../requests/chain';
+import { readWorkloads } from '../../requests/workloads';
+import { readLegacyExceptions, type LegacyException } from '../legacy/exceptions';
+import { matchesBlock } from '../legacy/match';
+
+/** The workload's own request, then those of its controllers. */
+export function chainOf(workload: Workload, cluster: Cluster): Request[] {
+  const chain: Request[] = [];
+  let request: Request | undefined = firstRequest(workload, cluster.settings);
+  for (; request; request = nextRequest(request)) chain.push(withGeneratedName(request));
+  return chain;
+}
+
+/** The workloads of which `match` fits at least one request, whether or not the exception is in force. */
+export function aimedWorkloads(exception: LegacyException, cluster: Cluster): Workload[] {
+  return cluster
+    .collect(readWorkloads)
+    .filter((workload) => workload.pod && isNear(exception, workload.namespace, workload.name))
+    .filter((workload) =>
+      chainOf(workload, cluster).some(
+        (request) => matchesBlock(exception.match, 'exception', request, cluster) !== false,
+      ),
+    );
+}
+
+/** The objects whose name is the start of this pattern, up to a dash: `web` for `web` and for `web-*`. */
+export function namesakes(pattern: Text, cluster: Cluster): Workload[] {
+  const words = literalPrefix(display(pattern)).split('-');
+  return words.flatMap(
+    (_, index) => cluster.derive(workloadsByName).get(words.slice(0, index + 1).join('-')) ?? [],
+  );
+}
+
+function workloadsByName(cluster: Cluster): Map<string, Workload[]> {
+  return groupBy(cluster.collect(readWorkloads), ({ name }) => display(name));
+}
+
+/** The other exceptions that may match some of the same requests. */
+export function overlappingExceptions(exception: LegacyException, cluster: Cluster): LegacyException[] {
+  const index = cluster.derive(indexOfExceptions);
+  const found = exception.footprints.flatMap(({ namespace, namePrefix }) =>
+    index.near(namespace, namePrefix ?? ''),
+  );
+  const isSelf = ({ name, namespace }: LegacyException): boolean =>
+    display(name) === display(exception.name) &&
+    prefixOf(namespace ?? '') === prefixOf(exception.namespace ?? '');
+  return [...new Set(found)].filter((other) => !isSelf(other));
+}
+
+function indexOfExceptions(cluster: Cluster): ExceptionIndex<LegacyException> {
+  return new ExceptionIndex(cluster.collect(readLegacyExceptions));
+}

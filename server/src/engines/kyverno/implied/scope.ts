@@ -1,0 +1,93 @@
+import type { Node } from '../../../model/node';
+import { display, isUnknown } from '../../../model/unknown';
+import { isMap, toJson, type Value } from '../../../model/value';
+import { isBlank } from '../admission/refusal';
+import { parseKindSelector } from '../kinds';
+import type { LegacyException } from '../legacy/exceptions';
+import { holeAt, type Filter } from '../legacy/filters';
+import { isNamespacedKind } from './dead-kinds';
+
+const SENDER_KEYS = ['subjects', 'roles', 'clusterRoles'];
+
+function isEmptyMap(value: Value | undefined): boolean {
+  return isMap(value) && Reflect.ownKeys(value).length === 0;
+}
+
+/** The fields of a filter that hold something. A selector counts even when it is empty. */
+export function fieldsOf({ node, resources }: Filter): string[] {
+  return [...resources.entries(), ...node.entries()]
+    .filter(
+      ([key, field]) =>
+        key !== 'resources' && !isBlank(field) && !(key === 'annotations' && isEmptyMap(field.value)),
+    )
+    .map(([key]) => key);
+}
+
+function hasHole(filter: Filter): boolean {
+  return Boolean(holeAt(filter.node) ?? holeAt(filter.resources));
+}
+
+/** The `match`, or the filters in it, that are empty and so match nothing. */
+export function emptyParts({ match }: LegacyException): Node[] {
+  if (match.filters.length === 0) return isMap(match.node.value) ? [match.node] : [];
+  return match.filters
+    .filter((filter) => !hasHole(filter) && fieldsOf(filter).length === 0)
+    .map(({ node }) => node);
+}
+
+export interface OpenFilter {
+  readonly filter: Filter;
+  /** The `*` or the empty selector that only looks like a limit. */
+  readonly cause: Node | undefined;
+}
+
+/** The filters that reach namespaced objects in every namespace. */
+export function filtersOpenToAllNamespaces(exception: LegacyException): OpenFilter[] {
+  const { match, targets, conditions } = exception;
+  const reachesClusterPolicy = targets.some(
+    ({ policyName: { text } }) => text !== undefined && !display(text).includes('/'),
+  );
+  const conditionsMayLimit =
+    isUnknown(conditions.value) ||
+    /namespace|userInfo|serviceAccount/i.test(JSON.stringify(toJson(conditions.value)));
+  if (!reachesClusterPolicy || conditionsMayLimit) return [];
+  const filters = match.filters.filter(
+    (filter) => hasHole(filter) || fieldsOf(filter).some((key) => key !== 'operations'),
+  );
+  const open = filters.filter((filter) => !isLimited(filter) && isForNamespacedKinds(filter));
+  if (match.mode === 'all' && open.length < filters.length) return [];
+  return (match.mode === 'all' ? open.slice(0, 1) : open).map((filter) => ({
+    filter,
+    cause: starOf(filter) ?? emptySelectorOf(filter),
+  }));
+}
+
+/** A limit on the sender is as good as one on the namespace: not just anyone can use the exception. */
+function isLimited(filter: Filter): boolean {
+  const fields = fieldsOf(filter);
+  return (
+    hasHole(filter) ||
+    fields.some((key) => SENDER_KEYS.includes(key)) ||
+    (fields.includes('namespaces') && !starOf(filter)) ||
+    (fields.includes('namespaceSelector') && !emptySelectorOf(filter))
+  );
+}
+
+function starOf({ namespaces }: Filter): Node | undefined {
+  return namespaces.find(({ string }) => /^\*+$/.test(string ?? ''));
+}
+
+function emptySelectorOf({ resources }: Filter): Node | undefined {
+  const selector = resources.at('namespaceSelector');
+  const testsNothing = selector.entries().every(([, field]) => isBlank(field) || isEmptyMap(field.value));
+  return isMap(selector.value) && !holeAt(selector) && testsNothing ? selector : undefined;
+}
+
+/** A custom kind may be cluster-scoped, so it does not count. */
+function isForNamespacedKinds({ kinds }: Filter): boolean {
+  const isNamespaced = (pattern: string): boolean => {
+    const { kind } = parseKindSelector(pattern);
+    return kind === '*' || isNamespacedKind(kind);
+  };
+  return kinds.length === 0 || kinds.some((pattern) => typeof pattern === 'string' && isNamespaced(pattern));
+}

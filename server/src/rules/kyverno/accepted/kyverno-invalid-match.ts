@@ -1,0 +1,21 @@
+import type { Fix, Edit } from '../../../model/finding';
+import type { Node } from '../../../model/node';
+import type { Rule } from '../../rule';
+import { refusalReports } from './refusals';
+
+export const invalidMatch: Rule = {
+  id: 'kyverno-invalid-match',
+  severity: 'error',
+  summary: 'Kyverno refuses a filter, selector, role or subject',
+  check: (context) => refusalReports(context, 'match', moveIntoNames),
+};
+
+function moveIntoNames(node: Node): Fix[] {
+  const names = node.parent?.at('names');
+  if (node.step !== 'name' || !node.string || !names?.isSet) return [];
+  const edits: Edit[] = [
+    { op: 'append', at: names, values: [node.string] },
+    { op: 'remove', at: node },
+  ];
+  return [{ title: 'Move the name into names', safe: false, edits }];
+}

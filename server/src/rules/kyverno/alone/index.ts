@@ -1,0 +1,24 @@
+import type { Rule } from '../../rule';
+import { emptyMatch } from './kyverno-empty-match';
+import { missingKind } from './kyverno-missing-kind';
+import { missingRuleName } from './kyverno-missing-rule-name';
+import { nameMissesRequests } from './kyverno-name-misses-requests';
+import { noNamespaceLimit } from './kyverno-no-namespace-limit';
+import { operationsIgnored } from './kyverno-operations-ignored';
+import { policyNameMismatch } from './kyverno-policy-name-mismatch';
+import { shadowedEntry } from './kyverno-shadowed-entry';
+import { unknownKind } from './kyverno-unknown-kind';
+import { unknownRule } from './kyverno-unknown-rule';
+
+export const aloneRules: readonly Rule[] = [
+  missingRuleName,
+  missingKind,
+  nameMissesRequests,
+  unknownKind,
+  emptyMatch,
+  noNamespaceLimit,
+  operationsIgnored,
+  shadowedEntry,
+  unknownRule,
+  policyNameMismatch,
+];

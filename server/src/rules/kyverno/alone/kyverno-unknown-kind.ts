@@ -1,0 +1,18 @@
+import { deadKinds } from '../../../engines/kyverno/implied/dead-kinds';
+import { quote } from '../../../model/wording';
+import type { Rule } from '../../rule';
+import { readableExceptions } from './exceptions';
+
+export const unknownKind: Rule = {
+  id: 'kyverno-unknown-kind',
+  severity: 'warning',
+  summary: 'An entry of kinds matches no request',
+  check: (context) =>
+    readableExceptions(context)
+      .flatMap((exception) => deadKinds(exception, context.cluster))
+      .map(({ node, reason, meant }) => ({
+        at: node,
+        message: `${quote(node.string ?? '')} matches no request: ${reason}. Use ${quote(meant)}.`,
+        fixes: [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] }],
+      })),
+};

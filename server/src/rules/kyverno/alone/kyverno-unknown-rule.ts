@@ -1,0 +1,35 @@
+import { deadRules } from '../../../engines/kyverno/implied/references';
+import type { Fix } from '../../../model/finding';
+import { listOf, quote } from '../../../model/wording';
+import type { Rule } from '../../rule';
+import { readableExceptions } from './exceptions';
+
+export const unknownRule: Rule = {
+  id: 'kyverno-unknown-rule',
+  severity: 'warning',
+  summary: 'The policy has no rule of this name',
+  *check(context) {
+    for (const target of readableExceptions(context).flatMap(({ targets }) => targets)) {
+      for (const { node, rules, policy, meant, notGenerated } of deadRules(target, context.cluster)) {
+        const subject = `${target.policyName.string}${policy ? '' : ' in the kyverno-policies chart'}`;
+        const reason = notGenerated
+          ? `Kyverno generates no such rule for ${subject}`
+          : `${subject} has ${rules.length === 1 ? 'one rule,' : 'the rules'} ${listOf(rules, 'and', 6)}`;
+        const isListed = target.ruleNames.some(({ string }) => string === meant);
+        const fix: Fix =
+          meant === undefined || isListed
+            ? { title: 'Remove it', safe: false, edits: [{ op: 'remove', at: node }] }
+            : { title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] };
+        const canFix = meant !== undefined || (notGenerated && target.ruleNames.length > 1);
+        yield {
+          at: node,
+          // Listing the generated name beside the written one is a habit, and costs nothing.
+          severity: notGenerated && target.ruleNames.length > 1 ? 'info' : 'warning',
+          message: `${quote(node.string ?? '')} matches no rule, so it lifts nothing: ${reason}.${canFix ? ` ${fix.title}.` : ''}`,
+          related: policy ? [{ at: policy.node.at('metadata', 'name'), message: 'The policy' }] : [],
+          fixes: canFix ? [fix] : [],
+        };
+      }
+    }
+  },
+};
