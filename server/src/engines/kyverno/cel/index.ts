@@ -1,19 +1,22 @@
-import { NO_DECISION } from '../../../model/decision';
+import type { Exception } from '../../../model/exception';
 import type { Engine } from '../../engine';
-import type { Outcome, RuleInput } from '../outcome';
+import { examine } from './examine';
+import { isCelException, readCelExceptions, type CelException } from './exceptions';
+import { reach } from './reach';
+import { judges, validate } from './validate';
 
-/** Runs a legacy rule's `validate.cel` with its `celPreconditions`. */
-export function checkCelRule({ rule }: RuleInput): Outcome {
-  return rule.isSet
-    ? { result: 'unknown', reason: 'Carveout cannot evaluate this rule' }
-    : { result: 'skip' };
+export { checkCelRule } from './legacy-rule';
+
+function asCel(exception: Exception): CelException {
+  if (!isCelException(exception)) throw new Error(`A ${exception.form} exception is not a CEL one.`);
+  return exception;
 }
 
 /** ValidatingPolicies and their exceptions. The Kyverno engine applies the gates before it asks. */
 export const celFamily: Pick<Engine, 'readExceptions' | 'judges' | 'validate' | 'examine' | 'reach'> = {
-  readExceptions: () => [],
-  judges: () => false,
-  validate: () => NO_DECISION,
-  examine: () => ({ relevant: false, matched: false, near: false, steps: [], policies: [], containers: [] }),
-  reach: () => '',
+  readExceptions: readCelExceptions,
+  judges,
+  validate,
+  examine: (exception, request, cluster) => examine(asCel(exception), request, cluster),
+  reach: (exception) => reach(asCel(exception)),
 };

@@ -1,0 +1,144 @@
+import type { Cluster } from '../../../model/cluster';
+import type { Decision, TraceStep, Violation } from '../../../model/decision';
+import { and, some, type Truth } from '../../../model/truth';
+import { display, isUnknown } from '../../../model/unknown';
+import type { Request, Workload } from '../../../model/workload';
+import { firstRequest } from '../../requests/chain';
+import { rejectionsOf } from '../admission';
+import { expressionsOf } from './body';
+import { applicability } from './constraints';
+import { isBroken } from './exceptions';
+import { exceptionsOf, meetingsOf, type Meeting } from './meetings';
+import { celPolicies, type CelPolicy } from './policies';
+import { rule, type Hearing, type Ruling } from './ruling';
+import type { Breach } from './validations';
+
+/** Past this many combinations of uncertain exceptions, the result is unknown. */
+const MOST_COMBINATIONS = 32;
+
+function validatingPolicies(cluster: Cluster): CelPolicy[] {
+  return celPolicies(cluster).filter(
+    ({ isValidating, node }) => isValidating && rejectionsOf(node, cluster).length === 0,
+  );
+}
+
+export function judges(workload: Workload, cluster: Cluster): boolean {
+  const policies = cluster.derive(validatingPolicies);
+  const request = policies.length > 0 ? firstRequest(workload, cluster.settings) : undefined;
+  return (
+    request !== undefined &&
+    policies.some((policy) => applicability(policy, request, cluster).applies !== false)
+  );
+}
+
+export function validate(request: Request, cluster: Cluster): Decision {
+  const decisions = cluster
+    .derive(validatingPolicies)
+    .flatMap((policy) => decide(policy, request, cluster) ?? []);
+  return {
+    violations: decisions.flatMap(({ violations }) => violations),
+    results: decisions.flatMap(({ results }) => results),
+    trace: decisions.flatMap(({ trace }) => trace),
+  };
+}
+
+export function decide(policy: CelPolicy, request: Request, cluster: Cluster): Decision | undefined {
+  const { applies, rewrite } = applicability(policy, request, cluster);
+  if (applies === false) return undefined;
+  const meetings = meetingsOf(policy, request, cluster);
+  const ruling = settle({ policy, request, cluster, body: policy.bodies.get(rewrite) }, meetings);
+  const denies = and(applies, canDeny(policy, cluster));
+  const doubt = cluster.deriveFor(compileDoubt, policy) ?? (isUnknown(denies) ? denies.reason : undefined);
+  const violation = (
+    { container, field, value, path, reason, source }: Breach,
+    status: Violation['status'],
+  ): Violation => ({
+    engine: 'kyverno',
+    policy: policy.key,
+    container,
+    field,
+    value,
+    path,
+    reason,
+    source,
+    status,
+    waivedBy: [],
+  });
+  const standing = ruling.breaches.map((breach) => {
+    if (denies === false) return violation(breach, 'audited');
+    if (doubt !== undefined) return violation({ ...breach, reason: doubt }, 'unknown');
+    return violation(breach, breach.result === 'unknown' ? 'unknown' : 'blocked');
+  });
+  return {
+    violations: [
+      ...standing,
+      ...ruling.waived.map((breach) => ({ ...violation(breach, 'waived'), waivedBy: breach.by })),
+    ],
+    results: [{ policy: policy.key, result: doubt === undefined ? ruling.result : 'unknown' }],
+    trace: meetings.map((meeting) => traceOf(meeting, policy, ruling)),
+  };
+}
+
+/** With admission off, the policy only reports in the background. */
+function canDeny({ spec }: CelPolicy, cluster: Cluster): Truth {
+  const actions = spec.at('validationActions').texts();
+  const enabled = cluster.settings.asWritten || spec.at('evaluation', 'admission', 'enabled').value;
+  return and(
+    isUnknown(enabled) ? enabled : enabled !== false,
+    actions.length === 0 || some(actions, (action) => (isUnknown(action) ? action : action === 'Deny')),
+  );
+}
+
+function compileDoubt(cluster: Cluster, policy: CelPolicy): string | undefined {
+  if (expressionsOf(policy.bodies.get()).some(isBroken))
+    return `policy ${policy.key} does not compile, so Kyverno refuses it`;
+  const { broken } = cluster.deriveFor(exceptionsOf, policy);
+  return (
+    broken &&
+    `exception ${display(broken.name)} does not compile, so Kyverno keeps an older form of the policy, or none`
+  );
+}
+
+/** Tries each way that the uncertain exceptions can turn out. The verdict stands only if all agree. */
+function settle(hearing: Hearing, meetings: readonly Meeting[]): Ruling {
+  let ways: Meeting[][] = [[]];
+  for (const meeting of meetings) {
+    const results = ways.length * meeting.possible.length > MOST_COMBINATIONS ? [] : meeting.possible;
+    ways = ways.flatMap((way) => results.map((result) => [...way, { ...meeting, result }]));
+  }
+  const rulings = ways.map((way) => rule(hearing, way));
+  const [least = rule(hearing, [])] = rulings;
+  const uncertain = meetings.find(({ result }) => isUnknown(result));
+  if (!uncertain || !isUnknown(uncertain.result)) return least;
+  const agree = (test: (ruling: Ruling) => boolean): boolean => rulings.length > 0 && rulings.every(test);
+  if (
+    agree(({ breaches }) => breaches.length === 0) ||
+    agree(({ result }) => result === 'fail' || result === 'error')
+  )
+    return least;
+  const reason = `${uncertain.result.reason}, for exception ${display(uncertain.exception.name)}`;
+  const breaches =
+    least.breaches.length > 0 ? least.breaches : [{ source: uncertain.exception.spec.at('matchConditions') }];
+  return {
+    result: 'unknown',
+    waived: [],
+    breaches: breaches.map((breach) => ({ ...breach, result: 'unknown', reason })),
+  };
+}
+
+function traceOf({ exception, result }: Meeting, policy: CelPolicy, ruling: Ruling): TraceStep {
+  const name = `Exception ${display(exception.name)}`;
+  const matched =
+    exception.isFull !== true
+      ? `${name} hands its images and values to policy ${policy.key}.`
+      : ruling.breaches.length === 0
+        ? `${name} skips policy ${policy.key}.`
+        : `${name} matches, but another exception keeps it from skipping policy ${policy.key}.`;
+  const text =
+    typeof result === 'boolean'
+      ? matched
+      : isUnknown(result)
+        ? `${name} may match: ${result.reason}.`
+        : `${name} fails: ${result.message}.`;
+  return { engine: 'kyverno', gate: 'exception', text, source: exception.node };
+}

@@ -1,0 +1,112 @@
+import compareVersions from 'semver/functions/compare';
+import { NANOS_PER_UNIT, parseQuantity, quantityToNumber } from '../../quantity';
+import { sign } from '../compare';
+import { CelError, isError, Opaque, unsupported, type Result } from '../values';
+import { accepted } from './network';
+import { define, fn, method, type CelFunction, type Library } from './overload';
+
+/** `isPlain` where Kubernetes is sure to hold it as an integer. */
+type Amount = Opaque<{ readonly nanos: bigint; readonly isPlain: boolean }>;
+type Version = Opaque<string>;
+
+function amount(nanos: bigint, isPlain: boolean): Amount {
+  return new Opaque('Quantity', nanos, { nanos, isPlain });
+}
+
+function quantity(text: string): Result {
+  const parsed = parseQuantity(text);
+  return parsed
+    ? amount(parsed.nanos, /^[+-]?(\d{1,15}|\d{1,5}([kMG]|[KMG]i))$/.test(text))
+    : new CelError(`"${text}" is not a quantity`);
+}
+
+function asInteger({ data: { nanos, isPlain } }: Amount): Result {
+  if (nanos % NANOS_PER_UNIT !== 0n) return new CelError('the quantity is not an integer');
+  return isPlain
+    ? nanos / NANOS_PER_UNIT
+    : unsupported('whether Kubernetes holds this quantity as an integer');
+}
+
+function arithmetic(about: string, factor: bigint): CelFunction {
+  return define(
+    about,
+    method('Quantity Quantity', 'Quantity', ({ data: a }: Amount, { data: b }: Amount) =>
+      amount(a.nanos + factor * b.nanos, a.isPlain && b.isPlain),
+    ),
+    method('Quantity int', 'Quantity', ({ data }: Amount, units: bigint) =>
+      amount(data.nanos + factor * units * NANOS_PER_UNIT, data.isPlain),
+    ),
+  );
+}
+
+const NUMBER = '(0|[1-9]\\d{0,14})';
+const TAG = `(${NUMBER}|\\d*[a-zA-Z-][\\w-]*)`;
+const VERSION = `^${NUMBER}\\.${NUMBER}\\.${NUMBER}(-${TAG}(\\.${TAG})*)?(\\+[\\w-]+(\\.[\\w-]+)*)?$`;
+
+function semver(written: string, normalize = false): Result {
+  const [, major, minor = '0', patch = '0'] =
+    (normalize && /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?$/.exec(written)) || [];
+  const text = major === undefined ? written : [major, minor, patch].map(Number).join('.');
+  if (text.length < 200 && !text.includes('_') && new RegExp(VERSION).test(text))
+    return new Opaque('Semver', text.replace(/\+.*/, ''), text);
+  return normalize || text.length > 15 + 'x.y.z'.length
+    ? unsupported(`the version "${written}"`)
+    : new CelError(`"${written}" is not a semantic version`);
+}
+
+function comparison(about: string, type: string, use: (order: number) => Result): CelFunction {
+  return define(
+    about,
+    method('Quantity Quantity', type, (a: Amount, b: Amount) => use(sign(a.key, b.key))),
+    method('Semver Semver', type, (a: Version, b: Version) => use(compareVersions(a.data, b.data))),
+  );
+}
+
+function versionPart(name: string, at: number): CelFunction {
+  return define(
+    `The ${name} number of the version.`,
+    method('Semver', 'int', ({ data }: Version) => BigInt(data.split(/[.+-]/)[at] ?? 0)),
+  );
+}
+
+export const QUANTITIES: Library = {
+  quantity: define('A resource quantity, such as 500m or 2Gi.', fn('string', 'Quantity', quantity)),
+  isQuantity: define('Whether the text is a quantity.', fn('string', 'bool', accepted(quantity))),
+  sign: define(
+    '-1, 0 or 1.',
+    ...[fn, method].map((style) =>
+      style('Quantity', 'int', ({ data }: Amount) => BigInt(sign(data.nanos, 0n))),
+    ),
+  ),
+  asInteger: define(
+    'The quantity as an integer; an error if it is none.',
+    method('Quantity', 'int', asInteger),
+  ),
+  isInteger: define(
+    'Whether the quantity is an integer.',
+    method('Quantity', 'bool', (self: Amount) => {
+      const whole = asInteger(self);
+      return isError(whole) ? false : typeof whole === 'bigint' ? true : whole;
+    }),
+  ),
+  asApproximateFloat: define(
+    'The quantity as a double.',
+    method('Quantity', 'double', ({ data }: Amount) => quantityToNumber({ ...data, format: 'decimal' })),
+  ),
+  add: arithmetic('The sum of two quantities.', 1n),
+  sub: arithmetic('The difference of two quantities.', -1n),
+  isLessThan: comparison('Whether it is less than the other.', 'bool', (order) => order < 0),
+  isGreaterThan: comparison('Whether it is greater than the other.', 'bool', (order) => order > 0),
+  compareTo: comparison('-1, 0 or 1 as it is less, equal or greater.', 'int', BigInt),
+  semver: define('A semantic version.', fn('string', 'Semver', semver), fn('string bool', 'Semver', semver)),
+  isSemver: define(
+    'Whether the text is a semantic version.',
+    fn('string', 'bool', accepted(semver)),
+    fn('string bool', 'bool', (text: string, normalize: boolean) =>
+      accepted(() => semver(text, normalize))(text),
+    ),
+  ),
+  major: versionPart('major', 0),
+  minor: versionPart('minor', 1),
+  patch: versionPart('patch', 2),
+};

@@ -1,0 +1,11 @@
+import type { Span } from '../../model/document';
+
+/** Why an expression does not compile. `unsupported` is Carveout's lack, and never the author's mistake. */
+export interface Problem {
+  readonly type: 'syntax' | 'undeclared' | 'type' | 'result' | 'unsupported';
+  readonly span: Span;
+  /** A sentence without its full stop. */
+  readonly message: string;
+  /** What very likely belongs in `span`. */
+  readonly replacement?: string;
+}

@@ -1,0 +1,85 @@
+import { Random } from '../../support/random';
+import { EXPRESSIONS, policyFor, SUBJECT } from '../cel/expressions';
+import { NAMESPACES, randomExceptions, randomPolicy, randomWorkload } from '../cel/generate';
+import { judgeAsWritten } from '../cel/judge';
+import { kyvernoApply } from '../kyverno-cli';
+import type { Suite } from '../suite';
+
+const POLICIES_A_CALL = 20;
+const WORKLOADS_A_CALL = 6;
+
+/** One comparison for each pair of a policy and a resource. */
+async function compare(policies: any[], exceptions: any[], resources: any[]) {
+  const namespaceSelector = NAMESPACES.map(({ metadata }) => metadata);
+  const values = {
+    apiVersion: 'cli.kyverno.io/v1alpha1',
+    kind: 'Values',
+    metadata: { name: 'values' },
+    namespaceSelector,
+  };
+  const real = await kyvernoApply({ policies, exceptions, resources, values });
+  return resources.flatMap((resource) => {
+    const { results } = judgeAsWritten([...policies, ...exceptions, ...NAMESPACES], resource);
+    return policies.map((policy) => {
+      const { name } = policy.metadata;
+      const isOfPolicy = (result: { policy: string }) => result.policy.split('/').at(-1) === name;
+      const theirs = real.filter((result) => isOfPolicy(result) && result.name === resource.metadata.name);
+      return {
+        expected: theirs.map(({ result }) => result).join() || 'nothing',
+        actual:
+          results
+            .filter(isOfPolicy)
+            .map(({ result }) => result)
+            .join() || 'nothing',
+        input: {
+          message: theirs[0]?.message,
+          policy,
+          exceptions: exceptions.filter(({ metadata }) => metadata.name.startsWith(`${name}-`)),
+          resource,
+        },
+      };
+    });
+  });
+}
+
+export const suite: Suite = {
+  about:
+    'generated ValidatingPolicies, CEL exceptions and workloads, and single expressions, against `kyverno apply`',
+  needs: ['kyverno'],
+  cases: { full: 2000, short: 120 },
+  async run({ seed, cases }) {
+    const random = new Random(seed);
+    const pairs = await compare(
+      EXPRESSIONS.map(([expression], at) => policyFor(expression, at)),
+      [],
+      [SUBJECT],
+    );
+    while (pairs.length < cases + EXPRESSIONS.length) {
+      const policies = Array.from({ length: POLICIES_A_CALL }, (_, at) =>
+        randomPolicy(random, `policy-${at}`),
+      );
+      const exceptions = policies.flatMap((policy) => randomExceptions(random, policy));
+      pairs.push(
+        ...(await compare(
+          policies,
+          exceptions,
+          Array.from({ length: WORKLOADS_A_CALL }, (_, at) => randomWorkload(random, at)),
+        )),
+      );
+    }
+    const counts = ['pass', 'fail', 'skip', 'error', 'nothing'].map(
+      (result) => `${pairs.filter(({ expected }) => expected === result).length} ${result}`,
+    );
+    return {
+      compared: pairs.length,
+      unknown: pairs.filter(({ actual }) => actual === 'unknown').length,
+      disagreements: pairs
+        .filter(({ expected, actual }) => actual !== 'unknown' && actual !== expected)
+        .map(
+          ({ expected, actual, input }) =>
+            `Kyverno says ${expected} and Carveout ${actual}: ${JSON.stringify(input)}`,
+        ),
+      notes: [`Kyverno's results: ${counts.join(', ')}`],
+    };
+  },
+};
