@@ -8,13 +8,8 @@ import { TODAY } from '../../support/workspace';
 
 it.each(recordedCases('kyverno-pss'))(
   '$id',
-  ({ policy, exceptions, resource, namespaceLabels, expect: expected }) => {
-    const namespace = {
-      apiVersion: 'v1',
-      kind: 'Namespace',
-      metadata: { name: resource.metadata.namespace, labels: namespaceLabels ?? {} },
-    };
-    const cluster = Cluster.of([resource, namespace, ...[policy].flat(), ...exceptions], {
+  ({ policy, exceptions, resource, namespaces = [], expect: expected }) => {
+    const cluster = Cluster.of([resource, ...namespaces, ...[policy].flat(), ...exceptions], {
       ...defaultSettings(TODAY),
       asWritten: true,
       engines: ['kyverno'],

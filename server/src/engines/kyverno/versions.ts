@@ -24,6 +24,8 @@ export const SINCE = {
   celFullExceptionWins: '1.19',
   celAutogenWithNamespaceSelector: '1.19',
   celAutogenKeepsNamespacePath: '1.19',
+  /** `auditAnnotations` are evaluated, and can fail, for a policy that passes too. */
+  celAnnotatesPassingResults: '1.19',
   /** Admission warns of ClusterPolicy, Policy, the cleanup kinds and legacy exceptions. */
   legacyKindsDeprecated: '1.19',
 } as const;

@@ -7,7 +7,7 @@ import type { Filter, MatchBlock } from './filters';
 import type { LegacyRule } from './policies';
 
 export const AUTOGEN_ANNOTATION = 'pod-policies.kyverno.io/autogen-controllers';
-const LONGEST_RULE_NAME = 63;
+export const LONGEST_RULE_NAME = 63;
 
 /** The name under which a rule for Pods judges this kind, where autogen is on. */
 export function ruleNameFor(rule: Text, kind: string): Text {
@@ -56,7 +56,8 @@ function generate(rule: LegacyRule, kinds: readonly string[]): LegacyRule[] {
     {
       ...rule,
       name,
-      generatedFor: kinds, autogenPath: podOwner(kind)?.podPath,
+      generatedFor: kinds,
+      autogenPath: podOwner(kind)?.podPath,
       match: rewrite(rule.match),
       exclude: rewrite(rule.exclude),
     },
