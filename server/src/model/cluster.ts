@@ -1,3 +1,4 @@
+import type { Assumption } from './decision';
 import { assumedDoc, docWithValue } from './document';
 import { Node, type Reader } from './node';
 import type { Settings } from './settings';
@@ -12,6 +13,8 @@ export class Cluster {
     readonly name: string,
     readonly roots: readonly Node[],
     readonly settings: Settings,
+    /** What was taken for granted in putting these objects together. */
+    readonly assumptions: readonly Assumption[] = [],
   ) {}
 
   /** Plain objects as a cluster, for questions that involve no file. */
@@ -39,7 +42,7 @@ export class Cluster {
   /** What if these objects were there too? */
   adding(objects: readonly Value[], label = 'trial'): Cluster {
     const added = objects.map((object) => Node.root(assumedDoc(object, label)));
-    return new Cluster(this.name, [...this.roots, ...added], this.settings);
+    return new Cluster(this.name, [...this.roots, ...added], this.settings, this.assumptions);
   }
 
   /** What if `node` held this value, or with undefined, were removed? */
@@ -52,7 +55,7 @@ export class Cluster {
         ? []
         : [Node.root(docWithValue(root.doc, changed)).at(...root.path)];
     });
-    return new Cluster(this.name, roots, this.settings);
+    return new Cluster(this.name, roots, this.settings, this.assumptions);
   }
 
   private remember<T>(key: unknown, compute: () => T): T {

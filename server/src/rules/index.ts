@@ -1,5 +1,4 @@
 import { celRules } from './cel';
-import { chartsRules } from './charts';
 import { conflictsRules } from './conflicts';
 import { expressionsRules } from './expressions';
 import { generalRules } from './general';
@@ -21,7 +20,6 @@ export const RULES: readonly Rule[] = [
   ...udsRules,
   ...psaRules,
   ...generalRules,
-  ...chartsRules,
   ...conflictsRules,
   ...installationRules,
   ...lifetimesRules,

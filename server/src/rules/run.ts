@@ -1,9 +1,12 @@
+import { RULES } from '.';
 import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
 import type { Finding } from '../model/finding';
+import type { Node } from '../model/node';
 import type { WorkspaceFile } from '../workspace/file';
 import type { Snapshot } from '../workspace/snapshot';
-import { RULES } from '.';
+import { internalError, reportFailure } from './general/internal-error';
+import { ignoreComments } from './ignore-comments';
 import { locate } from './locate';
 import type { Report, Rule, RuleContext } from './rule';
 
@@ -16,22 +19,52 @@ export interface CheckResult {
 /** The findings in one file, in the order of its text. */
 export function checkFile(snapshot: Snapshot, path: string, rules: readonly Rule[] = RULES): CheckResult {
   const file = snapshot.files.get(path);
-  if (!file) return { findings: [], ignored: [] };
-  const all = snapshot.clustersOf(path).flatMap((cluster) => {
-    const context = contextOf(file, cluster);
-    return rules.flatMap((rule) => [...rule.check(context)].map((report) => findingOf(rule, report)));
+  if (!file || !isChecked(file)) return { findings: [], ignored: [] };
+  const severities = snapshot.configOf(path).rules;
+  const found = snapshot.clustersOf(path).flatMap((cluster) => {
+    const context = contextOf(file, cluster, rules);
+    return rules.flatMap((rule) => (severities[rule.id] === 'off' ? [] : run(rule, context)));
   });
-  const findings = uniqueBy(all, ({ rule, span, message }) => `${rule} ${span.start} ${message}`);
-  return { findings: findings.sort((a, b) => a.span.start - b.span.start), ignored: [] };
+  const all = uniqueBy(found, ({ rule, span, message }) => `${rule} ${span.start} ${message}`)
+    .map((finding) => {
+      const severity = severities[finding.rule];
+      return severity && severity !== 'off' ? { ...finding, severity } : finding;
+    })
+    .sort((a, b) => a.span.start - b.span.start);
+  const comments = ignoreComments(file.source);
+  const isIgnored = ({ rule, span }: Finding): boolean =>
+    comments.some(({ rules: ids, covers }) => ids.some(({ id }) => id === rule) && covers.start <= span.start && span.start <= covers.end);
+  return { findings: all.filter((finding) => !isIgnored(finding)), ignored: all.filter(isIgnored) };
 }
 
-function contextOf(file: WorkspaceFile, cluster: Cluster): RuleContext {
+function isChecked({ role, docs, renderFailure }: WorkspaceFile): boolean {
+  return role !== 'borrowed' && (docs.length > 0 || renderFailure !== undefined);
+}
+
+/** One rule's failure must not cost the user the others' findings. */
+function run(rule: Rule, context: RuleContext): Finding[] {
+  try {
+    const findings = [...rule.check(context)].map((report) => findingOf(rule, report));
+    return findings.filter(({ file }) => file.path === context.file.source.path);
+  } catch (error) {
+    return [findingOf(internalError, reportFailure(rule, context.file.source, error))];
+  }
+}
+
+function contextOf(file: WorkspaceFile, cluster: Cluster, rules: readonly Rule[]): RuleContext {
+  // A copy of an object that the cluster took from another file is judged by its text alone.
+  const deployed = file.roots.filter((root) => cluster.derive(rootSet).has(root));
   return {
     file,
     cluster,
+    rules,
     written: (reader) => file.writtenRoots.flatMap((root) => root.read(reader)),
-    deployed: (reader) => file.roots.flatMap((root) => root.read(reader)),
+    deployed: (reader) => deployed.flatMap((root) => root.read(reader)),
   };
+}
+
+function rootSet(cluster: Cluster): ReadonlySet<Node> {
+  return new Set(cluster.roots);
 }
 
 function findingOf(rule: Rule, report: Report): Finding {
@@ -40,7 +73,8 @@ function findingOf(rule: Rule, report: Report): Finding {
     rule: rule.id,
     severity: report.severity ?? rule.severity,
     message: report.message,
-    related: (report.related ?? []).map(({ at, message }) => ({ ...locate(at), message })),
+    // What is only assumed is in no file that a person could open.
+    related: (report.related ?? []).map(({ at, message }) => ({ ...locate(at), message })).filter(({ file }) => file.text !== ''),
     fixes: report.fixes ?? [],
   };
 }

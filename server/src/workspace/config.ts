@@ -1,6 +1,126 @@
-import type { Severity } from '../model/finding';
+import { SEVERITIES, type Severity } from '../model/finding';
+import type { Node } from '../model/node';
+import { baseName, resolvePath } from '../model/paths';
+import { ENGINE_IDS, RECORD_FIELDS } from '../model/settings';
+import type { SchemaBinding } from '../text/schema';
+import { globs, type Globs } from './globs';
+import type { SettingsLayer } from './settings';
+
+export const CONFIG_NAMES = ['.carveout.yaml', '.carveout.yml'];
+const FORMAT_VERSION = 1;
+
+export interface ClusterConfig {
+  readonly name: string;
+  readonly files: Globs;
+  readonly settings: SettingsLayer;
+}
 
 export interface Config {
+  /** Where its globs and paths start. */
+  readonly folder: string;
+  readonly include: Globs | undefined;
+  readonly exclude: Globs;
+  /** Absolute paths. */
+  readonly policies: readonly string[];
+  readonly settings: SettingsLayer;
   /** Severities in place of the rules' own. */
   readonly rules: Readonly<Record<string, Severity | 'off'>>;
+  readonly helm: { readonly valuesFiles: readonly string[]; readonly releaseName?: string; readonly namespace?: string };
+  readonly clusters: readonly ClusterConfig[];
+}
+
+export function isConfigName(path: string): boolean {
+  return CONFIG_NAMES.includes(baseName(path));
+}
+
+export function configBinding(root: Node): SchemaBinding {
+  return { node: root, schema: 'carveout', consequence: 'Carveout cannot use this setting' };
+}
+
+/** Takes what is valid and leaves the rest to the `config-invalid` rule. A newer format is not guessed at. */
+export function readConfig(written: Node, folder: string): Config {
+  const version = written.at('version').value;
+  const root = typeof version === 'number' && version > FORMAT_VERSION ? written.at('version') : written;
+  const include = strings(root.at('include'));
+  return {
+    folder,
+    include: include.length > 0 ? globs(folder, include) : undefined,
+    exclude: globs(folder, strings(root.at('exclude'))),
+    policies: strings(root.at('policies')).map((path) => resolvePath(folder, path)),
+    settings: settingsIn(root),
+    rules: Object.fromEntries(
+      root
+        .at('rules')
+        .entries()
+        .flatMap(([id, node]) => choices([node], [...SEVERITIES, 'off']).map((severity) => [id, severity])),
+    ),
+    helm: {
+      valuesFiles: strings(root.at('helm', 'valuesFiles')),
+      releaseName: dnsName(root.at('helm', 'releaseName')),
+      namespace: dnsName(root.at('helm', 'namespace')),
+    },
+    clusters: root
+      .at('clusters')
+      .entries()
+      .map(([name, node]) => ({
+        name,
+        files: globs(folder, strings(node.at('files').isSet ? node.at('files') : node)),
+        settings: settingsIn(node),
+      })),
+  };
+}
+
+function settingsIn(node: Node): SettingsLayer {
+  const [kyverno, uds, annotations] = [node.at('kyverno'), node.at('uds'), node.at('annotations')];
+  const allowAllNamespaces = uds.at('allowAllNamespaces').value;
+  return {
+    engines: ifSet(node.at('engines'), (list) => choices(list.items(), ENGINE_IDS)),
+    kubernetesVersion: release(node.at('kubernetes', 'version')),
+    kyverno: {
+      version: release(kyverno.at('version')),
+      exceptionNamespace: kyverno.at('exceptionNamespace').string,
+      catalog: choices([kyverno.at('catalog')], ['named', 'kyverno-policies', 'off'])[0],
+    },
+    uds: {
+      version: release(uds.at('version')),
+      allowAllNamespaces: typeof allowAllNamespaces === 'boolean' ? allowAllNamespaces : undefined,
+      ignoredNamespaces: ifSet(uds.at('ignoredNamespaces'), strings),
+      zarfRegistry: uds.at('zarfRegistry').string,
+    },
+    annotations: {
+      keys: Object.fromEntries(RECORD_FIELDS.map((field) => [field, annotations.at('keys', field).string])),
+      required: ifSet(annotations.at('required'), (list) => choices(list.items(), RECORD_FIELDS)),
+      maxLifetimeDays: days(annotations.at('maxLifetimeDays')),
+      expiresSoonDays: days(annotations.at('expiresSoonDays')),
+    },
+  };
+}
+
+function ifSet<T>(node: Node, read: (node: Node) => T): T | undefined {
+  return node.isSet ? read(node) : undefined;
+}
+
+function strings(node: Node): string[] {
+  return node.items().flatMap((item) => item.string || []);
+}
+
+/** YAML reads a bare `off` as false. */
+function choices<const T extends string>(nodes: readonly Node[], allowed: readonly T[]): T[] {
+  return nodes.flatMap(({ value }) => allowed.filter((choice) => choice === (value === false ? 'off' : value)));
+}
+
+/** From the text, since YAML reads a bare `1.30` as 1.3. */
+function release(node: Node): string | undefined {
+  const span = typeof node.value === 'number' ? node.span() : undefined;
+  const text = span ? node.file.text.slice(span.start, span.end) : node.string;
+  return /^v?(\d+\.\d+(\.\d+)?)$/.exec(text ?? '')?.[1];
+}
+
+function days({ value }: Node): number | undefined {
+  return typeof value === 'number' && value >= 0 ? value : undefined;
+}
+
+/** These reach Helm's command line, where nothing may pass for a flag. */
+function dnsName(node: Node): string | undefined {
+  return /^[a-z0-9][-a-z0-9.]*$/.exec(node.string ?? '')?.[0];
 }

@@ -1,71 +1,93 @@
-import { Cluster } from '../model/cluster';
+import type { Cluster } from '../model/cluster';
 import type { SourceFile } from '../model/document';
-import { Node } from '../model/node';
-import { defaultSettings, type Settings } from '../model/settings';
-import { readDocs } from '../text/read';
+import { deploymentsOf, type Deployment } from './clusters';
 import type { Config } from './config';
-import type { WorkspaceFile } from './file';
+import { readFile, type WorkspaceFile } from './file';
+import { Layout, type LayoutOptions } from './layout';
+import { NOT_RENDERED, type Renderings } from './rendering';
+import { settingsFrom, type SettingsLayer } from './settings';
 
 /** What a command line or the editor's settings say. It wins over `.carveout.yaml`. */
-export type Overrides = Partial<Omit<Settings, 'kyverno' | 'uds' | 'annotations'>> & {
-  readonly [Section in 'kyverno' | 'uds' | 'annotations']?: Partial<Settings[Section]>;
-} & Partial<Config>;
+export type Overrides = SettingsLayer & Partial<Pick<Config, 'rules'>>;
 
-export interface SnapshotOptions {
-  /** The folder that globs start from when no `.carveout.yaml` is among the files. */
-  readonly root: string;
+export interface SnapshotOptions extends LayoutOptions {
   readonly today: string;
   readonly overrides?: Overrides;
 }
 
 /** The workspace at one moment. It never changes; an edit makes a new one that shares the rest. */
 export class Snapshot {
-  readonly files: ReadonlyMap<string, WorkspaceFile>;
-  readonly clusters: readonly Cluster[];
-  readonly config: Config;
+  private deployed: readonly Deployment[] | undefined;
 
   private constructor(
-    private readonly sources: readonly SourceFile[],
+    readonly sources: ReadonlyMap<string, SourceFile>,
+    /** The sources that the configuration does not exclude. */
+    readonly files: ReadonlyMap<string, WorkspaceFile>,
+    readonly layout: Layout,
+    readonly renderings: Renderings,
     readonly options: SnapshotOptions,
-  ) {
-    const files = sources.map((source): WorkspaceFile => {
-      const docs = readDocs(source);
-      const roots = docs.map((doc) => Node.root(doc));
-      return { source, docs, roots, writtenRoots: roots };
-    });
-    const base = defaultSettings(options.today);
-    const { overrides } = options;
-    const settings = {
-      ...base,
-      ...overrides,
-      kyverno: { ...base.kyverno, ...overrides?.kyverno },
-      uds: { ...base.uds, ...overrides?.uds },
-      annotations: { ...base.annotations, ...overrides?.annotations },
-    };
-    this.files = new Map(files.map((file) => [file.source.path, file]));
-    this.clusters = [
-      new Cluster(
-        'default',
-        files.flatMap((file) => file.roots),
-        settings,
-      ),
-    ];
-    this.config = { rules: overrides?.rules ?? {} };
-  }
+  ) {}
 
   /** `sources` include `.carveout.yaml`, `Chart.yaml` and values files, where there are any. */
   static of(sources: readonly SourceFile[], options: SnapshotOptions): Snapshot {
-    return new Snapshot(sources, options);
+    return Snapshot.read(new Map(sources.map((source) => [source.path, source])), NOT_RENDERED, options);
+  }
+
+  private static read(sources: ReadonlyMap<string, SourceFile>, renderings: Renderings, options: SnapshotOptions, previous?: Snapshot): Snapshot {
+    const layout = new Layout(sources, options);
+    const files = new Map<string, WorkspaceFile>();
+    for (const [path, source] of sources) {
+      if (isRead(layout, path)) files.set(path, readFile(source, layout, renderings, previous?.files.get(path)));
+    }
+    return new Snapshot(sources, files, layout, renderings, options);
   }
 
   /** With these files added or replaced, and those paths gone. */
   updated(changed: readonly SourceFile[], removed: readonly string[] = []): Snapshot {
-    const gone = new Set([...removed, ...changed.map(({ path }) => path)]);
-    return new Snapshot([...this.sources.filter(({ path }) => !gone.has(path)), ...changed], this.options);
+    const { layout, renderings, options } = this;
+    const sources = new Map(this.sources);
+    for (const path of removed) sources.delete(path);
+    for (const source of changed) sources.set(source.path, source);
+    if ([...removed, ...changed.map(({ path }) => path)].some((path) => layout.dependsOn(path))) {
+      return Snapshot.read(sources, renderings, options, this);
+    }
+    const files = new Map(this.files);
+    for (const path of removed) files.delete(path);
+    for (const source of changed.filter(({ path }) => isRead(layout, path))) {
+      files.set(source.path, readFile(source, layout, renderings, this.files.get(source.path)));
+    }
+    return new Snapshot(sources, files, layout, renderings, options);
   }
 
-  /** The clusters that a file is deployed to: at least one for every file in `files`. */
-  clustersOf(path: string): readonly Cluster[] {
-    return this.files.has(path) ? this.clusters : [];
+  /** With what Helm and Kustomize made of the files. */
+  withRenderings(renderings: Renderings): Snapshot {
+    return renderings === this.renderings ? this : Snapshot.read(this.sources, renderings, this.options, this);
   }
+
+  get clusters(): readonly Cluster[] {
+    return this.deployments().map(({ cluster }) => cluster);
+  }
+
+  /** The clusters that a file is judged in: at least one for every file in `files`. */
+  clustersOf(path: string): readonly Cluster[] {
+    const file = this.files.get(path);
+    return file ? this.deployments().flatMap(({ cluster, judges }) => (judges(file) ? [cluster] : [])) : [];
+  }
+
+  /** The configuration that governs a file, with the overriding severities. */
+  configOf(path: string): Config {
+    const config = this.layout.configOf(path);
+    return { ...config, rules: { ...config.rules, ...this.options.overrides?.rules } };
+  }
+
+  /** In the order of their paths, so that a result never depends on the order in which files arrived. */
+  private deployments(): readonly Deployment[] {
+    const { root, today, overrides } = this.options;
+    const files = (): WorkspaceFile[] => [...this.files.values()].sort((a, b) => (a.source.path < b.source.path ? -1 : 1));
+    return (this.deployed ??= deploymentsOf(files(), this.layout, root, (...layers) => settingsFrom(today, ...layers, overrides)));
+  }
+}
+
+function isRead(layout: Layout, path: string): boolean {
+  return !layout.isExcluded(path) || layout.borrowersOf(path).length > 0;
 }

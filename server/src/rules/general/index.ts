@@ -1,3 +1,8 @@
 import type { Rule } from '../rule';
+import { configInvalid } from './config-invalid';
+import { ignoreComment } from './ignore-comment';
+import { internalError } from './internal-error';
+import { renderFailed } from './render-failed';
+import { workloadBlocked } from './workload-blocked';
 
-export const generalRules: readonly Rule[] = [];
+export const generalRules: readonly Rule[] = [configInvalid, ignoreComment, internalError, renderFailed, workloadBlocked];

@@ -1,0 +1,29 @@
+import { activeEngines } from '../engines';
+import type { Cluster } from '../model/cluster';
+import { uniqueBy } from '../model/collections';
+import type { Assumption } from '../model/decision';
+import { judgedWorkloads } from './simulate';
+
+/** All that the verdicts in this cluster take for granted. */
+export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
+  const engines = cluster.derive(activeEngines);
+  const origins = new Set(cluster.roots.map(({ doc }) => doc.origin));
+  const assumptions = [...cluster.assumptions, ...engines.flatMap((engine) => engine.assumptions(cluster))];
+  if (engines.length === 0) {
+    assumptions.push({ text: 'The files show no policy engine in use, so nothing denies a workload.', setting: '--engine' });
+  }
+  if (judgedWorkloads(cluster).some(({ namespaceAssumed, namespace }) => namespaceAssumed && namespace === 'default')) {
+    assumptions.push({ text: 'An object that names no namespace goes to "default".', setting: 'metadata.namespace' });
+  }
+  if (origins.has('template')) {
+    assumptions.push({ text: 'Templates are not rendered: what they fill in is unknown, and a document under a condition is installed.', setting: '--render' });
+  }
+  if (cluster.roots.some(({ doc }) => doc.origin === 'rendered' && doc.file.path.includes('/templates/'))) {
+    assumptions.push({ text: 'Charts are rendered with their own values, name and the namespace "default", unless others are configured.', setting: 'helm' });
+  }
+  return uniqueBy(assumptions, ({ text }) => text);
+}
+
+export function describeAssumption({ text, setting }: Assumption): string {
+  return setting ? `${text.replace(/\.$/, '')} (${setting}).` : text;
+}

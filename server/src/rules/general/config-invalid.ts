@@ -1,0 +1,29 @@
+import { closest } from '../../expr/spelling';
+import { Node } from '../../model/node';
+import { configBinding } from '../../workspace/config';
+import type { Rule } from '../rule';
+import { schemaReports } from '../schema/reports';
+
+export const configInvalid: Rule = {
+  id: 'config-invalid',
+  severity: 'error',
+  summary: 'A setting in .carveout.yaml that Carveout cannot use.',
+  *check({ file, rules }) {
+    const doc = file.role === 'config' ? file.docs[0] : undefined;
+    if (!doc || doc.problems.some(({ type }) => type !== 'duplicate-key')) return;
+    const root = Node.root(doc);
+    yield* schemaReports(configBinding(root));
+    const ids = rules.map(({ id }) => id);
+    for (const [id, node] of root.at('rules').entries()) {
+      if (ids.includes(id)) continue;
+      const meant = closest(id, ids);
+      yield {
+        at: { node, part: 'key' },
+        // It may be a rule of a later release, which a teammate has.
+        severity: 'warning',
+        message: `No rule is called "${id}", so this line does nothing.${meant ? ` Did you mean ${meant}?` : ''}`,
+        fixes: meant ? [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'rename-key', at: node, key: meant }] }] : [],
+      };
+    }
+  },
+};

@@ -1,0 +1,14 @@
+import type { Rule } from '../rule';
+
+export const renderFailed: Rule = {
+  id: 'render-failed',
+  severity: 'info',
+  summary: 'A chart or overlay did not render, so it is read as text.',
+  *check({ file: { source, renderFailure } }) {
+    if (renderFailure === undefined) return;
+    yield {
+      at: { file: source, span: { start: 0, end: Math.max(source.text.search(/[\r\n]/), 0) } },
+      message: `This was not rendered, so what it fills in stays unknown: ${renderFailure}`,
+    };
+  },
+};

@@ -1,0 +1,53 @@
+import type { Node } from '../model/node';
+import { baseName, folderOf, foldersAbove, resolvePath } from '../model/paths';
+import { get, isMap, type Value, type ValueMap } from '../model/value';
+import type { ChartContext } from '../text/read';
+import type { Config } from './config';
+
+export interface Chart extends ChartContext {
+  /** What the configured values files lay over the chart's own. */
+  readonly chosenValues: ValueMap;
+  /** The chart whose `charts/` folder holds this one. */
+  readonly parent: Chart | undefined;
+}
+
+/** The first document of a file, if the workspace has it. */
+export type ReadRoot = (path: string) => Node | undefined;
+
+/** The folders that are charts if they hold a `Chart.yaml`, for a file that is then a template. */
+export function chartFoldersOf(path: string): string[] {
+  if (!path.includes('/templates/')) return [];
+  return foldersAbove(path).flatMap((folder) => (baseName(folder) === 'templates' ? [folderOf(folder)] : []));
+}
+
+export function readChart(root: string, read: ReadRoot, config: Config): Chart | undefined {
+  const { helm, folder } = config;
+  const chart = read(`${root}/Chart.yaml`)?.value;
+  if (chart === undefined) return undefined;
+  const parent = baseName(folderOf(root)) === 'charts' ? readChart(folderOf(folderOf(root)), read, config) : undefined;
+  const layers = parent
+    ? [get(parent.values, baseName(root)), { global: get(parent.values, 'global') ?? {} }]
+    : helm.valuesFiles.map((file) => (read(resolvePath(root, file)) ?? read(resolvePath(folder, file)))?.value);
+  const chosenValues = layers.filter(isMap).reduce<ValueMap>((below, above) => mergeValues(below, above, 'keep'), {});
+  const own = read(`${root}/values.yaml`)?.value;
+  const hasValues = own !== undefined || Object.keys(chosenValues).length > 0;
+  return {
+    root,
+    chart,
+    parent,
+    chosenValues,
+    values: hasValues ? mergeValues(isMap(own) ? own : {}, chosenValues, 'delete') : undefined,
+    release: { name: helm.releaseName, namespace: helm.namespace },
+  };
+}
+
+/** Helm merges maps and replaces all else. A null deletes one of the chart's own values. */
+function mergeValues(below: ValueMap, above: ValueMap, nulls: 'keep' | 'delete'): ValueMap {
+  const merged = new Map<string, Value>(Object.entries(below));
+  for (const [key, value] of Object.entries(above)) {
+    const current = merged.get(key);
+    if (value === null && nulls === 'delete') merged.delete(key);
+    else merged.set(key, isMap(current) && isMap(value) ? mergeValues(current, value, nulls) : value);
+  }
+  return Object.fromEntries(merged);
+}

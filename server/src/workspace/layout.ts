@@ -1,0 +1,105 @@
+import { groupBy } from '../model/collections';
+import { assumedDoc, type SourceFile } from '../model/document';
+import { Node } from '../model/node';
+import { folderOf, foldersAbove, isInside } from '../model/paths';
+import { readDocs } from '../text/read';
+import { chartFoldersOf, readChart, type Chart } from './charts';
+import { isConfigName, readConfig, type Config } from './config';
+import { findOverlays, isKustomizationName, readKustomization, type Kustomization, type Overlay } from './kustomize/overlays';
+
+export interface LayoutOptions {
+  /** The folder that globs start from when no `.carveout.yaml` is among the files. */
+  readonly root: string;
+  /** A configuration that governs every file, or only those with no `.carveout.yaml` above them. */
+  readonly config?: { readonly path: string; readonly governs: 'all' | 'rest' };
+}
+
+/** What the files that steer other files say: configurations, charts and kustomizations. */
+export class Layout {
+  readonly overlays: readonly Overlay[];
+  private readonly configs = new Map<string, Config>();
+  private readonly fallback: Config;
+  private readonly charts = new Map<string, Chart>();
+  private readonly routes: ReadonlyMap<string, readonly Overlay['resources'][number][]>;
+  private readonly patchFiles: ReadonlySet<string>;
+  /** Every path that was asked for, found or not. */
+  private readonly consulted = new Set<string>();
+
+  constructor(
+    sources: ReadonlyMap<string, SourceFile>,
+    private readonly options: LayoutOptions,
+  ) {
+    const paths = [...sources.keys()].sort();
+    const read = (path: string): readonly Node[] => {
+      const source = sources.get(path);
+      this.consulted.add(path);
+      return source ? readDocs(source).map((doc) => Node.root(doc)) : [];
+    };
+    const configAt = (path: string, folder: string): Config => readConfig(read(path)[0] ?? Node.root(assumedDoc({}, '')), folder);
+    for (const path of options.config?.governs === 'all' ? [] : paths.filter(isConfigName)) {
+      this.configs.set(folderOf(path), configAt(path, folderOf(path)));
+    }
+    const folder = options.config ? folderOf(options.config.path) : options.root;
+    this.fallback = this.configs.get(folder) ?? configAt(options.config?.path ?? '', folder);
+
+    for (const path of paths.filter((each) => each.endsWith('/Chart.yaml'))) {
+      const chart = readChart(folderOf(path), (file) => read(file)[0], this.configOf(path));
+      if (chart) this.charts.set(chart.root, chart);
+    }
+
+    const kustomizations = paths
+      .filter((path) => isKustomizationName(path) && !this.isExcluded(path))
+      .flatMap((path) => read(path).slice(0, 1))
+      .map((node) => readKustomization(node, read));
+    this.overlays = findOverlays(kustomizations);
+    this.routes = groupBy(this.overlays.flatMap(({ resources }) => resources), ({ path }) => path);
+    const patches = kustomizations.flatMap(({ patches }) => patches.map(({ body }) => body.file.path));
+    this.patchFiles = new Set(patches.filter((path) => !isKustomizationName(path) && !this.routes.has(path)));
+  }
+
+  /** Whether a change to this path can change how other files are read. */
+  dependsOn(path: string): boolean {
+    return this.consulted.has(path) || isConfigName(path) || isKustomizationName(path) || path.endsWith('/Chart.yaml');
+  }
+
+  isConfig(path: string): boolean {
+    return isConfigName(path) || path === this.options.config?.path;
+  }
+
+  /** The nearest one above the file. */
+  configOf(path: string): Config {
+    if (this.configs.size === 0) return this.fallback;
+    for (const folder of foldersAbove(path)) {
+      const config = this.configs.get(folder);
+      if (config) return config;
+    }
+    return this.fallback;
+  }
+
+  isExcluded(path: string): boolean {
+    const { folder, include, exclude } = this.configOf(path);
+    return !this.isConfig(path) && isInside(folder, path) && (exclude(path) || include?.(path) === false);
+  }
+
+  /** The configurations that name this file under `policies`. */
+  borrowersOf(path: string): Config[] {
+    return [...new Set([this.fallback, ...this.configs.values()])].filter(({ policies }) =>
+      policies.some((policy) => policy === path || isInside(policy, path)),
+    );
+  }
+
+  /** The chart that this file is a template of. */
+  chartOf(path: string): Chart | undefined {
+    return chartFoldersOf(path).flatMap((root) => this.charts.get(root) ?? [])[0];
+  }
+
+  /** For each overlay that deploys this file, the kustomizations on the way. */
+  routesOf(path: string): (readonly Kustomization[])[] {
+    return (this.routes.get(path) ?? []).map(({ through }) => through);
+  }
+
+  /** A patch is part of an object, and must not be judged as a whole one. */
+  isPatch(path: string): boolean {
+    return this.patchFiles.has(path);
+  }
+}

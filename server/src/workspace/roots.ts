@@ -1,0 +1,41 @@
+import type { Doc } from '../model/document';
+import { Node } from '../model/node';
+import { isList, isMap } from '../model/value';
+
+/** Documents that carry Helm values. A values file itself has no kind. */
+const VALUES_HOLDERS = [undefined, 'HelmRelease', 'Application', 'ApplicationSet', 'HelmChart', 'HelmChartConfig'];
+const NESTED_GROUP = /^((policies\.)?kyverno\.io|uds\.dev)\//;
+const MAY_NEST = /kyverno\.io\/|uds\.dev\//;
+
+/** The objects in a document: itself, the items of a list, and policies and exceptions inside Helm values. */
+export function rootsOf(doc: Doc): Node[] {
+  return objectsAt(Node.root(doc));
+}
+
+function objectsAt(node: Node): Node[] {
+  const kind = node.at('kind').string;
+  if (isList(node.value)) return node.items().filter(isObject).flatMap(objectsAt);
+  if (kind?.endsWith('List') && isList(node.at('items').value)) return node.at('items').items().flatMap(objectsAt);
+  return VALUES_HOLDERS.includes(kind) && MAY_NEST.test(node.file.text) ? [node, ...nestedIn(node)] : [node];
+}
+
+function nestedIn(holder: Node): Node[] {
+  const children = isList(holder.value) ? holder.items() : holder.entries().map(([, child]) => child);
+  return children.flatMap((node) => {
+    // A patch names its target with the same keys, but is no object of its own.
+    if (typeof node.step === 'string' && /^(patch|postRenderers)/.test(node.step)) return [];
+    if (node.string !== undefined) {
+      const embedded = node.string.includes('\n') && MAY_NEST.test(node.string) ? node.embedded() : [];
+      return embedded.flatMap((root) => (isNested(root) ? [root] : nestedIn(root)));
+    }
+    return isNested(node) ? [node] : nestedIn(node);
+  });
+}
+
+function isObject(node: Node): boolean {
+  return node.at('apiVersion').string !== undefined && node.at('kind').string !== undefined;
+}
+
+function isNested(node: Node): boolean {
+  return isMap(node.value) && isObject(node) && NESTED_GROUP.test(node.at('apiVersion').string ?? '') && node.at('spec').isSet;
+}
