@@ -37,8 +37,8 @@ export function checkFile(snapshot: Snapshot, path: string, rules: readonly Rule
   return { findings: all.filter((finding) => !isIgnored(finding)), ignored: all.filter(isIgnored) };
 }
 
-function isChecked({ role, docs, renderFailure }: WorkspaceFile): boolean {
-  return role !== 'borrowed' && (docs.length > 0 || renderFailure !== undefined);
+function isChecked({ role, docs, roots, renderFailure }: WorkspaceFile): boolean {
+  return role !== 'borrowed' && (docs.length + roots.length > 0 || renderFailure !== undefined);
 }
 
 /** One rule's failure must not cost the user the others' findings. */

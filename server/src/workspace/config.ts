@@ -70,7 +70,8 @@ export function readConfig(written: Node, folder: string): Config {
   };
 }
 
-function settingsIn(node: Node): SettingsLayer {
+/** Also reads the editor's settings, which have the same keys. */
+export function settingsIn(node: Node): SettingsLayer {
   const [kyverno, uds, annotations] = [node.at('kyverno'), node.at('uds'), node.at('annotations')];
   const allowAllNamespaces = uds.at('allowAllNamespaces').value;
   return {

@@ -47,7 +47,8 @@ export function readFile(source: SourceFile, layout: Layout, renderings: Renderi
   const routes = layout.routesOf(path);
   const deploy = (doc: Doc): Node[] => {
     const value = routes.length > 0 ? throughOverlays(doc.value, routes) : doc.value;
-    return rootsOf(value === doc.value ? doc : docWithValue(doc, value));
+    const roots = rootsOf(value === doc.value ? doc : docWithValue(doc, value));
+    return role === 'borrowed' ? roots.filter((root) => ENGINES.some((engine) => engine.owns(root))) : roots;
   };
   const perDoc = docs.map((doc) => ({ doc, roots: deploy(doc) }));
   const writtenRoots = perDoc.flatMap(({ doc, roots }) => (doc.variants.length > 0 ? doc.variants.flatMap(deploy) : roots));

@@ -80,11 +80,13 @@ export class Snapshot {
     return { ...config, rules: { ...config.rules, ...this.options.overrides?.rules } };
   }
 
-  /** In the order of their paths, so that a result never depends on the order in which files arrived. */
   private deployments(): readonly Deployment[] {
+    if (this.deployed) return this.deployed;
     const { root, today, overrides } = this.options;
-    const files = (): WorkspaceFile[] => [...this.files.values()].sort((a, b) => (a.source.path < b.source.path ? -1 : 1));
-    return (this.deployed ??= deploymentsOf(files(), this.layout, root, (...layers) => settingsFrom(today, ...layers, overrides)));
+    const files = [...this.files.values()];
+    // A result must not depend on the order in which files arrived, except where `kyverno apply`'s does.
+    if (!overrides?.asWritten) files.sort((a, b) => (a.source.path < b.source.path ? -1 : 1));
+    return (this.deployed = deploymentsOf(files, this.layout, root, (...layers) => settingsFrom(today, ...layers, overrides)));
   }
 }
 

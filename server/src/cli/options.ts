@@ -1,0 +1,67 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { ENGINE_IDS, type EngineId } from '../model/settings';
+import { atLeast } from '../model/version';
+import { listOf } from '../model/wording';
+
+/** What every command that reads a workspace takes. */
+export interface WorkspaceOptions {
+  readonly engine?: readonly EngineId[];
+  readonly kyvernoVersion?: string;
+  readonly kubernetesVersion?: string;
+  readonly user?: string;
+  readonly today?: string;
+  readonly config?: string;
+  readonly catalog?: 'kyverno-policies' | 'named' | 'off';
+  readonly asWritten?: boolean;
+  readonly render?: boolean;
+}
+
+export function withWorkspaceOptions(command: Command): Command {
+  return command
+    .option('--engine <name>', `judge with exactly these: ${ENGINE_IDS.join(', ')} (repeatable)`, addEngine)
+    .option('--kyverno-version <release>', "the cluster's Kyverno, from 1.13 to 1.19", parseKyvernoRelease)
+    .option('--kubernetes-version <release>', "the cluster's Kubernetes", parseRelease)
+    .option('--user <name>', 'who sends the written objects')
+    .option('--today <date>', 'the date, as YYYY-MM-DD', parseDate)
+    .option('--config <file>', 'the configuration, in place of the nearest .carveout.yaml')
+    .addOption(
+      new Option('--catalog <name>', 'the well-known policies to assume: the whole chart, those that exceptions name, or none').choices(['kyverno-policies', 'named', 'off']),
+    )
+    .option('--as-written', 'judge each object alone, as kyverno apply does')
+    .option('--render', 'run helm and kustomize on the charts and overlays');
+}
+
+export function withPaths(command: Command): Command {
+  return withWorkspaceOptions(command.argument('[paths...]', 'files, folders, or - for standard input (default: .)'));
+}
+
+/** The first is the default. */
+export function formatOption(...formats: readonly string[]): Option {
+  return new Option('--format <format>', 'the form of the output').choices(formats).default(formats[0]);
+}
+
+function addEngine(name: string, chosen: readonly EngineId[] = []): EngineId[] {
+  const engine = ENGINE_IDS.find((id) => id === name);
+  if (!engine) throw new InvalidArgumentError(`Choose ${listOf(ENGINE_IDS, 'or')}.`);
+  return [...chosen, engine];
+}
+
+function parseRelease(text: string): string {
+  const release = /^v?(1\.\d+(\.\d+)?)$/.exec(text)?.[1];
+  if (!release) throw new InvalidArgumentError('Write a release such as 1.17 or 1.17.2.');
+  return release;
+}
+
+function parseKyvernoRelease(text: string): string {
+  const release = parseRelease(text);
+  if (!atLeast(release, '1.13') || atLeast(release, '1.20')) throw new InvalidArgumentError('Carveout knows Kyverno 1.13 to 1.19.');
+  return release;
+}
+
+export function parseDate(text: string): string {
+  const time = Date.parse(text);
+  if (Number.isNaN(time) || new Date(time).toISOString().slice(0, 10) !== text) {
+    throw new InvalidArgumentError('Write a real date as YYYY-MM-DD.');
+  }
+  return text;
+}
