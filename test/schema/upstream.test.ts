@@ -11,7 +11,7 @@ const OPEN =
   /\.(mutate|generate|manifests|imageExtractors|paramKind|paramRef|(context|foreach|verifyImages)\[\])$/;
 /** Where v2beta1 policies are stricter than the v1 schema that they build on. */
 const LOOSER =
-  /\.deny\.conditions|\.allowExistingViolations|(match|exclude)\.(resources|subjects|roles|clusterRoles)/;
+  /\.deny\.conditions|\.allowExistingViolations|\.reportProperties|(match|exclude)\.(resources|subjects|roles|clusterRoles)/;
 
 function line(
   path: string,
