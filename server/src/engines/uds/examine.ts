@@ -6,7 +6,7 @@ import type { Match, MatchStep } from '../../model/exception';
 import { and, every, type Truth } from '../../model/truth';
 import { display, isUnknown } from '../../model/unknown';
 import { listOf, quote } from '../../model/wording';
-import type { Request } from '../../model/workload';
+import type { Request, Workload } from '../../model/workload';
 import { lists, type Entry } from './exemptions';
 import { nameMatches, namespaceMatches } from './matching';
 import { namesOf } from './patterns';
@@ -62,7 +62,7 @@ export function resemblesNamespace(written: string, namespace: string): boolean 
 
 function isNearMiss(entry: Entry, request: Request, inNamespace: Truth, named: Truth): boolean {
   const { target, stem } = entry;
-  const { name, namespace, containers } = request.workload;
+  const { name, namespace } = request.workload;
   if (and(inNamespace, named) !== false) return true;
   const word = stem.replace(/-+$/, '');
   if (inNamespace === false) {
@@ -70,8 +70,18 @@ function isNearMiss(entry: Entry, request: Request, inNamespace: Truth, named: T
     return word === name || (typeof namespace === 'string' && resemblesNamespace(target, namespace));
   }
   if (phasesOf(entry, request).mutate === true || nameMatches(entry, name) === true) return true;
+  return resemblesName(entry, request.workload);
+}
+
+/** Whether the pattern spells the workload's name, nearly does, or spells one of its containers instead. */
+export function resemblesName({ stem }: Entry, { name, containers }: Workload): boolean {
+  const word = stem.replace(/-+$/, '');
   if (typeof name !== 'string' || word === '') return false;
-  return word === name || closest(word, [name]) !== undefined || containers.some((one) => one.name === word);
+  if (word === name || containers.some((container) => container.name === word)) return true;
+  if (Math.abs(word.length - name.length) > 2 || closest(word, [name]) === undefined) return false;
+  // Numbered and lettered siblings, like cache-1 and cache-2, are no misspellings of each other.
+  const family = (text: string): string => text.replace(/-[a-z]$|\d+/g, '');
+  return family(word) !== family(name);
 }
 
 function standingStep({ exemption }: Entry, cluster: Cluster): MatchStep {

@@ -26,7 +26,7 @@ export const uds: Engine = {
   id: 'uds',
   title: 'UDS Core',
   mentions:
-    /uds\.dev|UDSBundle|uds-exemptions|ZarfPackageConfig|istioGatewayNodeport|allowAllNsExemptions|ALLOW_ALL_NS_EXEMPTIONS|allow_all_ns_exemptions|additionalIgnoredNamespaces|\bexemptions"?\s*:/,
+    /uds\.dev|uds-core\.pepr|UDSBundle|uds-exemptions|ZarfPackageConfig|istioGatewayNodeport|allowAllNsExemptions|ALLOW_ALL_NS_EXEMPTIONS|allow_all_ns_exemptions|additionalIgnoredNamespaces|\bexemptions"?\s*:/,
   owns,
   readExceptions: readEntries,
   inUse: (cluster) => cluster.collect(readSigns).length > 0,

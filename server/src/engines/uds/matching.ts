@@ -50,6 +50,7 @@ export function exemptionFrom(policy: Policy, hits: readonly Hit[]): { exempt: T
   return { exempt: or(...by.map(({ matched }) => matched)), by };
 }
 
-function indexEntries(cluster: Cluster): ExceptionIndex<Entry> {
+/** Read it through `cluster.derive`. */
+export function indexEntries(cluster: Cluster): ExceptionIndex<Entry> {
   return new ExceptionIndex(cluster.collect(readEntries));
 }

@@ -3,7 +3,7 @@ import { unique } from '../../model/collections';
 import type { TraceStep } from '../../model/decision';
 import type { Node } from '../../model/node';
 import { or } from '../../model/truth';
-import { isUnknown, shapeOf, type Text } from '../../model/unknown';
+import { isUnknown, type Text } from '../../model/unknown';
 import { formatPath, toJson, type ValueMap } from '../../model/value';
 import type { Request } from '../../model/workload';
 import type { Mutation } from '../engine';
@@ -16,6 +16,7 @@ import {
   STATUS_ANNOTATION,
 } from './annotations';
 import { MaybeMutated } from './checks/offence';
+import { literalParts } from './faults';
 import { isIgnored } from './installation';
 import { exemptionFrom, hitsFor, type Hit } from './matching';
 import { isCut, namesOf } from './patterns';
@@ -85,12 +86,6 @@ function outlastsSuffix({ entry }: Hit, request: Request): boolean {
   const names = namesOf(request);
   if (names.mutate === names.validate) return true;
   return !isCut(names) && !/\$|\(\?[=!]|\\[bB]/.test(literalParts(entry.pattern ?? ''));
-}
-
-function literalParts(pattern: Text): string {
-  return shapeOf(pattern)
-    .filter((part) => typeof part === 'string')
-    .join('');
 }
 
 function describeWrite(policy: MutatingPolicy, { path, next }: Write, doubtful: boolean): TraceStep {

@@ -66,6 +66,9 @@ export function findName(matching: readonly Regex[], missing: readonly Regex[] =
 }
 
 /** Whether it matches some `generateName`, which unlike a name may end in a dash. */
-export function matchesSomePrefix(regex: Regex): boolean {
-  return findText({ matching: [regex, new Regex('^[a-z0-9].*-$')], alphabet: NAME_CHARACTERS }) !== undefined;
+export function matchesSomePrefix(regex: Regex, missing: readonly Regex[] = []): boolean {
+  return (
+    findText({ matching: [regex, new Regex('^[a-z0-9].*-$')], missing, alphabet: NAME_CHARACTERS }) !==
+    undefined
+  );
 }

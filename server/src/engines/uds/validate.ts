@@ -13,7 +13,8 @@ import { asList, formatPath } from '../../model/value';
 import type { Request } from '../../model/workload';
 import { earlierMutations, isMarkedExempt, MUTATED_ANNOTATION } from './annotations';
 import { CHECKS } from './checks';
-import { equals, isSet, offence, placeIn, type Offence } from './checks/offence';
+import { podField, fieldPattern } from '../pss/pod';
+import { equals, isSet, offence, type Offence } from './checks/offence';
 import { isIgnored } from './installation';
 import { exemptionFrom, hitsFor, type Hit } from './matching';
 import {
@@ -72,7 +73,7 @@ function offencesWithoutExemption(policy: MutatingPolicy, request: Request, clus
 
 /** The API server refuses the Linux-only fields that the mutations add. */
 function onWindows(policy: MutatingPolicy, request: Request, cluster: Cluster): Violation[] {
-  const place = placeIn(request.object, 'spec', 'os', 'name');
+  const place = podField(request.object, 'spec', 'os', 'name');
   const isWindows = equals(place.value, 'windows');
   if (isWindows === false) return [];
   const { exempt, by } = exemptionFrom(policy, hitsFor(cluster, request, 'mutate'));
@@ -84,7 +85,7 @@ function onWindows(policy: MutatingPolicy, request: Request, cluster: Cluster): 
 function unreadableAnnotation({ object }: Request): Violation[] {
   if (earlierMutations(object)) return [];
   const mutates = not(every(MUTATING_POLICIES, (policy) => isMarkedExempt(object, policy)));
-  const place = placeIn(object, 'metadata', 'annotations', MUTATED_ANNOTATION);
+  const place = podField(object, 'metadata', 'annotations', MUTATED_ANNOTATION);
   return offence(place, mutates, 'must be JSON').map((one) =>
     violationOf('uds-core-policies', one, false, []),
   );
@@ -92,7 +93,7 @@ function unreadableAnnotation({ object }: Request): Violation[] {
 
 function violationOf(policy: string, found: Offence, exempt: Truth, by: readonly Hit[]): Violation {
   const { container, path, value, holds, demand } = found;
-  const field = formatPath(path).replace(/\[\d+\]/g, '[*]');
+  const field = fieldPattern(path);
   const doubt = [holds, exempt].find(isUnknown);
   const status = exempt === true ? 'waived' : doubt ? 'unknown' : 'blocked';
   const name = formatPath(path.slice(container === undefined ? 0 : 3));

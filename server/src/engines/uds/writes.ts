@@ -10,11 +10,12 @@ import {
   type Value,
   type ValueMap,
 } from '../../model/value';
-import { below, containersOf, equals, isSet, placeIn, type Place } from './checks/offence';
+import { below, podContainers, podField, type PodField } from '../pss/pod';
+import { equals, isSet } from './checks/offence';
 import type { MutatingPolicy } from './policies';
 
 /** A change that a mutation makes. Undefined removes the field. */
-export interface Write extends Place {
+export interface Write extends PodField {
   readonly next: Value | undefined;
 }
 
@@ -23,7 +24,7 @@ const DEFAULT_ID = 1000;
 /** What a policy's mutation would change in this Pod. */
 export function writesOf(policy: MutatingPolicy, pod: ValueMap): Write[] {
   if (policy === 'RequireNonRootUser') return userWrites(pod);
-  return containersOf(pod)
+  return podContainers(pod)
     .map((container) => below(container, 'securityContext'))
     .flatMap(policy === 'DisallowPrivileged' ? escalationWrites : dropWrites);
 }
@@ -36,7 +37,7 @@ export function withWrites(
   return isMap(changed) ? changed : object;
 }
 
-function escalationWrites(context: Place): Write[] {
+function escalationWrites(context: PodField): Write[] {
   const place = below(context, 'allowPrivilegeEscalation');
   const applies = and(
     not(isSet(place.value)),
@@ -47,7 +48,7 @@ function escalationWrites(context: Place): Write[] {
   return [{ ...place, next: applies === true ? false : applies.opaque }];
 }
 
-function dropWrites(context: Place): Write[] {
+function dropWrites(context: PodField): Write[] {
   const place = below(context, 'capabilities', 'drop');
   const isDone = isList(place.value) && place.value.length === 1 && place.value[0] === 'ALL';
   return isDone ? [] : [{ ...place, next: ['ALL'] }];
@@ -55,7 +56,7 @@ function dropWrites(context: Place): Write[] {
 
 function userWrites(pod: ValueMap): Write[] {
   const write = (field: string, label: Value | undefined, fallback: Value | undefined): Write[] => {
-    const place = placeIn(pod, 'spec', 'securityContext', field);
+    const place = podField(pod, 'spec', 'securityContext', field);
     const next =
       label === undefined || label === null || label === '' ? (place.value ?? fallback) : idFrom(label);
     return next === (place.value ?? undefined) ? [] : [{ ...place, next }];

@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
 import type { SourceFile } from '../../model/document';
 import type { Node } from '../../model/node';
+import { folderOf, resolvePath } from '../../model/paths';
 import type { Text } from '../../model/unknown';
 
 export interface ZarfPackage {
@@ -17,7 +17,7 @@ export function readZarfPackages(root: Node): ZarfPackage[] {
   if (root.at('kind').value !== 'ZarfPackageConfig') return [];
   const components = root.at('components').items();
   const manifests = components.flatMap((component) => component.at('manifests').items());
-  return [{ node: root, folder: posix.dirname(root.file.path), components, manifests }];
+  return [{ node: root, folder: folderOf(root.file.path), components, manifests }];
 }
 
 function manifestsByFile(cluster: Cluster): Map<string, { manifest: Node }[]> {
@@ -27,7 +27,7 @@ function manifestsByFile(cluster: Cluster): Map<string, { manifest: Node }[]> {
         .at('files')
         .items()
         .flatMap(({ string }) =>
-          string === undefined ? [] : [{ manifest, path: posix.join(folder, string) }],
+          string === undefined ? [] : [{ manifest, path: resolvePath(folder, string) }],
         ),
     ),
   );

@@ -1,4 +1,5 @@
 import type { AST } from '@eslint-community/regexpp';
+import { unique } from '../../model/collections';
 import type { Truth } from '../../model/truth';
 import { isUnknown, sampleOf, Unknown, type Text } from '../../model/unknown';
 import { acceptsShape } from '../shape';
@@ -46,6 +47,17 @@ export class Regex {
     // An automaton would answer where the real engine hangs, so one real run comes first.
     const sampled = this.run(this.native, sampleOf(text));
     return typeof text === 'string' || isUnknown(sampled) ? sampled : this.decide(text);
+  }
+
+  /** A text of this length on which it runs out of time, among a few that commonly do. Other answers stand. */
+  findSlowText(length: number): string | undefined {
+    if (!this.native || this.isCheap(length)) return undefined;
+    // An empty group keeps the meaning, and makes it another pattern for the record of overruns.
+    const twin = new Regex(`${this.source}(?:)`);
+    for (const run of unique(['a', '0', 'a-', ...(this.source.match(/[a-z0-9]/g) ?? [])])) {
+      for (const end of ['-x', '.0', '-']) twin.test(this.prefix.padEnd(length - end.length, run) + end);
+    }
+    return twin.overrun;
   }
 
   /** Throws `TooComplex`, now or at any step. */

@@ -2,17 +2,8 @@ import { sameText } from '../../../expr/shape';
 import { and, not, some } from '../../../model/truth';
 import { isUnknown } from '../../../model/unknown';
 import { asText, get, isMap, MORE_KEYS, type ValueMap } from '../../../model/value';
-import {
-  below,
-  containersOf,
-  equals,
-  isOtherThan,
-  isSet,
-  itemsOf,
-  offence,
-  placeIn,
-  type Offence,
-} from './offence';
+import { below, podContainers, elementsOf, podField } from '../../pss/pod';
+import { equals, isOtherThan, isSet, offence, type Offence } from './offence';
 
 export const VOLUME_TYPES = [
   'configMap',
@@ -28,20 +19,20 @@ export const VOLUME_TYPES = [
 
 export function hostNamespaces(pod: ValueMap): Offence[] {
   return ['hostNetwork', 'hostPID', 'hostIPC']
-    .map((key) => placeIn(pod, 'spec', key))
+    .map((key) => podField(pod, 'spec', key))
     .flatMap((place) => offence(place, equals(place.value, true), 'must not be true'));
 }
 
 export function hostPorts(pod: ValueMap): Offence[] {
-  return containersOf(pod)
-    .flatMap((container) => itemsOf(below(container, 'ports')))
+  return podContainers(pod)
+    .flatMap((container) => elementsOf(below(container, 'ports')))
     .map((port) => below(port, 'hostPort'))
     .flatMap((place) => offence(place, isOtherThan(place.value, 0), 'must be 0 or unset'));
 }
 
 export function volumeTypes(pod: ValueMap): Offence[] {
   const demand = 'is not an allowed volume type';
-  return itemsOf(placeIn(pod, 'spec', 'volumes')).flatMap((volume) => {
+  return elementsOf(podField(pod, 'spec', 'volumes')).flatMap((volume) => {
     const { value } = volume;
     if (!isMap(value)) return offence(volume, isUnknown(value) && value, demand);
     const types = Object.keys(value).filter((key) => key !== 'name' && value[key] !== null);
@@ -54,9 +45,9 @@ export function volumeTypes(pod: ValueMap): Offence[] {
 }
 
 export function hostPathWrites(pod: ValueMap): Offence[] {
-  const volumes = itemsOf(placeIn(pod, 'spec', 'volumes')).map(({ value }) => value);
-  return containersOf(pod)
-    .flatMap((container) => itemsOf(below(container, 'volumeMounts')))
+  const volumes = elementsOf(podField(pod, 'spec', 'volumes')).map(({ value }) => value);
+  return podContainers(pod)
+    .flatMap((container) => elementsOf(below(container, 'volumeMounts')))
     .flatMap((mount) => {
       const name = asText(get(mount.value, 'name')) ?? '';
       const isHostPath = some(volumes, (volume) =>
@@ -72,6 +63,6 @@ export function hostPathWrites(pod: ValueMap): Offence[] {
 }
 
 export function serviceType(service: ValueMap, forbidden: string): Offence[] {
-  const place = placeIn(service, 'spec', 'type');
+  const place = podField(service, 'spec', 'type');
   return offence(place, equals(place.value, forbidden), `must not be ${forbidden}`);
 }

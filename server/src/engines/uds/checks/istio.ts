@@ -3,17 +3,8 @@ import { and, not, some, type Truth } from '../../../model/truth';
 import { asList, get, isMap, MORE_KEYS, type Value, type ValueMap } from '../../../model/value';
 import { isUnknown } from '../../../model/unknown';
 import { DEFAULT_ZARF_REGISTRY } from '../installation';
-import {
-  below,
-  containersOf,
-  equals,
-  isSet,
-  itemsOf,
-  offence,
-  placeIn,
-  whether,
-  type Offence,
-} from './offence';
+import { below, podContainers, elementsOf, podField } from '../../pss/pod';
+import { equals, isSet, offence, whether, type Offence } from './offence';
 
 const ISTIO_ID = 1337;
 const INJECT = 'sidecar.istio.io/inject';
@@ -58,13 +49,13 @@ export function isIstioInit(container: Value | undefined, pod: ValueMap, setting
   return and(
     runs,
     isSet(get(pod, 'metadata', 'annotations', 'sidecar.istio.io/status')),
-    some(containersOf(pod, ['initContainers']), ({ value }) => isIstioProxy(value, settings)),
+    some(elementsOf(podField(pod, 'spec', 'initContainers')), ({ value }) => isIstioProxy(value, settings)),
   );
 }
 
 /** Annotations that a template may add are one doubt, not one for each key. */
 function forbiddenAnnotations(pod: ValueMap, keys: readonly string[]): Offence[] {
-  const annotations = placeIn(pod, 'metadata', 'annotations');
+  const annotations = podField(pod, 'metadata', 'annotations');
   const { value } = annotations;
   const written = keys.filter((key) => isMap(value) && Object.hasOwn(value, key));
   const more = isMap(value) ? value[MORE_KEYS] : isUnknown(value) ? value : undefined;
@@ -100,14 +91,14 @@ export function trafficOverrides(pod: ValueMap, settings: Settings): Offence[] {
     'excludeInterfaces',
     'kubevirtInterfaces',
   ];
-  const isWaypoint = some(containersOf(pod), ({ value }) =>
+  const isWaypoint = some(podContainers(pod), ({ value }) =>
     and(
       isIstioProxy(value, settings),
       some(asList(get(value, 'args')), (argument) => equals(argument, 'waypoint')),
     ),
   );
   const injection = ['annotations', 'labels'].flatMap((section) => {
-    const place = placeIn(pod, 'metadata', section, INJECT);
+    const place = podField(pod, 'metadata', section, INJECT);
     const holds = and(
       whether(
         place.value,
@@ -128,14 +119,14 @@ export function trafficOverrides(pod: ValueMap, settings: Settings): Offence[] {
 
 export function istioUser(pod: ValueMap, settings: Settings): Offence[] {
   const demand = `must not be ${ISTIO_ID}, which belongs to Istio's proxy`;
-  const context = placeIn(pod, 'spec', 'securityContext');
+  const context = podField(pod, 'spec', 'securityContext');
   const ofPod = [
     ...['runAsUser', 'runAsGroup', 'fsGroup'].map((key) => below(context, key)),
-    ...itemsOf(below(context, 'supplementalGroups')),
+    ...elementsOf(below(context, 'supplementalGroups')),
   ];
   return [
     ...ofPod.flatMap((place) => offence(place, equals(place.value, ISTIO_ID), demand)),
-    ...containersOf(pod).flatMap((container) =>
+    ...podContainers(pod).flatMap((container) =>
       ['runAsUser', 'runAsGroup'].flatMap((key) => {
         const place = below(container, 'securityContext', key);
         return offence(

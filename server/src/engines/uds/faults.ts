@@ -1,0 +1,72 @@
+import { Regex } from '../../expr/regex';
+import { isAnchored } from '../../expr/regex/syntax';
+import { isUnknown, shapeOf, type Text } from '../../model/unknown';
+import type { Entry } from './exemptions';
+import { findName, matchesSomePrefix } from './patterns';
+import { hasSlashes, regexError } from './refusals';
+
+/** `prefix-only` matches a `generateName`, but no name. */
+export type PatternFault =
+  'invalid' | 'posix-class' | 'no-name' | 'prefix-only' | 'catch-all' | 'glob' | 'unanchored';
+
+/** The one thing most wrong with an entry's pattern, seen alone. Read it through `cluster.deriveFor`. */
+export function faultOf(_cluster: unknown, entry: Entry): PatternFault | undefined {
+  const { matcher, pattern } = entry;
+  if (pattern === undefined || (typeof pattern === 'string' && isOrdinary(pattern))) return undefined;
+  if (hasSlashes(entry) || regexError(entry) !== undefined) return 'invalid';
+  const literal = literalParts(pattern);
+  if (/\[:[a-z]+:\]/.test(literal)) return 'posix-class';
+  if (/[\w-]\*/.test(literal) && !/[[(|\\+]|\.\*/.test(literal)) return 'glob';
+  if (!(matcher instanceof Regex) || !matcher.tree || matcher.overrun !== undefined) return undefined;
+  if (findName([matcher]) === undefined) return matchesSomePrefix(matcher) ? 'prefix-only' : 'no-name';
+  if (findName([], [matcher]) === undefined) return 'catch-all';
+  return isAnchored(matcher.tree) ? undefined : 'unanchored';
+}
+
+/** Nearly every pattern is of this form, and needs no search. */
+function isOrdinary(pattern: string): boolean {
+  return /^\^[a-z0-9][a-z0-9-]*(\.\*|-\(\[a-z0-9\]\{5\}\)\?\$)?$/.test(pattern);
+}
+
+/** What is written around a pattern's holes. */
+export function literalParts(pattern: Text): string {
+  if (!isUnknown(pattern)) return pattern;
+  return shapeOf(pattern)
+    .map((part) => (typeof part === 'string' ? part : ' '))
+    .join('');
+}
+
+/** The pattern that means what the glob does. */
+export function fromGlob(glob: string): string {
+  const body = glob
+    .replace(/^\^|\$$/g, '')
+    .replaceAll('.', '\\.')
+    .replaceAll('?', '.')
+    .replace(/\*+/g, '.*');
+  return `^${body}${body.endsWith('.*') ? '' : '$'}`;
+}
+
+/** The pattern, made to match only from the start of a name. */
+export function anchored({ source, tree }: Regex): string {
+  return (
+    (tree?.alternatives ?? []).map(({ raw }) => `^${raw.replace(/^(\^|\.\*\??)/, '')}`).join('|') || source
+  );
+}
+
+/** A name that `wide` matches and `narrow` does not: one of the `likely` ones if it can be. */
+export function nameBeyond(wide: Regex, narrow: Regex, likely: readonly string[]): string | undefined {
+  const found =
+    likely.find((name) => wide.test(name) === true && narrow.test(name) === false) ??
+    findName([wide], [narrow]);
+  return typeof found === 'string' ? found : undefined;
+}
+
+/** Whether `outer` certainly matches every name that `inner` does, in both phases. */
+export function includesNames(outer: Entry, inner: Entry): boolean {
+  if (!(outer.matcher instanceof Regex && inner.matcher instanceof Regex)) return false;
+  if (outer.pattern === inner.pattern) return true;
+  return (
+    findName([inner.matcher], [outer.matcher]) === undefined &&
+    !matchesSomePrefix(inner.matcher, [outer.matcher])
+  );
+}

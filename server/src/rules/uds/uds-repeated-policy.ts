@@ -1,0 +1,24 @@
+import { listedPolicies, readWrittenEntries } from '../../engines/uds/exemptions';
+import { groupBy } from '../../model/collections';
+import type { Rule } from '../rule';
+
+export const repeatedPolicy: Rule = {
+  id: 'uds-repeated-policy',
+  severity: 'warning',
+  summary: 'A policy listed twice in one entry',
+  *check({ written }) {
+    for (const entry of written(readWrittenEntries)) {
+      for (const [, ...repeats] of groupBy(listedPolicies(entry), ({ policy }) => policy).values()) {
+        for (const { policy, node } of repeats) {
+          yield {
+            at: node,
+            message: `${policy} is already listed, so this changes nothing. Remove it, or write the policy that was meant.`,
+            fixes: [
+              { title: `Remove the second ${policy}`, safe: true, edits: [{ op: 'remove', at: node }] },
+            ],
+          };
+        }
+      }
+    }
+  },
+};
