@@ -152,3 +152,9 @@ spec:
     expect(found(inChart(text))).toEqual(['error schema-unknown-key «podsecurity»']);
   });
 });
+
+it('takes an assertion about a status for no policy', () => {
+  expect(
+    found('apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: { name: a }\nstatus: { ready: true }\n'),
+  ).toEqual([]);
+});

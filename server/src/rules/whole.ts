@@ -1,6 +1,14 @@
 import type { Node } from '../model/node';
 
-/** What is recovered from a broken document may lack keys, or hold them in the wrong place. */
-export function isWhole({ doc }: Node): boolean {
-  return doc.problems.every(({ type }) => type === 'duplicate-key');
+/**
+ * Whether this is a complete object that someone means to apply. What is recovered from a broken document is not,
+ * nor is a patch directive, nor a test's assertion about an object's status.
+ */
+export function isWhole(root: Node): boolean {
+  const isAssertion = root.at('status').isSet && !root.at('spec').isSet;
+  return (
+    root.doc.problems.every(({ type }) => type === 'duplicate-key') &&
+    root.at('$patch').string === undefined &&
+    !isAssertion
+  );
 }

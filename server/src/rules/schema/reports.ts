@@ -1,5 +1,4 @@
 import { readSchemaBindings } from '../../engines/bindings';
-import { isPatch } from '../../engines/patches';
 import type { Target } from '../../model/finding';
 import type { Node } from '../../model/node';
 import { formatPath } from '../../model/value';
@@ -37,10 +36,8 @@ function placeOfMissing(node: Node): Target {
   return first ? { node: first, part: 'key' } : holder;
 }
 
-export function reportsOfType({ written, cluster }: RuleContext, type: ProblemType): Report[] {
+export function reportsOfType({ written }: RuleContext, type: ProblemType): Report[] {
   return written(readSchemaBindings)
     .filter(({ node }) => isWhole(node))
-    .flatMap((binding) =>
-      schemaReports(isPatch(binding.node, cluster) ? { ...binding, partial: true } : binding, type),
-    );
+    .flatMap((binding) => schemaReports(binding, type));
 }

@@ -52,7 +52,6 @@ function problemOf(error: ErrorObject, binding: SchemaBinding): SchemaProblem | 
   if (type === 'missing-key' && binding.partial) return undefined;
   const params = error.params as Record<string, string | undefined>;
   const key = params.additionalProperty ?? params.missingProperty ?? params.propertyName;
-  if (binding.partial && key?.startsWith('$')) return undefined;
   const node = key === undefined ? holder : holder.at(key);
   const expected = schemaAt(binding, holder.path.slice(binding.node.path.length));
   return { type, node, expected, statement: statementOf(error, node, expected) };

@@ -1,23 +1,19 @@
 import { readKyvernoObjects } from '../../../engines/kyverno/admission/kinds';
 import type { Refusal } from '../../../engines/kyverno/admission/refusal';
 import { readRefusals } from '../../../engines/kyverno/admission/refusals';
-import { isPatch } from '../../../engines/patches';
 import type { Fix } from '../../../model/finding';
 import type { Node } from '../../../model/node';
 import type { Report, RuleContext } from '../../rule';
 import { isWhole } from '../../whole';
 
-/** What a patch lacks, the object that it is merged into may have. */
-const OF_SOMETHING_ABSENT: readonly Refusal['type'][] = ['user-info', 'images-missing', 'field-and-values'];
-
 /** A report for each refusal of one type in the file. */
 export function refusalReports(
-  { written, cluster }: RuleContext,
+  { written }: RuleContext,
   type: Refusal['type'],
   fixesFor: (node: Node, root: Node) => Fix[] = () => [],
 ): Report[] {
   return written(readKyvernoObjects)
-    .filter(({ node }) => isWhole(node) && !(OF_SOMETHING_ABSENT.includes(type) && isPatch(node, cluster)))
+    .filter(({ node }) => isWhole(node))
     .flatMap(({ node: root, type: { noun } }) =>
       root
         .read(readRefusals)

@@ -1,16 +1,15 @@
 import { readSchemaProblems } from '../../../engines/kyverno/admission/bindings';
 import { readLegacyExceptions, type LegacyException } from '../../../engines/kyverno/legacy/exceptions';
-import { isPatch } from '../../../engines/patches';
 import type { RuleContext } from '../../rule';
 import { isWhole } from '../../whole';
 
 /** The file's exceptions whose targets and filters are all there to be read. In others, what is missing is a side effect. */
-export function readableExceptions({ written, cluster }: RuleContext): LegacyException[] {
+export function readableExceptions({ written }: RuleContext): LegacyException[] {
   return written(readLegacyExceptions).filter(({ node, spec }) => {
     const parts = [spec.at('match'), spec.at('exceptions')];
     const isGarbled = node
       .read(readSchemaProblems)
       .some((problem) => parts.some((part) => part.contains(problem.node)));
-    return isWhole(node) && !isGarbled && !isPatch(node, cluster);
+    return isWhole(node) && !isGarbled;
   });
 }
