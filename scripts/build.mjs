@@ -2,6 +2,7 @@ import { build } from 'esbuild';
 import { existsSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
 
+const debug = process.argv.includes('--debug');
 const node = { platform: 'node', target: 'node20', format: 'cjs', mainFields: ['module', 'main'] };
 const bundles = [
   {
@@ -16,5 +17,7 @@ const bundles = [
 
 await compileSchemas();
 await Promise.all(
-  bundles.map((bundle) => build({ bundle: true, minify: true, logLevel: 'warning', ...bundle })),
+  bundles.map((bundle) =>
+    build({ bundle: true, minify: !debug, sourcemap: debug, logLevel: 'warning', ...bundle }),
+  ),
 );

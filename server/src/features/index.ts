@@ -1,11 +1,13 @@
 import { celFeatures } from './cel';
 import { conflictsFeatures } from './conflicts';
+import { coverageFeatures } from './coverage';
 import { installationFeatures } from './installation';
 import { kyvernoFeatures } from './kyverno';
 import { migrateFeatures } from './migrate';
 import type { Provider } from './provider';
 import { psaFeatures } from './psa';
 import { reviewFeatures } from './review';
+import { schemaFeatures } from './schemas';
 import { suggestFeatures } from './suggest';
 import { udsFeatures } from './uds';
 
@@ -19,4 +21,6 @@ export const PROVIDERS: readonly Provider[] = [
   conflictsFeatures,
   installationFeatures,
   reviewFeatures,
+  coverageFeatures,
+  schemaFeatures,
 ];

@@ -21,6 +21,8 @@ export interface CursorContext extends FileContext {
    * completion, when it comes from a repaired copy of the half-typed text.
    */
   readonly root: Node;
+  /** In a string: its text as far as it is written, and the cursor in it. */
+  readonly string?: { readonly text: string; readonly offset: number };
 }
 
 export interface Completion {
@@ -30,6 +32,8 @@ export interface Completion {
   readonly documentation?: Markdown;
   /** YAML to insert exactly as it is, in place of the label. */
   readonly insert?: string;
+  /** For a word inside a longer string: it replaces this many characters before the cursor, and is never quoted. */
+  readonly replaces?: number;
 }
 
 export interface Action {

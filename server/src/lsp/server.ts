@@ -1,8 +1,30 @@
 import { createConnection } from 'vscode-languageserver/node';
+import { today } from '../host/clock';
+import { serveActions } from './actions';
+import { logFault } from './faults';
+import { serveLanguage } from './language';
+import type { InitializationOptions } from './protocol';
+import { Session } from './session';
+import { serveSync } from './sync';
+import { serveViews } from './views';
+import { Workspace } from './workspace';
 
 /** Serves the protocol on standard input and output until the client leaves. */
 export function startServer(): void {
   const connection = createConnection(process.stdin, process.stdout);
-  connection.onInitialize(() => ({ capabilities: {} }));
+  process.on('unhandledRejection', (error) => logFault(connection, error));
+  connection.onInitialize((params) => {
+    const options = (params.initializationOptions ?? {}) as InitializationOptions;
+    const session = new Session(connection, new Workspace(today), params.capabilities, options);
+    return {
+      serverInfo: { name: 'carveout' },
+      capabilities: {
+        ...serveSync(session, params),
+        ...serveLanguage(session),
+        ...serveActions(session),
+        ...serveViews(session),
+      },
+    };
+  });
   connection.listen();
 }

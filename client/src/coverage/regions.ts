@@ -1,0 +1,131 @@
+import type {
+  Answer,
+  CellState,
+  CellView,
+  CoverageView,
+  Link,
+  RowView,
+  WalkView,
+  WorkloadView,
+} from '../../../server/src/lsp/protocol';
+import { html, type Html } from './html';
+import { ANSWER_STATES, STATES, VERDICT_STATES } from './states';
+
+/** With more workloads than this, each starts folded and the list scrolls. */
+const UNFOLDED = 3;
+
+const COVERED: Readonly<Record<Answer, string>> = {
+  yes: 'covered',
+  no: 'not covered',
+  unknown: 'may be covered',
+};
+
+/** The markup of each part of the page, by the id of its element. */
+export function regionsOf(view: CoverageView | undefined, other: string | undefined): Record<string, string> {
+  const regions = view
+    ? {
+        heading: heading(view),
+        workloads: html`${view.workloads.map((entry, index) => workload(entry, index < UNFOLDED))}`,
+        other: options(view, other),
+        walk: html`${view.walk && walk(view.walk)}`,
+        trial: trial(view.trial),
+        assumptions: assumptions(view.assumptions),
+      }
+    : {
+        heading: html`<p>Put the cursor in an exception or a workload to see what is covered.</p>`,
+        workloads: html``,
+        assumptions: html``,
+      };
+  return Object.fromEntries(Object.entries(regions).map(([id, region]) => [id, (region as Html).markup]));
+}
+
+function link({ label, place }: Link): Html {
+  return place
+    ? html`<button class="link" data-place="${JSON.stringify(place)}">${label}</button>`
+    : html`${label}`;
+}
+
+function badge(state: CellState, label: string): Html {
+  return html`<span class="badge ${state}"
+    ><span class="sign" aria-hidden="true">${STATES[state].sign}</span>${label}</span
+  >`;
+}
+
+function heading(view: CoverageView): Html {
+  return html`<h1>${link(view)}</h1>
+    <p class="summary">${view.summary}</p>
+    <p class="quiet">${view.reach}</p>`;
+}
+
+function workload(view: WorkloadView, unfolded: boolean): Html {
+  return html`<details data-key="${view.label}" ${unfolded ? 'open' : ''}>
+    <summary>${view.label} ${badge(VERDICT_STATES[view.verdict], view.verdict)}</summary>
+    <div class="scroll">
+      <table aria-label="Containers of ${view.label} against controls">
+        <tr>
+          <th scope="col">Container</th>
+          ${view.columns.map((column) => html`<th scope="col">${column}</th>`)}
+        </tr>
+        ${view.rows.map(row)}
+      </table>
+    </div>
+    <div class="why" aria-live="polite"></div>
+  </details>`;
+}
+
+function row(view: RowView, rowIndex: number): Html {
+  const { coverage } = view;
+  const label = html`<span class="name">${view.label}</span>
+    <span class="quiet">${coverage?.label}</span>
+    <span class="quiet image">${view.image}</span>`;
+  return html`<tr>
+    <th scope="row">${cell(label, { why: coverage?.why ?? '', links: [view] }, rowIndex === 0)}</th>
+    ${view.cells.map((entry) => html`<td>${cell(badge(entry.state, STATES[entry.state].label), entry, false)}</td>`)}
+  </tr>`;
+}
+
+/** A table is one stop of the Tab key; arrow keys move within it. */
+function cell(label: Html, { why, links }: Omit<CellView, 'state'>, isFirst: boolean): Html {
+  const place = links.find((entry) => entry.place)?.place;
+  return html`<button
+      class="cell"
+      tabindex="${isFirst ? 0 : -1}"
+      title="${why}"
+      data-place="${place && JSON.stringify(place)}"
+    >
+      ${label}
+    </button>
+    <template
+      ><p>${why}</p>
+      <p class="links">${links.map(link)}</p></template
+    >`;
+}
+
+function options({ subject, others }: CoverageView, chosen: string | undefined): Html {
+  return html`<option value="">
+      ${subject === 'exception' ? 'Choose a workload' : 'Choose an exception'}
+    </option>
+    ${others.map((label) => html`<option value="${label}" ${label === chosen ? 'selected' : ''}>${label}</option>`)}`;
+}
+
+function walk({ steps, conclusion }: WalkView): Html {
+  return html`<ol>
+      ${steps.map((step) => html`<li>${badge(ANSWER_STATES[step.result], step.result)} ${link(step)}</li>`)}
+    </ol>
+    <p>${conclusion}</p>`;
+}
+
+function trial(result: CoverageView['trial']): Html {
+  if (!result) return html``;
+  return html`<p>${badge(ANSWER_STATES[result.covered], COVERED[result.covered])} ${result.text}</p>`;
+}
+
+function assumptions(texts: readonly string[]): Html {
+  if (texts.length === 0) return html``;
+  return html`<details data-key="assumptions">
+    <summary>Assumptions (${texts.length})</summary>
+    <ul>
+      ${texts.map((text) => html`<li>${text}</li>`)}
+    </ul>
+  </details>`;
+}

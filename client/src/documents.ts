@@ -1,0 +1,19 @@
+import type { TextDocument } from 'vscode';
+
+/** The ids that various extensions give to YAML, plain or templated. */
+const YAML_LANGUAGES = ['yaml', 'helm', 'helm-template', 'jinja-yaml', 'ansible', 'yaml-textmate'];
+const JSON_LANGUAGES = ['json', 'jsonc'];
+
+/** Other schemes show old revisions and previews, which are not part of the cluster. */
+const SCHEMES = ['file', 'untitled'];
+
+export const SELECTOR = [...YAML_LANGUAGES, ...JSON_LANGUAGES].flatMap((language) =>
+  SCHEMES.map((scheme) => ({ language, scheme })),
+);
+
+/** Most JSON has nothing to do with Kubernetes, and should cost no server. */
+export function mayConcernUs(document: TextDocument): boolean {
+  if (!SCHEMES.includes(document.uri.scheme)) return false;
+  if (YAML_LANGUAGES.includes(document.languageId)) return true;
+  return JSON_LANGUAGES.includes(document.languageId) && document.getText().includes('"apiVersion"');
+}

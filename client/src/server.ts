@@ -1,0 +1,79 @@
+import { EventEmitter, workspace, type Disposable } from 'vscode';
+import { LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
+import {
+  CHANGED,
+  SETTINGS_SECTION,
+  SETTLED,
+  type InitializationOptions,
+  type Requests,
+  type Settled,
+} from '../../server/src/lsp/protocol';
+import { SELECTOR } from './documents';
+
+/** The language server. It is restarted after a crash, unless it keeps crashing. */
+export class Server implements Disposable {
+  private readonly client: LanguageClient;
+  private readonly changed = new EventEmitter<void>();
+  private readonly settled = new EventEmitter<Settled>();
+  readonly onChanged = this.changed.event;
+  readonly onSettled = this.settled.event;
+  started = false;
+
+  constructor(module: string) {
+    this.client = new LanguageClient(
+      SETTINGS_SECTION,
+      'Carveout',
+      { module, transport: TransportKind.stdio },
+      {
+        documentSelector: SELECTOR,
+        initializationOptions: (): InitializationOptions => ({
+          runsCommands: true,
+          showsViews: true,
+          trusted: workspace.isTrusted,
+        }),
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    this.client.onNotification(CHANGED, () => this.changed.fire());
+    this.client.onNotification(SETTLED, (settled: Settled) => this.settled.fire(settled));
+    this.client.onDidChangeState(({ newState }) => {
+      // The client keeps a dead server's diagnostics, and the next server knows nothing of them.
+      if (newState === State.Stopped) this.client.diagnostics?.clear();
+      this.changed.fire();
+    });
+  }
+
+  get stopped(): boolean {
+    return this.started && this.client.state !== State.Running && this.client.state !== State.Starting;
+  }
+
+  async start(): Promise<void> {
+    if (this.started) return;
+    this.started = true;
+    await this.client.start();
+  }
+
+  async restart(): Promise<void> {
+    if (this.client.isRunning()) await this.client.stop();
+    this.started = false;
+    await this.start();
+  }
+
+  /** Undefined while no server runs. */
+  async ask<Method extends keyof Requests>(
+    method: Method,
+    params: Requests[Method]['params'],
+  ): Promise<Requests[Method]['result'] | undefined> {
+    if (!this.started || this.stopped) return undefined;
+    try {
+      return await this.client.sendRequest(method, params);
+    } catch (error) {
+      this.client.error(`${method} failed`, error, false);
+      return undefined;
+    }
+  }
+
+  dispose(): void {
+    void this.client.dispose();
+  }
+}

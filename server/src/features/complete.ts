@@ -1,0 +1,66 @@
+import { uniqueBy } from '../model/collections';
+import type { SourceFile } from '../model/document';
+import { cursorAt, nodeAt, type Cursor } from '../text/cursor';
+import { rootsOf } from '../workspace/roots';
+import { PROVIDERS } from '.';
+import { insertionOf, type Insertion } from './insertion';
+import type { Completion, CursorContext, FileContext } from './provider';
+import { schemaOf } from './schemas';
+import { explainName } from './topics';
+
+export interface Proposal extends Completion, Insertion {
+  readonly part: CursorContext['part'];
+}
+
+export function completionsAt(context: FileContext, offset: number): Proposal[] {
+  const { source, chart } = context.file;
+  const cursor = cursorAt(source, offset, { chart });
+  const proposals = cursor ? propose(context, cursor, offset) : [];
+  const inner = proposals.length === 0 && cursor?.string ? blockAround(context, offset) : undefined;
+  const innerCursor = inner && cursorAt(inner, offset);
+  return innerCursor ? propose(context, innerCursor, offset) : proposals;
+}
+
+function propose(context: FileContext, cursor: Cursor, offset: number): Proposal[] {
+  return questionsOf(context, cursor).flatMap((question) => {
+    const { part, node } = question;
+    const all = PROVIDERS.flatMap((provider) => [...(provider.complete?.(question) ?? [])]);
+    return uniqueBy(all, ({ label }) => label).map((completion) => {
+      const { label, documentation, replaces } = completion;
+      const keySchema = part === 'key' && node.parent ? schemaOf(question, node.parent.at(label)) : undefined;
+      return {
+        ...completion,
+        ...insertionOf(completion, { cursor, part, keySchema, source: context.file.source, offset }),
+        part,
+        documentation:
+          documentation ??
+          (part === 'value' && replaces === undefined ? explainName(question, label) : undefined),
+      };
+    });
+  });
+}
+
+/** After a dash, a value or the first key of a map may follow. */
+function questionsOf(
+  context: FileContext,
+  { root: top, node, expects, prefix, string, inFlow }: Cursor,
+): CursorContext[] {
+  const root = rootsOf(top.doc).findLast((each) => each.contains(node)) ?? top;
+  const key: CursorContext = { ...context, root, node: node.at(prefix), part: 'key' };
+  if (expects === 'key') return [key];
+  const value: CursorContext = { ...context, root, node, part: 'value', string };
+  return typeof node.step === 'number' && !inFlow && schemaOf(value, node)?.types.includes('object')
+    ? [key, value]
+    : [value];
+}
+
+/** The lines of the block string at the cursor, to be read as YAML. All before them is blanked, so offsets hold. */
+function blockAround({ file: { source, docs } }: FileContext, offset: number): SourceFile | undefined {
+  const lastWritten = source.text.slice(0, offset).trimEnd().length;
+  const span = nodeAt(docs, lastWritten)?.node.span();
+  if (!span || source.text[span.start] !== '|') return undefined;
+  const start = source.text.indexOf('\n', span.start);
+  const text =
+    source.text.slice(0, start).replace(/./g, ' ') + source.text.slice(start, Math.max(span.end, offset));
+  return { path: source.path, text };
+}

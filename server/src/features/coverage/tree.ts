@@ -1,0 +1,75 @@
+import type { ContainerCoverage, Coverage } from '../../analysis/coverage';
+import { engineOf, readExceptions } from '../../engines';
+import { uniqueBy } from '../../model/collections';
+import type { Exception } from '../../model/exception';
+import { describeResource } from '../../model/resource';
+import { isUnknown } from '../../model/unknown';
+import type { Snapshot } from '../../workspace/snapshot';
+import { coveragesOf, titleOf } from './subjects';
+import { describeCovered, describeVerdict, summaryOf } from './summary';
+import type { CellState, PlaceOf, TreeEntry } from './views';
+
+const WORST_FIRST = ['blocked', 'unknown', 'unneeded', 'waived'] as const;
+
+/** Their children are left to `workloadEntries`, since few are ever unfolded. */
+export function exceptionEntries(snapshot: Snapshot, placeOf: PlaceOf): TreeEntry[] {
+  const found = snapshot.clusters.flatMap((cluster) =>
+    cluster.collect(readExceptions).map((exception) => ({ exception, cluster })),
+  );
+  return uniqueBy(found, ({ exception }) => exception).map(({ exception, cluster }) => {
+    const coverages = coveragesOf({ snapshot }, exception);
+    const states = coverages.map(stateOfWorkload);
+    return {
+      label: titleOf(exception),
+      description: coverages.length > 0 ? summaryOf(coverages) : 'no workload here',
+      tooltip: `${engineOf(exception).reach(exception, cluster)}\n${exception.node.file.path}`,
+      state: WORST_FIRST.find((state) => states.includes(state)) ?? 'passing',
+      place: placeOf(exception.node),
+      ...(coverages.length === 0 && { children: [] }),
+    };
+  });
+}
+
+export function workloadEntries(snapshot: Snapshot, exception: Exception, placeOf: PlaceOf): TreeEntry[] {
+  return coveragesOf({ snapshot }, exception).map((coverage) => ({
+    label: describeResource(coverage.simulation.workload),
+    description: coverage.simulation.verdict,
+    tooltip: describeVerdict(coverage.simulation),
+    state: stateOfWorkload(coverage),
+    place: placeOf(coverage.simulation.workload.node),
+    children: coverage.containers.flatMap((part) => containerEntry(coverage, part, placeOf) ?? []),
+  }));
+}
+
+function containerEntry(
+  coverage: Coverage,
+  part: ContainerCoverage,
+  placeOf: PlaceOf,
+): TreeEntry | undefined {
+  return (
+    part.container && {
+      label: part.container.name,
+      description: describeCovered(part),
+      tooltip: part.reason,
+      state: stateOfContainer(coverage, part),
+      place: placeOf(part.container.node.at('name')),
+      children: [],
+    }
+  );
+}
+
+function stateOfWorkload(coverage: Coverage): CellState {
+  if (coverage.simulation.verdict === 'denied') return 'blocked';
+  if (coverage.simulation.verdict === 'unknown') return 'unknown';
+  return coverage.waived.length > 0 ? 'waived' : 'passing';
+}
+
+function stateOfContainer(
+  { stillBlocked }: Coverage,
+  { container, covered, needed }: ContainerCoverage,
+): CellState {
+  if (stillBlocked.some((violation) => violation.container === container?.name)) return 'blocked';
+  if (isUnknown(covered)) return 'unknown';
+  if (!covered) return 'passing';
+  return needed ? 'waived' : 'unneeded';
+}

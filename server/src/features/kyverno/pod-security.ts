@@ -1,0 +1,82 @@
+import { coverageOfException } from '../../analysis/coverage';
+import type { Simulation } from '../../analysis/simulate';
+import { readLegacyExceptions, type PodSecurityEntry } from '../../engines/kyverno/legacy/exceptions';
+import { readLegacyPolicies } from '../../engines/kyverno/legacy/policies';
+import { controlNamed, CONTROLS, fieldOf } from '../../engines/pss/controls';
+import { readWorkloads } from '../../engines/requests/workloads';
+import type { Violation } from '../../model/decision';
+import { describeResource } from '../../model/resource';
+import { isList } from '../../model/value';
+import type { Workload } from '../../model/workload';
+import { isAt, type Completion, type CursorContext } from '../provider';
+
+/** In an exception's `podSecurity` or a rule's `exclude`. What the exception's workloads break comes first. */
+export function completePodSecurity(context: CursorContext): Completion[] {
+  const entry = entryAt(context);
+  if (!entry) return [];
+  const simulations = context.root
+    .read(readLegacyExceptions)
+    .flatMap((exception) => coverageOfException(context.cluster, exception))
+    .map(({ simulation }) => simulation);
+  const broken = simulations.flatMap(({ violations }) => violations);
+  if (isAt(context, 'controlName')) return controls(broken);
+  if (isAt(context, 'restrictedField')) return fields(entry, broken);
+  if (isAt(context, 'values', '*')) return values(entry, broken);
+  return isAt(context, 'images', '*') ? images(context, simulations) : [];
+}
+
+function entryAt({ root, node }: CursorContext): PodSecurityEntry | undefined {
+  return [
+    ...root.read(readLegacyExceptions).flatMap(({ podSecurity }) => podSecurity),
+    ...root.read(readLegacyPolicies).flatMap(({ rules }) => rules.flatMap((rule) => rule.podSecurityExclude)),
+  ].find((entry) => entry.node.contains(node));
+}
+
+function controls(broken: readonly Violation[]): Completion[] {
+  const needed = CONTROLS.filter(({ name }) => broken.some(({ control }) => control === name));
+  return [
+    ...needed.map(({ name }) => ({ label: name, detail: 'the workload breaks this' })),
+    ...CONTROLS.map(({ name, profile, level }) => ({ label: name, detail: `${profile}, ${level} level` })),
+  ];
+}
+
+/** With `images` an entry reaches containers alone. */
+function fields({ controlName, images }: PodSecurityEntry, broken: readonly Violation[]): Completion[] {
+  const control = controlNamed(controlName.string);
+  const all = (control ? [control] : CONTROLS).flatMap((each) => each.fields);
+  const fitting = all.filter(({ level }) => images.length === 0 || level === 'container');
+  const offered = fitting.length > 0 ? fitting : all;
+  const needed = offered.filter(({ path }) => broken.some(({ field }) => field === path));
+  return [...needed, ...offered].map(({ path, level }) => ({ label: path, detail: `${level} level` }));
+}
+
+function values(
+  { controlName, restrictedField }: PodSecurityEntry,
+  broken: readonly Violation[],
+): Completion[] {
+  const control = controlNamed(controlName.string);
+  const field = control && fieldOf(control, restrictedField.string ?? '');
+  const used = broken
+    .filter((each) => each.control === control?.name && (!field || each.field === restrictedField.string))
+    .flatMap(({ value }) => (isList(value) ? value : [value ?? null]))
+    .filter((value) => typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean');
+  return [
+    ...used.map((value) => ({ label: String(value), detail: 'the workload uses this' })),
+    ...(field ? [field] : (control?.fields ?? [])).flatMap((each) => each.values).map((label) => ({ label })),
+  ];
+}
+
+function images({ cluster }: CursorContext, simulations: readonly Simulation[]): Completion[] {
+  const workloads: Workload[] = [
+    ...simulations.map(({ workload }) => workload),
+    ...cluster.collect(readWorkloads),
+  ];
+  return workloads.flatMap((workload) =>
+    workload.containers.flatMap(({ name, image }) => {
+      if (typeof image !== 'string') return [];
+      const exact = { label: image, detail: `${name} in ${describeResource(workload)}` };
+      const anyTag = image.replace(/(?:(:)[^:/@]+(?:@.*)?|(@).*)$/, '$1$2*');
+      return [exact, { label: anyTag, detail: 'every version of this image' }];
+    }),
+  );
+}

@@ -1,0 +1,90 @@
+import type { SourceFile } from '../model/document';
+import type { Finding } from '../model/finding';
+import { checkFile } from '../rules/run';
+import { NOT_RENDERED } from '../workspace/rendering';
+import { Snapshot } from '../workspace/snapshot';
+import { readSettings, type EditorSettings } from './settings';
+
+/** One workspace folder: its saved files, the open documents that hide them, and their snapshot. */
+export class Folder {
+  readonly saved = new Map<string, SourceFile>();
+  private readonly open = new Map<string, SourceFile>();
+  /** The sources in `current`, and the paths at which it may be out of date. */
+  private readonly applied = new Map<string, SourceFile>();
+  private readonly touched = new Set<string>();
+  private readonly findings = new Map<string, readonly Finding[]>();
+  private current: Snapshot | undefined;
+  settings = readSettings(undefined);
+  renderings = NOT_RENDERED;
+
+  constructor(
+    readonly root: string,
+    private readonly today: () => string,
+  ) {}
+
+  /** Changes are applied only here, so that a burst of them costs one update. */
+  snapshot(): Snapshot {
+    const today = this.today();
+    const { changed, removed } = this.takeChanges();
+    const last = this.current;
+    if (last?.options.today !== today) {
+      this.current = Snapshot.of([...this.applied.values()], {
+        root: this.root,
+        today,
+        overrides: this.settings.overrides,
+      });
+    } else {
+      this.current = changed.length + removed.length > 0 ? last.updated(changed, removed) : last;
+    }
+    this.current = this.current.withRenderings(this.renderings);
+    if (this.current !== last) this.findings.clear();
+    return this.current;
+  }
+
+  findingsOf(path: string): readonly Finding[] {
+    const snapshot = this.snapshot();
+    const findings = this.findings.get(path) ?? checkFile(snapshot, path).findings;
+    this.findings.set(path, findings);
+    return findings;
+  }
+
+  configure(settings: EditorSettings): void {
+    if (JSON.stringify(settings.overrides) !== JSON.stringify(this.settings.overrides))
+      this.current = undefined;
+    this.settings = settings;
+  }
+
+  /** Without a source, the file is gone. */
+  setSaved(path: string, source: SourceFile | undefined): void {
+    this.set(this.saved, path, source);
+  }
+
+  /** Without a source, the document is closed. */
+  setOpen(path: string, source: SourceFile | undefined): void {
+    this.set(this.open, path, source);
+  }
+
+  private set(sources: Map<string, SourceFile>, path: string, source: SourceFile | undefined): void {
+    if (source) sources.set(path, source);
+    else sources.delete(path);
+    this.touched.add(path);
+  }
+
+  private takeChanges(): { changed: SourceFile[]; removed: string[] } {
+    const changed: SourceFile[] = [];
+    const removed: string[] = [];
+    for (const path of this.touched) {
+      const source = this.open.get(path) ?? this.saved.get(path);
+      if (source?.text === this.applied.get(path)?.text) continue;
+      if (source) {
+        this.applied.set(path, source);
+        changed.push(source);
+      } else {
+        this.applied.delete(path);
+        removed.push(path);
+      }
+    }
+    this.touched.clear();
+    return { changed, removed };
+  }
+}

@@ -1,0 +1,99 @@
+import {
+  CompletionItemKind,
+  CompletionTriggerKind,
+  InsertTextMode,
+  MarkupKind,
+  type CodeLens,
+  type CompletionItem,
+  type ServerCapabilities,
+} from 'vscode-languageserver';
+import { PROVIDERS } from '../features';
+import { completionsAt } from '../features/complete';
+import { containerHints } from '../features/coverage/hints';
+import { contextAt } from '../features/cursor';
+import { hoverAt } from '../features/hover';
+import type { Lens } from '../features/provider';
+import { SHOW_COVERAGE, SHOW_PLACES } from './protocol';
+import type { Session } from './session';
+
+/** Completion, hover, navigation, lenses and hints. */
+export function serveLanguage(session: Session): ServerCapabilities {
+  const { connection, places } = session;
+
+  connection.onCompletion(({ textDocument, position, context: trigger }) =>
+    session.answer(textDocument.uri, (context, offsetOf) => {
+      // A space that only indents a line should not open a list of keys.
+      const valuesOnly = trigger?.triggerKind === CompletionTriggerKind.TriggerCharacter;
+      return completionsAt(context, offsetOf(position))
+        .filter(({ part }) => !valuesOnly || part === 'value')
+        .map(({ label, detail, documentation, text, part, span }, index): CompletionItem => ({
+          label,
+          detail,
+          kind: part === 'key' ? CompletionItemKind.Property : CompletionItemKind.Value,
+          documentation: documentation && { kind: MarkupKind.Markdown, value: documentation.markdown },
+          sortText: String(index).padStart(5, '0'),
+          insertTextMode: InsertTextMode.asIs,
+          textEdit: { range: places.rangeOf({ file: context.file.source, span }), newText: text },
+        }));
+    }),
+  );
+
+  connection.onHover(({ textDocument, position }) =>
+    session.answer(textDocument.uri, (context, offsetOf) => {
+      const hover = hoverAt(context, offsetOf(position));
+      const range = hover && places.rangeOf({ file: context.file.source, span: hover.span });
+      return hover && { contents: { kind: MarkupKind.Markdown, value: hover.markdown }, range };
+    }),
+  );
+
+  for (const [on, method] of [
+    ['onDefinition', 'definitions'],
+    ['onReferences', 'references'],
+  ] as const) {
+    connection[on](({ textDocument, position }) =>
+      session.answer(textDocument.uri, (context, offsetOf) => {
+        const cursor = contextAt(context, offsetOf(position));
+        return cursor && PROVIDERS.flatMap((provider) => places.placesOf(provider[method]?.(cursor) ?? []));
+      }),
+    );
+  }
+
+  connection.onCodeLens(({ textDocument }) =>
+    session.answer(textDocument.uri, (context) =>
+      PROVIDERS.flatMap((provider) => [...(provider.lenses?.(context) ?? [])]).flatMap(
+        (lens) => codeLensOf(session, lens) ?? [],
+      ),
+    ),
+  );
+
+  connection.languages.inlayHint.on(({ textDocument, range }) =>
+    session.answer(textDocument.uri, (context) =>
+      containerHints(context)
+        .map(({ after, label, tooltip }) => {
+          const position = places.rangeOf({ file: after.file, span: after.span() }).end;
+          return { position, label, tooltip, paddingLeft: true };
+        })
+        .filter(({ position: { line } }) => range.start.line <= line && line <= range.end.line),
+    ),
+  );
+
+  return {
+    completionProvider: { triggerCharacters: [' ', '['] },
+    hoverProvider: true,
+    definitionProvider: true,
+    referencesProvider: true,
+    codeLensProvider: {},
+    inlayHintProvider: true,
+  };
+}
+
+function codeLensOf({ places, options }: Session, lens: Lens): CodeLens | undefined {
+  const place = places.placeOf({ node: lens.at, part: 'key' });
+  if (!place) return undefined;
+  // VS Code would draw `$(name)` as an icon.
+  const title = options.runsCommands ? lens.title.replaceAll('$(', '\\$(') : lens.title;
+  const command = lens.places
+    ? { title, command: SHOW_PLACES, arguments: [place, places.placesOf(lens.places)] }
+    : { title, command: SHOW_COVERAGE, arguments: [place] };
+  return { range: place.range, command };
+}

@@ -1,0 +1,42 @@
+import type { ClientCapabilities, Connection, Position } from 'vscode-languageserver';
+import type { FileContext } from '../features/provider';
+import { Places } from './places';
+import type { InitializationOptions } from './protocol';
+import { pathOf } from './uris';
+import type { Workspace } from './workspace';
+import { guarded } from './faults';
+
+/** What the handlers of one connection share. */
+export class Session {
+  readonly places: Places;
+  /** Settles once the workspace is read, or has taken too long to wait for. */
+  ready: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly connection: Connection,
+    readonly workspace: Workspace,
+    readonly capabilities: ClientCapabilities,
+    readonly options: InitializationOptions,
+  ) {
+    this.places = new Places(workspace);
+  }
+
+  /** Answers a request about a file. A file that is not analysed, and a fault, give null. */
+  async answer<T>(
+    uri: string,
+    work: (context: FileContext, offsetOf: (position: Position) => number) => T | undefined,
+  ): Promise<T | null> {
+    await this.ready;
+    const result = guarded(this.connection, () => {
+      const path = pathOf(uri);
+      const snapshot = this.workspace.ownerOf(path).snapshot();
+      const file = snapshot.files.get(path);
+      const [cluster] = snapshot.clustersOf(path);
+      if (!file || !cluster) return undefined;
+      return work({ snapshot, cluster, file }, (position) =>
+        this.places.linesOf(file.source).offsetAt(position),
+      );
+    });
+    return result ?? null;
+  }
+}

@@ -1,0 +1,96 @@
+import { MessageType, ShowMessageNotification, type ServerCapabilities } from 'vscode-languageserver';
+import { assumptionsOf } from '../analysis/assumptions';
+import { activeEngines, ENGINES } from '../engines';
+import { coverageAt } from '../features/coverage/panel';
+import { subjectAt, workloadsIn } from '../features/coverage/subjects';
+import { exceptionEntries, workloadEntries } from '../features/coverage/tree';
+import type { FileContext } from '../features/provider';
+import { guarded } from './faults';
+import {
+  SHOW_COVERAGE,
+  SHOW_PLACES,
+  type CoverageView,
+  type Place,
+  type Requests,
+  type Status,
+} from './protocol';
+import type { Session } from './session';
+import { pathOf } from './uris';
+
+/** The coverage panel, the tree and the status item; and for other clients, the lenses' commands. */
+export function serveViews(session: Session): ServerCapabilities {
+  const { connection, workspace } = session;
+  const { placeOf } = session.places;
+
+  function on<Method extends keyof Requests>(
+    method: Method,
+    handler: (
+      params: Requests[Method]['params'],
+    ) => Promise<Requests[Method]['result']> | Requests[Method]['result'],
+  ): void {
+    connection.onRequest<unknown, unknown>(method, handler);
+  }
+
+  function coverage(params: Requests['carveout/coverage']['params']): Promise<CoverageView | null> {
+    return session.answer(params.uri, (context, offsetOf) =>
+      coverageAt(context, offsetOf(params.range.start), params, placeOf),
+    );
+  }
+
+  on('carveout/coverage', coverage);
+  on('carveout/status', ({ uri }) => session.answer(uri, statusOf));
+  on('carveout/tree', async ({ exception: place }) => {
+    const entries = place
+      ? await session.answer(place.uri, (context, offsetOf) => {
+          const subject = subjectAt(context, offsetOf(place.range.start));
+          return subject && 'engine' in subject ? workloadEntries(context.snapshot, subject, placeOf) : [];
+        })
+      : guarded(connection, () =>
+          workspace.folders.flatMap((folder) =>
+            exceptionEntries(folder.snapshot(), placeOf).filter(
+              (entry) => entry.place && workspace.ownerOf(pathOf(entry.place.uri)) === folder,
+            ),
+          ),
+        );
+    return entries ?? [];
+  });
+
+  if (session.options.runsCommands) return {};
+  connection.onExecuteCommand(async ({ command, arguments: [place, listed] = [] }) => {
+    const lines =
+      command === SHOW_PLACES ? listPlaces(listed as Place[]) : listCoverage(await coverage(place as Place));
+    await connection.sendNotification(ShowMessageNotification.type, {
+      type: MessageType.Info,
+      message: lines.join('\n'),
+    });
+  });
+  return { executeCommandProvider: { commands: [SHOW_COVERAGE, SHOW_PLACES] } };
+}
+
+function statusOf(context: FileContext): Status | undefined {
+  const { snapshot, cluster, file } = context;
+  const engines = cluster.derive(activeEngines).map(({ title }) => title);
+  const isOwned = file.roots.some((root) => ENGINES.some((engine) => engine.owns(root)));
+  if (!isOwned && (engines.length === 0 || workloadsIn(context).length === 0)) return undefined;
+  return {
+    engines,
+    cluster: snapshot.clusters.length > 1 ? cluster.name : undefined,
+    assumptions: assumptionsOf(cluster),
+  };
+}
+
+function listPlaces(places: readonly Place[]): string[] {
+  return places.map(({ uri, range }) => `${pathOf(uri)}:${range.start.line + 1}`);
+}
+
+function listCoverage(view: CoverageView | null): string[] {
+  if (!view) return ['There is no exception or workload here.'];
+  const rows = view.workloads.flatMap(({ label, verdict, rows, columns }) => [
+    `${label} (${verdict})`,
+    ...rows.map((row) => {
+      const cells = row.cells.map(({ state }, index) => `${columns[index]} ${state}`);
+      return `  ${row.label}: ${[...(row.coverage ? [row.coverage.label] : []), ...cells].join(', ')}`;
+    }),
+  ]);
+  return [`${view.label}: ${view.summary}`, ...(view.reach ? [view.reach] : []), ...rows];
+}

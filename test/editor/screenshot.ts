@@ -1,0 +1,40 @@
+/** Takes `docs/images/editor.png` in real VS Code: `npx tsx test/editor/screenshot.ts`. */
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { REPOSITORY } from '../support/programs';
+import { makeFolder } from './folder';
+import { packageExtension } from './package';
+import { openPanel, runCommand } from './page';
+import { startWorkbench } from './workbench';
+
+const SETTINGS = {
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.activityBar.location': 'hidden',
+  'editor.minimap.enabled': false,
+  'breadcrumbs.enabled': false,
+};
+
+async function main() {
+  const scratch = makeFolder();
+  const folder = join(scratch, 'root-agent');
+  cpSync(join(REPOSITORY, 'examples/1-root-agent/before'), folder, { recursive: true });
+  const workbench = await startWorkbench({
+    vsix: packageExtension(),
+    settings: SETTINGS,
+    viewport: { width: 1200, height: 720 },
+  });
+  try {
+    const { page } = workbench;
+    await workbench.open(folder, { openFile: join(folder, 'exception.yaml') });
+    await openPanel(page, /covers/);
+    await runCommand(page, 'View: Close Primary Side Bar');
+    await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
+    await page.waitForTimeout(1000);
+    await page.locator('.part.editor').screenshot({ path: join(REPOSITORY, 'docs/images/editor.png') });
+  } finally {
+    await workbench.stop();
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+void main();
