@@ -17,6 +17,7 @@ const STYLES: Readonly<Record<string, ScalarStyle>> = {
 const MISPLACED_COLON =
   'This line does not fit under the one above: check its indentation, and quote a value that holds ": "';
 const NOT_AN_ENTRY = 'Expected "key: value" here: check the colon, the space after it and the indentation';
+const UNQUOTED_BRACES = 'A value that starts with "{{" is read as a map: put it in quotes';
 const PLAIN_WORDS: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: MISPLACED_COLON,
   MULTILINE_IMPLICIT_KEY: NOT_AN_ENTRY,
@@ -126,7 +127,7 @@ class Converter {
     if (written.type !== 'scalar')
       this.problems.push({
         type: 'syntax',
-        message: 'A key cannot be a map or a list',
+        message: this.text.startsWith('{{', start - 1) ? UNQUOTED_BRACES : 'A key cannot be a map or a list',
         span: { start, end },
       });
     const colon = pair.srcToken?.sep?.find((token) => token.type === 'map-value-ind');

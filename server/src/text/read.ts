@@ -1,21 +1,14 @@
 import type { Doc, SourceFile } from '../model/document';
-import type { Value } from '../model/value';
-import { splitDocuments } from './chunks';
+import { splitDocuments, type Chunk } from './chunks';
 import { lineEnd } from './layout';
 import { limitProblem, MOST_CHARACTERS } from './limits';
 import { Reading } from './reading';
+import { findActions } from './template/actions';
+import type { ChartContext } from './template/chart';
+import { readTemplate } from './template/documents';
 import { shifted, TextDoc, type Placement } from './text-doc';
 
-/** What a Helm template can know of its chart without running a program. */
-export interface ChartContext {
-  /** The chart's folder. */
-  readonly root: string;
-  /** `Chart.yaml` */
-  readonly chart: Value;
-  /** `values.yaml` with the configured values files merged over it; undefined if the chart has none. */
-  readonly values: Value | undefined;
-  readonly release: { readonly name?: string; readonly namespace?: string };
-}
+export type { ChartContext };
 
 export interface ReadOptions {
   /** Set for a file in a chart's `templates` folder. */
@@ -34,8 +27,11 @@ export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
   const earlier = new Map<string, Reading>();
   for (const doc of options.previous ?? [])
     if (doc instanceof TextDoc && doc.origin === 'written') earlier.set(doc.reading.text, doc.reading);
-  return splitDocuments(file.text).flatMap(({ start, text }) => {
+  const readWritten = ({ start, text }: Chunk): Doc[] => {
     const reading = earlier.get(text) ?? Reading.of(text);
     return reading ? [new TextDoc(reading, shifted(placement, start))] : [];
-  });
+  };
+  const actions = findActions(file, options.chart !== undefined);
+  if (actions.length > 0) return readTemplate(file, actions, options.chart, readWritten);
+  return splitDocuments(file.text).flatMap(readWritten);
 }

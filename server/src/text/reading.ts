@@ -2,7 +2,9 @@ import type { TextProblem } from '../model/document';
 import { Unknown } from '../model/unknown';
 import type { Value } from '../model/value';
 import { withDoubt } from './doubt';
+import type { Holes } from './holes';
 import { parseFull } from './parse-full';
+import { parseQuickly } from './parse-quick';
 import { isEmpty, type Parsed, type Tree } from './tree';
 import { ValueBuilder } from './values';
 
@@ -14,16 +16,17 @@ export class Reading {
     readonly text: string,
     readonly value: Value,
     readonly problems: readonly TextProblem[],
+    readonly holes?: Holes,
   ) {}
 
   /** Undefined for an empty document. */
-  static of(text: string): Reading | undefined {
-    const { tree, problem } = parse(text);
+  static of(text: string, holes?: Holes): Reading | undefined {
+    const { tree, problem } = parse(text, holes);
     if (!tree || (isEmpty(tree) && !problem)) return undefined;
     const builder = new ValueBuilder();
     const value = builder.build(tree);
     if (builder.limit) return Reading.refused(text, builder.limit);
-    return new Reading(text, value, problem ? [problem, ...builder.duplicates] : builder.duplicates);
+    return new Reading(text, value, problem ? [problem, ...builder.duplicates] : builder.duplicates, holes);
   }
 
   /** A document past a limit: only its kind is known. */
@@ -36,18 +39,20 @@ export class Reading {
 
   /** Parsed anew when first needed, since few documents are ever asked for a span. */
   get tree(): Tree | undefined {
-    return (this.kept ??= parse(this.text).tree);
+    return (this.kept ??= parse(this.text, this.holes).tree);
   }
 }
 
-function parse(text: string): Parsed {
-  const { tree, problem } = parseFull(text);
-  if (!problem) return { tree };
-  return { tree: withDoubt(tree, text, problem.span.start, doubtOf(problem)), problem };
+function parse(text: string, holes: Holes | undefined): Parsed {
+  const { tree, problem } = parseQuickly(text) ?? parseFull(text);
+  const sure = problem ? withDoubt(tree, text, problem.span.start, doubtOf(problem, holes)) : tree;
+  return { tree: sure && holes ? holes.fill(sure, text) : sure, problem };
 }
 
-function doubtOf({ type }: TextProblem): Unknown {
-  return type === 'limit'
-    ? new Unknown('the document is past a limit of size, nesting or aliases', 'limit')
+function doubtOf({ type }: TextProblem, holes?: Holes): Unknown {
+  if (type === 'limit')
+    return new Unknown('the document is past a limit of size, nesting or aliases', 'limit');
+  return holes
+    ? new Unknown('the template cannot be read further without rendering it', 'template')
     : new Unknown('the document has a syntax error', 'unsupported');
 }

@@ -1,7 +1,9 @@
 import type { Doc, Part, SourceFile, Span, TextProblem } from '../model/document';
+import { display } from '../model/unknown';
 import type { Path, Value } from '../model/value';
 import { splitDocuments } from './chunks';
 import { commentsOf } from './comments';
+import { isLineMark } from './holes';
 import { Reading } from './reading';
 import { stringOffsets } from './string-offsets';
 import { childOf, isEmpty, resolved } from './tree';
@@ -55,9 +57,12 @@ export class TextDoc implements Doc {
   }
 
   comments(path: Path): readonly string[] {
-    const { text, tree } = this.reading;
+    const { text, tree, holes } = this.reading;
     const { item, exact } = this.find(path);
-    return tree && item && exact ? commentsOf(text, tree, item) : [];
+    const comments = tree && item && exact ? commentsOf(text, tree, item) : [];
+    return holes
+      ? comments.filter((comment) => !isLineMark(comment)).map((comment) => display(holes.toText(comment)))
+      : comments;
   }
 
   embedded(path: Path): readonly Doc[] {
@@ -78,8 +83,10 @@ export class TextDoc implements Doc {
         this.placement.toFile((offsets ??= stringOffsets(this.reading.text, scalar, content))(span)),
     };
     return splitDocuments(content).flatMap(({ start, text }) => {
-      const reading = Reading.of(text);
-      return reading ? [new TextDoc(reading, shifted(placement, start))] : [];
+      const holes = scalar.marked === undefined ? undefined : this.reading.holes;
+      const reading = Reading.of(text, holes);
+      const problems = reading?.problems.filter(({ type }) => !holes || type !== 'syntax');
+      return reading ? [new TextDoc(reading, shifted(placement, start), problems)] : [];
     });
   }
 

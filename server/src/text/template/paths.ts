@@ -1,0 +1,43 @@
+import type { ChartContext } from './chart';
+import { Choices } from './choices';
+import { Rendering, type Guide, type Template } from './render';
+import type { Block } from './structure';
+
+const MOST_PATHS = 64;
+const MOST_RENDERED = 8_000_000;
+
+export interface Paths {
+  /** Those that the chart's values allow. */
+  readonly likely: readonly Rendering[];
+  /** Those through the branches that only other values reach. */
+  readonly others: readonly Rendering[];
+}
+
+/** Few paths that between them take every branch: each heads for those that are still untaken. */
+export function pathsThrough(template: Template, chart: ChartContext | undefined): Paths {
+  const taken = new Set<number>();
+  const idOf = ({ action }: Block, side: boolean): number => action.start * 2 + Number(side);
+  const explore = (context: ChartContext | undefined, needsFirst: boolean): Rendering[] => {
+    const waiting = new Map<number, Choices>([[-1, new Choices()]]);
+    const guide: Guide = {
+      isNew: (block, side) => !taken.has(idOf(block, side)),
+      took: (block, side) => void taken.add(idOf(block, side)),
+      passed: (block, side, choices) => void waiting.set(idOf(block, side), choices),
+    };
+    const paths: Rendering[] = [];
+    let [runs, rendered] = [0, 0];
+    for (const [branch, choices] of waiting) {
+      if (taken.has(branch)) continue;
+      const before = taken.size;
+      const path = new Rendering(template, context, guide, choices);
+      if (taken.size > before || (needsFirst && runs === 0)) paths.push(path);
+      if (++runs >= MOST_PATHS || (rendered += path.output.length) > MOST_RENDERED) break;
+    }
+    return paths;
+  };
+  const likely = explore(chart, true);
+  return {
+    likely,
+    others: chart?.values === undefined ? [] : explore({ ...chart, values: undefined }, false),
+  };
+}
