@@ -26,7 +26,7 @@ export function earlierMutations(pod: Value | undefined): unknown[] | undefined 
   const text = get(pod, 'metadata', 'annotations', MUTATED_ANNOTATION);
   try {
     const parsed: unknown = typeof text === 'string' && text !== '' ? JSON.parse(text) : [];
-    return Array.isArray(parsed) ? parsed : [];
+    return Array.isArray(parsed) ? (parsed as unknown[]) : [];
   } catch {
     return undefined;
   }

@@ -23,9 +23,12 @@ export function faultOf(_cluster: unknown, entry: Entry): PatternFault | undefin
   return isAnchored(matcher.tree) ? undefined : 'unanchored';
 }
 
+const SUFFIX = '([a-z0-9]{5})?$';
+const ORDINARY_ENDINGS = ['', '.*', '[0-9]+$', SUFFIX, `[0-9]+-${SUFFIX}`, `[a-z0-9]+-${SUFFIX}`];
+
 /** Nearly every pattern is of this form, and needs no search. */
 function isOrdinary(pattern: string): boolean {
-  return /^\^[a-z0-9][a-z0-9-]*(\.\*|-\(\[a-z0-9\]\{5\}\)\?\$)?$/.test(pattern);
+  return /^\^[a-z0-9]/.test(pattern) && ORDINARY_ENDINGS.includes(pattern.replace(/^\^[a-z0-9-]+/, ''));
 }
 
 /** What is written around a pattern's holes. */
