@@ -109,6 +109,13 @@ describe('releases', () => {
     ]);
   });
 
+  it('leaves a fallback for old clusters alone', () => {
+    const apiVersion = 'kyverno.io/v2\n{{- else }}\napiVersion: kyverno.io/v2alpha1\n{{- end }}';
+    const under = (test: string) => found(inChart(`{{- if ${test} }}\n${exception({ apiVersion })}`));
+    expect(under('.Capabilities.APIVersions.Has "kyverno.io/v2"')).toEqual([]);
+    expect(under('.Values.recent')).toEqual(['error kyverno-api-version «kyverno.io/v2alpha1»']);
+  });
+
   it('notes a deprecated version', () => {
     expect(found(exception({ apiVersion: 'kyverno.io/v2beta1' }))).toEqual([
       'info kyverno-api-version «kyverno.io/v2beta1»',

@@ -77,8 +77,8 @@ class GapFinder {
 
   /** Reads the pattern as the name of a controller of any listed kind. */
   private missedPods(pattern: Node, filter: Filter): NameGap | undefined {
-    const name = pattern.string?.replaceAll('*', 'example').replaceAll('?', 'x') ?? pattern.text ?? '';
     if (display(pattern.text ?? '').endsWith('*')) return undefined;
+    const name = pattern.string?.replaceAll('*', 'example').replaceAll('?', 'x') ?? pattern.text ?? '';
     const owners = this.controllers().filter(
       (owner) => this.exception.match.mode === 'all' || kindsListedIn(filter).includes(owner),
     );
@@ -175,7 +175,7 @@ class GapFinder {
   }
 
   private requestsOf(workload: Workload): Named[] {
-    return chainOf(workload, this.cluster).filter((request) =>
+    return chainOf(this.cluster, workload).filter((request) =>
       this.kinds.some(({ kind }) => kind === request.kind),
     );
   }

@@ -10,7 +10,7 @@ import { readLegacyExceptions, type LegacyException } from '../legacy/exceptions
 import { matchesBlock } from '../legacy/match';
 
 /** The workload's own request, then those of its controllers. */
-export function chainOf(workload: Workload, cluster: Cluster): Request[] {
+export function chainOf(cluster: Cluster, workload: Workload): Request[] {
   const chain: Request[] = [];
   let request: Request | undefined = firstRequest(workload, cluster.settings);
   for (; request; request = nextRequest(request)) chain.push(withGeneratedName(request));
@@ -23,9 +23,9 @@ export function aimedWorkloads(exception: LegacyException, cluster: Cluster): Wo
     .collect(readWorkloads)
     .filter((workload) => workload.pod && isNear(exception, workload.namespace, workload.name))
     .filter((workload) =>
-      chainOf(workload, cluster).some(
-        (request) => matchesBlock(exception.match, 'exception', request, cluster) !== false,
-      ),
+      cluster
+        .deriveFor(chainOf, workload)
+        .some((request) => matchesBlock(exception.match, 'exception', request, cluster) !== false),
     );
 }
 

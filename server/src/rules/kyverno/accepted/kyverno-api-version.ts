@@ -12,8 +12,12 @@ export const apiVersion: Rule = {
   id: 'kyverno-api-version',
   severity: 'error',
   summary: 'Kyverno does not serve this apiVersion, or has deprecated it',
-  check: ({ written, cluster }) =>
-    written(readKyvernoObjects).flatMap((object) => reportOn(object, cluster) ?? []),
+  check({ written, cluster }) {
+    const objects = written(readKyvernoObjects);
+    return objects
+      .filter((object) => !isFallback(object, objects))
+      .flatMap((object) => reportOn(object, cluster) ?? []);
+  },
 };
 
 function reportOn(
@@ -29,27 +33,23 @@ function reportOn(
     best ? [{ title: `Change to ${value}`, safe, edits: [{ op: 'set', at, value }] }] : [];
   if (!served) {
     const message = `No supported Kyverno release serves ${group}/${version} ${kind}, so the cluster will reject this ${type.noun}.${advice}`;
-    // A template that has a branch for each version picks the one that its cluster serves.
-    return isFallback(node) ? undefined : { at, message, fixes: changeTo(false) };
+    return { at, message, fixes: changeTo(false) };
   }
   const [lacked] = lackedBy(release, node);
-  if (lacked?.type === 'api-version' && !isFallback(node)) {
+  if (lacked?.type === 'api-version') {
     const report = lackReport(lacked, type.noun, cluster);
     return { ...report, message: report.message + advice, fixes: changeTo(false) };
   }
-  if (served.deprecated === undefined || !atLeast(release, served.deprecated) || isFallback(node))
-    return undefined;
+  if (served.deprecated === undefined || !atLeast(release, served.deprecated)) return undefined;
   const message = `${group}/${version} ${kind} is deprecated since Kyverno ${served.deprecated}, though still served.${advice}`;
   return { at, severity: 'info', message, fixes: changeTo(true) };
 }
 
-function isFallback(root: Node): boolean {
-  const apiVersion = root.at('apiVersion').string ?? '';
+/** A template that asks the cluster which versions it serves has branches for older releases. */
+function isFallback({ node, type, version }: KyvernoObject, all: readonly KyvernoObject[]): boolean {
   return (
-    root.doc.origin === 'template' &&
-    root.file.text
-      .split('\n')
-      .some((line) => line.includes('APIVersions.Has') && line.includes(`"${apiVersion}`)) &&
-    root.file.text.includes('else')
+    node.doc.origin === 'template' &&
+    node.file.text.includes('.Capabilities.APIVersions') &&
+    all.some((other) => other.type === type && other.served && other.version !== version)
   );
 }
