@@ -20,7 +20,7 @@ const VOLUMES = [
   { secret: { secretName: 'keys' } },
   { persistentVolumeClaim: { claimName: 'data' } },
   { csi: { driver: 'csi.example.com' } },
-  { projected: { sources: [{ serviceAccountToken: { path: 'token' } }] } },
+  { projected: { sources: [{ configMap: { name: 'settings' } }] } },
   { downwardAPI: { items: [{ path: 'name', fieldRef: { fieldPath: 'metadata.name' } }] } },
   { hostPath: { path: '/var/log' } },
   { nfs: { server: 'nfs.example.com', path: '/' } },

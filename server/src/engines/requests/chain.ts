@@ -4,9 +4,10 @@ import { Unknown, type Text } from '../../model/unknown';
 import { asText, get, isMap, withValue, type Path, type Value, type ValueMap } from '../../model/value';
 import type { Request, Sender, Workload } from '../../model/workload';
 import { childOf } from './children';
-import { withPodDefaults, withSpecDefaults, withTemplateDefaults } from './defaults';
+import { withPodDefaults, withTemplateDefaults } from './defaults';
 import { controllerUsername, podOwner } from './kinds';
 import { nameFrom } from './names';
+import { withSpecDefaults } from './spec-defaults';
 
 const UNKNOWN_SENDER = new Unknown('it depends on who sends the request (say who with --user)');
 const UNKNOWN_GROUPS = new Unknown("it depends on the sender's groups");

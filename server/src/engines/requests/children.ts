@@ -1,8 +1,22 @@
 import { apiVersionOf } from '../../model/resource';
 import { concat, isUnknown, type Text } from '../../model/unknown';
-import { get, isMap, MORE_KEYS, type Value, type ValueMap } from '../../model/value';
+import {
+  asList,
+  child,
+  get,
+  isMap,
+  MORE_KEYS,
+  withValue,
+  type Value,
+  type ValueMap,
+} from '../../model/value';
 import type { Request } from '../../model/workload';
+import { updateContainers } from './fill';
 import { generated, LONGEST_NAME_BASE, numbered, SCHEDULED_MINUTE, TEMPLATE_HASH, UID } from './names';
+import { withDaemonTolerations } from './tolerations';
+
+const COMPLETION_INDEX = 'batch.kubernetes.io/job-completion-index';
+const NODE_NAME = generated('<node>', 'abcdefghijklmnopqrstuvwxyz0123456789.-', 1, 253);
 
 /** The `metadata` and `spec` of the object that a controller makes from `owner`. */
 export function childOf(owner: Request): ValueMap {
@@ -42,14 +56,7 @@ function build(owner: Request): Child {
     case 'Job':
       return jobPod(owner);
     case 'DaemonSet':
-      return fromTemplate(
-        templateOf(owner),
-        { generateName },
-        {
-          'controller-revision-hash': TEMPLATE_HASH,
-          'pod-template-generation': numbered('<generation>', 1),
-        },
-      );
+      return daemonPod(owner);
     default:
       return fromTemplate(templateOf(owner), { generateName });
   }
@@ -64,14 +71,34 @@ function replicaSet(deployment: Request): Child {
       labels: template.metadata.labels ?? null,
       annotations: merged(get(object, 'metadata', 'annotations'), {
         'deployment.kubernetes.io/revision': numbered('<revision>', 1),
+        'deployment.kubernetes.io/desired-replicas': numbered('<replicas>', 0),
+        'deployment.kubernetes.io/max-replicas': numbered('<replicas>', 0),
       }),
     },
     spec: {
       replicas: get(object, 'spec', 'replicas') ?? 1,
-      selector: get(object, 'spec', 'selector') ?? {},
+      selector: withValue(
+        get(object, 'spec', 'selector'),
+        ['matchLabels', 'pod-template-hash'],
+        TEMPLATE_HASH,
+      ),
       template: { ...template },
     },
   };
+}
+
+function daemonPod(set: Request): Child {
+  const { metadata, spec } = fromTemplate(
+    templateOf(set),
+    { generateName: concat(set.name, '-') },
+    { 'controller-revision-hash': TEMPLATE_HASH, 'pod-template-generation': numbered('<generation>', 1) },
+  );
+  const pinned = withValue(
+    isMap(spec) ? withDaemonTolerations(spec) : spec,
+    ['affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms'],
+    [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [NODE_NAME] }] }],
+  );
+  return { metadata, spec: pinned };
 }
 
 /** A StatefulSet can be scaled, so its Pods are all the ordinals from the first on. */
@@ -88,7 +115,12 @@ function statefulPod(set: Request): Child {
       'apps.kubernetes.io/pod-index': ordinal,
     },
   );
-  return { ...pod, spec: withClaims(pod.spec, get(set.object, 'spec', 'volumeClaimTemplates'), name) };
+  const named = withValue(
+    withValue(pod.spec, ['hostname'], name),
+    ['subdomain'],
+    get(set.object, 'spec', 'serviceName'),
+  );
+  return { ...pod, spec: withClaims(named, get(set.object, 'spec', 'volumeClaimTemplates'), name) };
 }
 
 function withClaims(spec: Value, claims: Value | undefined, podName: Text): Value {
@@ -124,15 +156,25 @@ function jobPod(job: Request): Child {
     0,
     typeof completions === 'number' ? Math.max(completions - 1, 0) : undefined,
   );
-  const marks = { 'batch.kubernetes.io/job-completion-index': index };
+  const marks = { [COMPLETION_INDEX]: index };
   // The Job controller shortens the name itself, so that the index survives the cut.
   const base = typeof job.name === 'string' ? job.name.slice(0, LONGEST_NAME_BASE - '-0-'.length) : job.name;
-  return fromTemplate(
+  const { metadata, spec } = fromTemplate(
     templateOf(job),
     { generateName: concat(base, '-', index, '-') },
     { ...labels, ...marks },
     marks,
   );
+  const indexed = isMap(spec) ? updateContainers(spec, withIndexVariable) : spec;
+  return { metadata, spec: withValue(indexed, ['hostname'], concat(job.name, '-', index)) };
+}
+
+function withIndexVariable(container: ValueMap): ValueMap {
+  const name = 'JOB_COMPLETION_INDEX';
+  const written = asList(child(container, 'env'));
+  if (written.some((variable) => get(variable, 'name') === name)) return container;
+  const valueFrom = { fieldRef: { fieldPath: `metadata.labels['${COMPLETION_INDEX}']` } };
+  return { ...container, env: [...written, { name, valueFrom }] };
 }
 
 function templateOf(owner: Request): Value | undefined {

@@ -1,6 +1,7 @@
 import { isUnknown, type Unknown } from '../../model/unknown';
-import { get, isList, isMap, MORE_KEYS, type Value, type ValueMap } from '../../model/value';
-import { CONTAINER_LISTS } from '../../model/workload';
+import { get, isMap, type Value, type ValueMap } from '../../model/value';
+import { fillAt, filled, update, updateContainers, updateEach } from './fill';
+import { withDefaultTolerations } from './tolerations';
 
 const APPARMOR_ANNOTATION = 'container.apparmor.security.beta.kubernetes.io/';
 
@@ -22,35 +23,21 @@ const PROBE_DEFAULTS: ValueMap = {
   successThreshold: 1,
   failureThreshold: 3,
 };
-const SPEC_DEFAULTS: Readonly<Record<string, ValueMap>> = {
-  Deployment: { replicas: 1, revisionHistoryLimit: 10, progressDeadlineSeconds: 600 },
-  StatefulSet: { replicas: 1, revisionHistoryLimit: 10, podManagementPolicy: 'OrderedReady' },
-  DaemonSet: { revisionHistoryLimit: 10 },
-  ReplicaSet: { replicas: 1 },
-  ReplicationController: { replicas: 1 },
-  CronJob: {
-    concurrencyPolicy: 'Allow',
-    suspend: false,
-    successfulJobsHistoryLimit: 3,
-    failedJobsHistoryLimit: 1,
-  },
-  Job: { backoffLimit: 6, completionMode: 'NonIndexed', parallelism: 1, suspend: false },
-  Service: { type: 'ClusterIP', sessionAffinity: 'None' },
-};
-
-/** What the API server fills in, outside the Pod template, for a built-in kind. */
-export function withSpecDefaults(kind: string, object: ValueMap): ValueMap {
-  const defaults = Object.hasOwn(SPEC_DEFAULTS, kind) ? SPEC_DEFAULTS[kind] : undefined;
-  return defaults ? update(object, 'spec', (spec) => filled(spec, defaults)) : object;
-}
+const HTTP_DEFAULTS: ValueMap = { path: '/', scheme: 'HTTP' };
+const FIELD_REF_DEFAULTS: ValueMap = { apiVersion: 'v1' };
+const FILE_VOLUMES = ['configMap', 'secret', 'downwardAPI', 'projected'];
 
 /** What the API server fills in for a Pod and for a Pod template alike. */
 export function withTemplateDefaults(template: ValueMap): ValueMap {
   return update(template, 'spec', (spec) => {
-    const withVolumes = updateEach(filled(spec, POD_SPEC_DEFAULTS), 'volumes', (volume) =>
-      Object.entries(volume).some(([key, value]) => key !== 'name' && value !== null)
-        ? volume
-        : filled(volume, { emptyDir: {} }),
+    // `serviceAccount` is the old name of the field, and the two are kept equal.
+    const account = spec.serviceAccountName ?? spec.serviceAccount;
+    const names: ValueMap =
+      account === undefined ? {} : { serviceAccountName: account, serviceAccount: account };
+    const withVolumes = updateEach(
+      filled(spec, { ...POD_SPEC_DEFAULTS, ...names }),
+      'volumes',
+      withVolumeDefaults,
     );
     return updateContainers(withVolumes, withContainerDefaults);
   });
@@ -60,9 +47,29 @@ export function withTemplateDefaults(template: ValueMap): ValueMap {
 export function withPodDefaults(pod: ValueMap): ValueMap {
   return update(pod, 'spec', (spec) =>
     updateContainers(
-      filled(spec, { enableServiceLinks: true, serviceAccountName: spec.serviceAccount ?? 'default' }),
+      withDefaultTolerations(filled(spec, { enableServiceLinks: true, serviceAccountName: 'default' })),
       (container) => withAppArmorField(withHostPorts(withRequests(container), get(spec, 'hostNetwork')), pod),
     ),
+  );
+}
+
+function withVolumeDefaults(volume: ValueMap): ValueMap {
+  const hasSource = Object.entries(volume).some(([key, value]) => key !== 'name' && value !== null);
+  if (!hasSource) return filled(volume, { emptyDir: {} });
+  const withMode = FILE_VOLUMES.reduce(
+    (result, type) => fillAt(result, [type], { defaultMode: 0o644 }),
+    volume,
+  );
+  return update(withFieldRefs(fillAt(withMode, ['hostPath'], { type: '' })), 'projected', (projected) =>
+    updateEach(projected, 'sources', (source) =>
+      fillAt(withFieldRefs(source), ['serviceAccountToken'], { expirationSeconds: 3600 }),
+    ),
+  );
+}
+
+function withFieldRefs(source: ValueMap): ValueMap {
+  return update(source, 'downwardAPI', (files) =>
+    updateEach(files, 'items', (item) => fillAt(item, ['fieldRef'], FIELD_REF_DEFAULTS)),
   );
 }
 
@@ -72,8 +79,15 @@ function withContainerDefaults(container: ValueMap): ValueMap {
     imagePullPolicy: pullPolicy(get(container, 'image')),
   });
   for (const probe of ['livenessProbe', 'readinessProbe', 'startupProbe']) {
-    result = update(result, probe, (written) => filled(written, PROBE_DEFAULTS));
+    result = update(result, probe, (written) =>
+      fillAt(filled(written, PROBE_DEFAULTS), ['httpGet'], HTTP_DEFAULTS),
+    );
   }
+  for (const hook of ['postStart', 'preStop'])
+    result = fillAt(result, ['lifecycle', hook, 'httpGet'], HTTP_DEFAULTS);
+  result = updateEach(result, 'env', (variable) =>
+    fillAt(variable, ['valueFrom', 'fieldRef'], FIELD_REF_DEFAULTS),
+  );
   return updateEach(result, 'ports', (port) => filled(port, { protocol: 'TCP' }));
 }
 
@@ -117,26 +131,4 @@ function appArmorProfile(annotation: string): ValueMap | undefined {
   if (annotation === 'runtime/default') return { type: 'RuntimeDefault' };
   const localhostProfile = /^localhost\/(.+)/.exec(annotation)?.[1];
   return localhostProfile ? { type: 'Localhost', localhostProfile } : undefined;
-}
-
-/** A key that a template may yet add stays unknown. */
-function filled(map: ValueMap, defaults: ValueMap): ValueMap {
-  if (map[MORE_KEYS]) return map;
-  const result = { ...map };
-  for (const key in defaults) result[key] ??= defaults[key] ?? null;
-  return result;
-}
-
-function update(map: ValueMap, key: string, change: (inner: ValueMap) => ValueMap): ValueMap {
-  const inner = map[key];
-  return isMap(inner) ? { ...map, [key]: change(inner) } : map;
-}
-
-function updateEach(map: ValueMap, key: string, change: (item: ValueMap) => ValueMap): ValueMap {
-  const list = map[key];
-  return isList(list) ? { ...map, [key]: list.map((item) => (isMap(item) ? change(item) : item)) } : map;
-}
-
-function updateContainers(spec: ValueMap, change: (container: ValueMap) => ValueMap): ValueMap {
-  return CONTAINER_LISTS.reduce((result, list) => updateEach(result, list, change), spec);
 }

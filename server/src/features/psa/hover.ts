@@ -1,0 +1,105 @@
+import { leastPermissiveLevel } from '../../engines/psa/checks';
+import { configurationsOf } from '../../engines/psa/config';
+import type { Entry } from '../../engines/psa/config/entries';
+import { readEntries } from '../../engines/psa/config/sources';
+import { isLevel, LABEL_PREFIX, MODES, settingOfLabel } from '../../engines/psa/levels';
+import { policiesIn, policyName, type Policy } from '../../engines/psa/policy';
+import { judgedWorkloads, simulate } from '../../analysis/simulate';
+import { readNamespaces } from '../../engines/requests/namespaces';
+import type { Cluster } from '../../model/cluster';
+import { describeResource } from '../../model/resource';
+import { display, isUnknown, type Text } from '../../model/unknown';
+import { get } from '../../model/value';
+import { listOf } from '../../model/wording';
+import { bullets, code, codeBlock, md, paragraphs, type Markdown } from '../markdown';
+import type { CursorContext } from '../provider';
+import { isOnNamespaceLabel } from './completion';
+import { describeSetting, LEVEL_SUMMARIES } from './wording';
+
+export function hoverOnEntry({ root, node }: CursorContext): Markdown | undefined {
+  const entry = root.read(readEntries).find((candidate) => candidate.node.contains(node));
+  if (!entry) return undefined;
+  return paragraphs(
+    md`
+**To remove it**
+    `,
+    bullets([
+      md`Look for requests that still use it: their audit events have ${code(`${LABEL_PREFIX}exempt: ${auditValue(entry)}`)}.`,
+      md`
+Keep a copy of the file outside the manifests folder. An error in it stops the API server.
+      `,
+      md`Roll out: change the file on one control plane node, restart its API server, which reads the file only at start-up, and wait for ${code('/readyz')}. Then do the next node.`,
+      md`
+Running Pods stay. They are denied when they are next created.
+      `,
+      md`
+Roll back: put the copy back and restart the API server. That takes access to the node, since kubectl may not work.
+      `,
+    ]),
+    md`
+Check each node once it is back:
+    `,
+    codeBlock("kubectl get --raw '/readyz?verbose'", 'sh'),
+  );
+}
+
+function auditValue({ list }: Entry): string {
+  return { namespaces: 'namespace', usernames: 'user', runtimeClasses: 'runtimeClass' }[list];
+}
+
+export function hoverOnLabel(context: CursorContext): Markdown | undefined {
+  const { root, node, cluster } = context;
+  const setting = settingOfLabel(String(node.step));
+  const [namespace] = root.read(readNamespaces);
+  if (!setting || !namespace || !isOnNamespaceLabel(context)) return undefined;
+  return paragraphs(
+    md`**${setting}**: ${describeSetting(setting)}`,
+    isLevel(node.value) ? md`${code(node.value)}: ${LEVEL_SUMMARIES[node.value]}.` : undefined,
+    inForce(cluster, namespace.name),
+  );
+}
+
+function inForce(cluster: Cluster, namespace: Text): Markdown | undefined {
+  const [configuration, other] = configurationsOf(cluster);
+  if (!configuration || other || configuration.fault) return undefined;
+  if (configuration.entries.some(({ list, name }) => list === 'namespaces' && name === namespace))
+    return md`**No label has any effect here:** the admission configuration exempts namespace ${code(display(namespace))}.`;
+  const policies = policiesIn(cluster, configuration, namespace);
+  return paragraphs(
+    md`
+In force here:
+    `,
+    bullets(MODES.map((mode) => md`${mode}: ${describePolicy(policies[mode])}`)),
+    needs(cluster, namespace, policies.enforce),
+    configuration.sources.length === 0
+      ? 'No admission file was seen. One could exempt this namespace.'
+      : undefined,
+  );
+}
+
+function describePolicy(policy: Policy): Markdown {
+  const doubt = [policy.level, policy.version].find(isUnknown);
+  return doubt ? md`unknown: ${doubt.reason}` : code(policyName(policy));
+}
+
+/** Which level the namespace's known workloads would pass. */
+function needs(cluster: Cluster, namespace: Text, { version }: Policy): Markdown | undefined {
+  const levels = judgedWorkloads(cluster)
+    .filter((workload) => workload.pod && workload.namespace === namespace)
+    .map((workload) => {
+      const request = simulate(cluster, workload).admissions.at(-1)?.request;
+      return {
+        workload,
+        level: leastPermissiveLevel(get(request?.object, ...(request?.podPath ?? [])), version, cluster),
+      };
+    });
+  if (levels.length === 0) return undefined;
+  for (const level of ['privileged', 'baseline']) {
+    const names = levels
+      .filter((found) => found.level === level)
+      .map(({ workload }) => describeResource(workload));
+    if (names.length > 0)
+      return md`The strictest level that certainly admits its workloads is ${code(level)}, because of ${listOf(names, 'and', 3)}.`;
+  }
+  return md`All its workloads pass ${code('restricted')}.`;
+}

@@ -1,0 +1,47 @@
+import { simulateLast } from '../../psa/support';
+import { Random } from '../../support/random';
+import { API_SERVER_PROGRAMS, withControlPlane } from '../api-server';
+import { differences } from '../psa/differences';
+import { CONTROLLER_KINDS, randomPod, workloadOf } from '../psa/pods';
+import type { Suite } from '../suite';
+
+export const suite: Suite = {
+  about: "the defaults that Carveout fills in, against kube-apiserver's dry run",
+  needs: API_SERVER_PROGRAMS,
+  cases: { full: 1000, short: 100 },
+  run: ({ seed, cases }) =>
+    withControlPlane((plane) =>
+      plane.withServer({}, async (server) => {
+        const random = new Random(seed);
+        const found = new Map<string, string>();
+        await server.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
+        for (let index = 0; index < cases; index++) {
+          const object = randomObject(random);
+          const { status, body } = await server.dryRun(object);
+          const { request } = simulateLast([object], { engines: [] }).admissions[0];
+          for (const line of status === 201 ? differences(request.object, body) : [body.message]) {
+            found.set(line.replace(/\d+/g, ''), `case ${index}, ${object.kind} ${line}`);
+          }
+        }
+        return { compared: cases, unknown: 0, disagreements: [...found.values()] };
+      }),
+    ),
+};
+
+function randomObject(random: Random) {
+  const metadata = { name: 'web', namespace: 'shop' };
+  if (random.chance(0.1)) {
+    const type = random.pick([undefined, 'NodePort', 'LoadBalancer']);
+    const spec = { type, ports: [{ port: 80, targetPort: random.pick([undefined, 8080]) }] };
+    return JSON.parse(JSON.stringify({ apiVersion: 'v1', kind: 'Service', metadata, spec }));
+  }
+  const pod = randomPod(random);
+  delete pod.spec.runtimeClassName;
+  if (random.chance(0.2)) {
+    const key = random.pick([undefined, 'node.kubernetes.io/not-ready', 'example.com/gpu']);
+    pod.spec.tolerations = [
+      { key, operator: 'Exists', effect: random.pick([undefined, 'NoSchedule', 'NoExecute']) },
+    ];
+  }
+  return workloadOf(random.chance(0.5) ? 'Pod' : random.pick(CONTROLLER_KINDS), metadata, pod);
+}
