@@ -1,3 +1,7 @@
 import type { Rule } from '../rule';
+import { conditionUnguarded } from './kyverno-condition-unguarded';
+import { conditionWrongKind } from './kyverno-condition-wrong-kind';
+import { jmespathFunction } from './kyverno-jmespath-function';
+import { jmespathSyntax } from './kyverno-jmespath-syntax';
 
-export const expressionsRules: readonly Rule[] = [];
+export const expressionsRules: readonly Rule[] = [jmespathSyntax, jmespathFunction, conditionUnguarded, conditionWrongKind];
