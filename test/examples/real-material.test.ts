@@ -1,0 +1,62 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { simulateWorkspace } from '../../server/src/analysis/report';
+import { Lines } from '../../server/src/text/lines';
+import { describeShared } from '../support/cases';
+import { findingsOf, isLoud } from '../support/check';
+import { mendedFiles, mistakeFiles, mistakePlace, MISTAKES } from '../support/mistakes';
+import { REPOSITORY } from '../support/programs';
+import { readFolder, ROOT, snapshotOf, type Files } from '../support/workspace';
+
+const loud = (files: Files) => findingsOf(snapshotOf(files)).filter(isLoud);
+const messages = (files: Files) => loud(files).map(({ rule, message }) => `${rule}: ${message}`);
+
+describe.each(MISTAKES)('the mistake %s', (name) => {
+  it('is flagged at its lines', () => {
+    const { file, lines: [first, last] } = mistakePlace(name);
+    const flagged = loud(mistakeFiles(name))
+      .filter((finding) => finding.file.path === `${ROOT}/${file}`)
+      .map((finding) => new Lines(finding.file.text).positionAt(finding.span.start).line + 1);
+    expect(flagged.filter((line) => first <= line && line <= last), `flagged: ${flagged}`).not.toEqual([]);
+  });
+
+  it('has a twin with no warning', () => {
+    expect(messages(mendedFiles(name))).toEqual([]);
+  });
+});
+
+const EXAMPLES = join(REPOSITORY, 'examples');
+
+describe.each(readdirSync(EXAMPLES).filter((name) => /^\d/.test(name)))('the example %s', (name) => {
+  it('shows its problem before', () => {
+    expect(messages(readFolder(join(EXAMPLES, name, 'before')))).not.toEqual([]);
+  });
+
+  it('is clean after', () => {
+    const files = readFolder(join(EXAMPLES, name, 'after'));
+    expect(messages(files)).toEqual([]);
+    expect(simulateWorkspace(snapshotOf(files)).workloads.filter(({ simulation }) => simulation.verdict !== 'admitted').map(({ simulation }) => simulation.violations.map(({ reason }) => reason))).toEqual([]);
+  });
+});
+
+describeShared('corpus', 'each file of the corpus, alone', (folder) => {
+  const files = Object.entries(readFolder(folder)).map(([name, text]) => ({ name, snapshot: snapshotOf({ [name]: text }) }));
+
+  it('makes no rule fail, and no template gets a syntax error', () => {
+    const faults = files.flatMap(({ name, snapshot }) =>
+      findingsOf(snapshot).flatMap(({ rule, message }) => (rule === 'internal-error' || rule === 'yaml-syntax' ? [`${name}: ${message}`] : [])),
+    );
+    expect(faults).toEqual([]);
+  });
+
+  it('has a reach sentence for every exception', () => {
+    const withExceptions = files.filter(({ snapshot }) => [...snapshot.sources.values()].some(({ text }) => /^kind: (PolicyException|Exemption)\s*$/m.test(text)));
+    const mute = withExceptions.filter(({ snapshot }) => {
+      const { exceptions } = simulateWorkspace(snapshot);
+      return exceptions.length === 0 || exceptions.some(({ reach }) => !/\w \w.*\.$/.test(reach));
+    });
+    expect(withExceptions.length).toBeGreaterThan(100);
+    expect(mute.map(({ name }) => name)).toEqual([]);
+  });
+});

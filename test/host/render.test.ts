@@ -1,0 +1,134 @@
+import { chmodSync, existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { runProgram } from '../../server/src/host/program';
+import { readPath } from '../../server/src/host/project';
+import { Renderer } from '../../server/src/host/render';
+import { Snapshot } from '../../server/src/workspace/snapshot';
+import { carveoutJson, folderWith } from '../support/cli';
+import { havePrograms } from '../support/programs';
+import { AGENT_EXCEPTION, exceptionForHostPath, podWithHostPaths, POLICY } from '../support/samples';
+import { TODAY } from '../support/workspace';
+
+const CHART = {
+  'policy.yaml': POLICY,
+  'chart/Chart.yaml': 'apiVersion: v2\nname: agent\nversion: 0.1.0\n',
+  'chart/values.yaml': 'path: /var/log\nkinds: [Pod]\n',
+  'chart/templates/_helpers.tpl':
+    '{{- define "name" }}{{ .Release.Name }}-node{{ end }}{{ define "path" }}{{ .Values.path }}{{ end }}',
+  'chart/templates/pod.yaml': podWithHostPaths(
+    '{{ include "name" . }}',
+    '{{ .Release.Namespace }}',
+    '{{ include "path" . }}',
+  ),
+  'chart/templates/exception.yaml': `{{- if .Capabilities.APIVersions.Has "kyverno.io/v2/PolicyException" }}\n${exceptionForHostPath('{{ .Release.Name }}-*', '{{ .Release.Namespace }}', '/var/log').replace('kinds: [Pod]', 'kinds: {{ .Values.kinds | toJson | lower | title }}')}{{- end }}\n`,
+};
+const verdicts = (cwd: string, ...flags: string[]) =>
+  carveoutJson(['simulate', ...flags], { cwd })
+    .json.workloads.map(({ file, namespace, verdict }: any) => `${file} ${namespace} ${verdict}`)
+    .sort();
+const notes = (cwd: string) =>
+  carveoutJson(['check', '--render'], { cwd }).json.findings.filter(
+    ({ rule }: any) => rule === 'render-failed',
+  );
+
+describe.skipIf(!havePrograms('rendering charts', 'helm'))('a chart', () => {
+  it('is rendered only on request, with the chosen values', () => {
+    expect(verdicts(folderWith(CHART))).toEqual([
+      'chart/templates/pod.yaml {{ .Release.Namespace }} unknown',
+    ]);
+    expect(verdicts(folderWith(CHART), '--render')).toEqual(['chart/templates/pod.yaml default admitted']);
+    const chosen = {
+      '.carveout.yaml': 'version: 1\nhelm: { valuesFiles: [prod.yaml], namespace: shop }\n',
+      'prod.yaml': 'path: /etc\n',
+    };
+    expect(verdicts(folderWith({ ...CHART, ...chosen }), '--render')).toEqual([
+      'chart/templates/pod.yaml shop denied',
+    ]);
+  });
+
+  it("gets its findings on the template's lines", () => {
+    const cwd = folderWith({ ...CHART, 'chart/values.yaml': 'path: /etc\nkinds: [Pod]\n' });
+    const warnings = carveoutJson(['check', '--render'], { cwd }).json.findings.filter(
+      ({ severity }: any) => severity === 'warning',
+    );
+    expect(warnings).toMatchObject([
+      { file: 'chart/templates/exception.yaml', message: expect.stringContaining('/etc') },
+    ]);
+    expect(warnings[0].line).toBeGreaterThanOrEqual(19);
+  });
+
+  it('that lacks a dependency gives one note, and the unrendered analysis stands', () => {
+    const dependency = 'dependencies: [{ name: other, version: 1.0.0, repository: "file://../other" }]\n';
+    const cwd = folderWith({ ...CHART, 'chart/Chart.yaml': CHART['chart/Chart.yaml'] + dependency });
+    expect(notes(cwd)).toMatchObject([
+      { file: 'chart/Chart.yaml', severity: 'info', message: expect.stringContaining('other') },
+    ]);
+    expect(verdicts(cwd, '--render')).toEqual(verdicts(cwd));
+  });
+
+  it('is not rendered again while nothing changes', async () => {
+    const root = folderWith(CHART);
+    const [snapshot, renderer] = [Snapshot.of(await readPath(root), { root, today: TODAY }), new Renderer()];
+    const first = await renderer.render(snapshot);
+    expect(first.files.size).toBe(2);
+    expect(await renderer.render(snapshot.withRenderings(first))).toBe(first);
+  });
+});
+
+describe.skipIf(!havePrograms('rendering overlays', 'kustomize'))('overlays', () => {
+  const patch = '- { op: replace, path: /spec/volumes/0/hostPath/path, value: /etc }';
+  const OVERLAYS = {
+    'policy.yaml': POLICY,
+    'base/kustomization.yaml': 'resources: [pod.yaml]\n',
+    'base/pod.yaml': podWithHostPaths('agent', 'placeholder', '/var/log'),
+    'exception.yaml': AGENT_EXCEPTION.replace('- shop', '- shop\n            - dev'),
+    'prod/kustomization.yaml': 'resources: [../base]\nnamespace: shop\n',
+    'dev/kustomization.yaml': `resources: [../base]\nnamespace: dev\npatches:\n  - target: { kind: Pod }\n    patch: '${patch}'\n`,
+  };
+
+  it('are each judged as built', () => {
+    expect(verdicts(folderWith(OVERLAYS), '--render')).toEqual([
+      'base/pod.yaml dev denied',
+      'base/pod.yaml shop admitted',
+    ]);
+  });
+});
+
+describe('a stand-in for the program', () => {
+  function standIn(name: string, script: string, files: Record<string, string> = {}) {
+    const cwd = folderWith({ ...files, [`bin/${name}`]: `#!/bin/sh\n${script}\n` });
+    chmodSync(join(cwd, 'bin', name), 0o755);
+    return { cwd, env: { PATH: `${join(cwd, 'bin')}${delimiter}${process.env.PATH}` } };
+  }
+
+  it.each([
+    ['resources: ["https://example.invalid/base"]', 'downloads nothing'],
+    ['Resources: ["git@example.invalid:team/base"]', 'downloads nothing'],
+    ['patches: [{ path: "https://example.invalid/patch.yaml" }]', 'downloads nothing'],
+    ['configMapGenerator: [{ name: a, files: ["a=https://example.invalid/a"] }]', 'downloads nothing'],
+    ['generators: [plugin.yaml]', 'runs no plugin'],
+  ])('is never started for a base with %s', (line, why) => {
+    const options = standIn('kustomize', ': > "$0.ran"', {
+      'top/kustomization.yaml': 'resources: [../base]\n',
+      'base/kustomization.yaml': `${line}\n`,
+    });
+    const { findings } = carveoutJson(['check', '--render'], options).json;
+    expect(findings).toMatchObject([{ rule: 'render-failed', message: expect.stringContaining(why) }]);
+    expect(existsSync(join(options.cwd, 'bin/kustomize.ran'))).toBe(false);
+  });
+
+  it('is started only with --render', () => {
+    const options = standIn('helm', ': > "$0.ran"', CHART);
+    carveoutJson(['check'], options);
+    expect(existsSync(join(options.cwd, 'bin/helm.ran'))).toBe(false);
+    carveoutJson(['check', '--render'], options);
+    expect(existsSync(join(options.cwd, 'bin/helm.ran'))).toBe(true);
+  });
+
+  it('is stopped when it hangs', async () => {
+    await expect(runProgram('sleep', ['600'], { cwd: folderWith({}), timeLimitMs: 50 })).rejects.toThrow(
+      'did not finish',
+    );
+  });
+});
