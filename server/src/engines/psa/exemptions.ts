@@ -1,11 +1,13 @@
 import { sameText } from '../../expr/shape';
 import type { Cluster } from '../../model/cluster';
+import { unique } from '../../model/collections';
 import type { Match, MatchStep } from '../../model/exception';
 import type { Truth } from '../../model/truth';
 import { display, isUnknown, type Text } from '../../model/unknown';
 import { asText, get, type Path } from '../../model/value';
 import { quote } from '../../model/wording';
 import type { Request } from '../../model/workload';
+import { offencesUnder } from './checks';
 import { configurationsOf } from './config';
 import { NOUNS, type Entry, type List } from './config/entries';
 import { policiesIn, policyName } from './policy';
@@ -50,6 +52,8 @@ export function examine(entry: Entry, request: Request, cluster: Cluster): Match
     : [step];
   const enforced = configuration && policiesIn(cluster, configuration, request.namespace ?? '').enforce;
   const policies = enforced ? [policyName(enforced)] : [];
+  const offences = enforced ? offencesUnder(request.object, enforced, cluster) : [];
+  const broken = unique(offences.flatMap(({ control }) => control ?? policies));
   return {
     relevant: request.kind === 'Pod' && request.podPath !== undefined,
     matched: !fault && step.result,
@@ -59,7 +63,7 @@ export function examine(entry: Entry, request: Request, cluster: Cluster): Match
     containers: request.workload.containers.map(({ name }) => ({
       container: name,
       reached: true,
-      lifts: policies,
+      lifts: broken.length > 0 ? broken : policies,
       reason: 'A Pod Security exemption skips every check for the whole Pod.',
       through: [entry.node],
     })),

@@ -20,7 +20,7 @@ const GENERATED = {
 export function talosStacks(cluster: Cluster): Source[][] {
   const sources = cluster.collect(readLiveSources);
   const patches = sources.filter(({ form }) => form === 'talos-patch');
-  const wholes = sources.filter(({ form, body }) => form === 'talos' && body);
+  const wholes = sources.filter(({ form, body }) => form === 'talos' && body !== undefined);
   if (wholes.length > 0) {
     // A generated file that lies beside its patches usually has them applied already.
     return wholes.map((whole) => [whole, ...patches.filter((patch) => !isApplied(patch, whole))]);
