@@ -3,12 +3,42 @@ import { CAPABILITIES, CONTAINER_NAMES, LABEL_VALUES, QUANTITIES, sparse } from 
 
 const ORDERINGS = ['GreaterThan', 'GreaterThanOrEquals', 'LessThan', 'LessThanOrEquals'];
 const SETS = ['AnyIn', 'AllIn', 'AnyNotIn', 'AllNotIn'];
-const OPERATORS = ['Equals', 'Equals', 'NotEquals', 'NotEquals', ...SETS, ...SETS, ...ORDERINGS, ...ORDERINGS.map((name) => `Duration${name}`)];
+const OPERATORS = [
+  'Equals',
+  'Equals',
+  'NotEquals',
+  'NotEquals',
+  ...SETS,
+  ...SETS,
+  ...ORDERINGS,
+  ...ORDERINGS.map((name) => `Duration${name}`),
+];
 
 const NUMBERS = [0, 1, 2, 30, 80, 1000, 1.5, '2', '80', '1-100', '1m', '0'];
-const WORDS = [...LABEL_VALUES, 'w*', '?*', '*', '1-5', '1m-5m', 3, true, '["web","db"]', ['web', 'db'], ['3', 10], ['d*'], []];
+const WORDS = [
+  ...LABEL_VALUES,
+  'w*',
+  '?*',
+  '*',
+  '1-5',
+  '1m-5m',
+  3,
+  true,
+  '["web","db"]',
+  ['web', 'db'],
+  ['3', 10],
+  ['d*'],
+  [],
+];
 const NAMES = [['app', 'agent'], CONTAINER_NAMES, 'a*', 'app', ['*'], []];
-const IMAGE_VALUES = ['nginx*', ['*:latest', 'ghcr.io/*'], 'docker.io', ['docker.io', 'ghcr.io'], 'latest', 'nginx'];
+const IMAGE_VALUES = [
+  'nginx*',
+  ['*:latest', 'ghcr.io/*'],
+  'docker.io',
+  ['docker.io', 'ghcr.io'],
+  'latest',
+  'nginx',
+];
 const CAPABILITY_VALUES = [CAPABILITIES.slice(1), ['NET_*'], 'ALL', ['ALL', ''], []];
 const BOOLEANS = [true, false, 'true', 'false', [true]];
 
@@ -86,20 +116,41 @@ const OF_CONTAINER: Operands[] = [
 
 function condition(random: Random, pool: Operands[], operators: string[]) {
   const [expression, values] = random.pick(pool);
-  const variable = random.chance(0.06) && !expression.endsWith('.*') && !expression.includes('.*.') ? `w{{ ${expression} }}` : `{{ ${expression} }}`;
-  const [key, value] = random.chance(0.85) ? [variable, random.pick(values)] : [random.pick(values), variable];
+  const variable =
+    random.chance(0.06) && !expression.endsWith('.*') && !expression.includes('.*.')
+      ? `w{{ ${expression} }}`
+      : `{{ ${expression} }}`;
+  const [key, value] = random.chance(0.85)
+    ? [variable, random.pick(values)]
+    : [random.pick(values), variable];
   return { key, operator: random.pick(operators), value };
 }
 
 export function randomConditions(random: Random, pool = OF_OBJECT) {
   const some = () => random.times(1, 2, () => condition(random, pool, OPERATORS));
-  return random.pick([() => ({ all: some() }), () => ({ any: some() }), () => ({ any: some() }), () => ({ any: some(), all: some() })])();
+  return random.pick([
+    () => ({ all: some() }),
+    () => ({ any: some() }),
+    () => ({ any: some() }),
+    () => ({ any: some(), all: some() }),
+  ])();
 }
 
 const SIZES = ['<=1Gi', '>500m', '100m-1', '1!-2', '?*', '1Gi', '>=1 & <2G', 1, '*'];
 const COUNTS = ['>0', 0, 80, '80', '1-1024', '0!-100', '!0', '<1000 | >60000', '8*', '?*', null];
 const FLAGS = [false, true, 'false', '!true', '*'];
-const TAGS = ['web', '?*', '*', 'web | db', '!db', '>5', '<=2m', '1Gi', 3, '{{ request.object.metadata.labels.app }}'];
+const TAGS = [
+  'web',
+  '?*',
+  '*',
+  'web | db',
+  '!db',
+  '>5',
+  '<=2m',
+  '1Gi',
+  '3',
+  '{{ request.object.metadata.labels.app }}',
+];
 
 /** Lists of choices are leaves; `each` is a list of maps. */
 const CONTAINER = {
@@ -109,7 +160,11 @@ const CONTAINER = {
   args: [['--*'], ['!--debug'], '?*'],
   ports: { each: { containerPort: COUNTS, hostPort: [...COUNTS] } },
   resources: { limits: { cpu: SIZES, memory: SIZES } },
-  securityContext: { privileged: FLAGS, runAsUser: COUNTS, capabilities: { add: [['NET_*'], ['!NET_ADMIN']], drop: [['ALL']] } },
+  securityContext: {
+    privileged: FLAGS,
+    runAsUser: COUNTS,
+    capabilities: { add: [['NET_*'], ['!NET_ADMIN']], drop: [['ALL']] },
+  },
 };
 const POD_SPEC = {
   containers: { each: CONTAINER },
@@ -119,7 +174,10 @@ const POD_SPEC = {
   securityContext: { runAsUser: COUNTS, supplementalGroups: ['>0', ['1-100']] },
   volumes: { each: { name: ['data-0', 'data-?'], hostPath: { path: ['/var/*', '!/etc*'] } } },
 };
-const METADATA = { labels: { app: TAGS, tier: TAGS, 'example.com/*': TAGS }, annotations: { '*/note': TAGS } };
+const METADATA = {
+  labels: { app: TAGS, tier: TAGS, 'example.com/*': TAGS },
+  annotations: { '*/note': TAGS },
+};
 
 function pattern(random: Random, model: any): any {
   if (Array.isArray(model)) return random.pick(model);
@@ -127,20 +185,38 @@ function pattern(random: Random, model: any): any {
   const entries = random.some(Object.keys(model), 1, 3).map((key) => {
     const marks = ['', '', '', '=', '=', '=', '=', '(', '<', 'X', ...(model[key].each ? ['^', '^'] : [])];
     const mark = random.pick(marks);
-    return [mark ? `${mark.replace('(', '')}(${key})` : key, mark === 'X' ? 'null' : pattern(random, model[key])];
+    return [
+      mark ? `${mark.replace('(', '')}(${key})` : key,
+      mark === 'X' ? 'null' : pattern(random, model[key]),
+    ];
   });
   return Object.fromEntries(entries);
 }
 
 function podPattern(random: Random) {
   const metadata = () => ({ metadata: pattern(random, METADATA) });
-  return random.chance(0.15) ? metadata() : { spec: pattern(random, POD_SPEC), ...(random.chance(0.15) ? metadata() : {}) };
+  return random.chance(0.15)
+    ? metadata()
+    : { spec: pattern(random, POD_SPEC), ...(random.chance(0.15) ? metadata() : {}) };
 }
 
 function loop(random: Random) {
-  const ports = { list: 'element.ports', deny: { conditions: randomConditions(random, [['element.hostPort', NUMBERS], ['element0.name', NAMES], ['elementIndex1', NUMBERS]]) } };
+  const ports = {
+    list: 'element.ports',
+    deny: {
+      conditions: randomConditions(random, [
+        ['element.hostPort', NUMBERS],
+        ['element0.name', NAMES],
+        ['elementIndex1', NUMBERS],
+      ]),
+    },
+  };
   return {
-    list: random.pick(['containers', 'initContainers', '[initContainers, containers][]', 'containers[?ports]'].map((list) => `request.object.spec.${list}`)),
+    list: random.pick(
+      ['containers', 'initContainers', '[initContainers, containers][]', 'containers[?ports]'].map(
+        (list) => `request.object.spec.${list}`,
+      ),
+    ),
     ...sparse(random, 0.25, { preconditions: () => randomConditions(random, OF_CONTAINER) }),
     ...random.pick<() => object>([
       () => ({ deny: { conditions: randomConditions(random, OF_CONTAINER) } }),
@@ -157,16 +233,22 @@ export function randomRuleBody(random: Random) {
   const [jmesPath, values] = random.pick(OF_OBJECT);
   const withVariable = () => ({
     context: [{ name: 'picked', variable: { jmesPath, ...sparse(random, 0.5, { default: () => 'web' }) } }],
-    validate: { deny: { conditions: randomConditions(random, [['picked', values], random.pick(OF_OBJECT)]) } },
+    validate: {
+      deny: { conditions: randomConditions(random, [['picked', values], random.pick(OF_OBJECT)]) },
+    },
   });
   const oldForm = () => random.times(1, 2, () => condition(random, OF_OBJECT, OPERATORS));
   return {
-    ...sparse(random, 0.15, { preconditions: () => (random.chance(0.2) ? oldForm() : randomConditions(random)) }),
+    ...sparse(random, 0.15, {
+      preconditions: () => (random.chance(0.2) ? oldForm() : randomConditions(random)),
+    }),
     ...random.pick<() => any>([
       () => ({ validate: { pattern: podPattern(random) } }),
       () => ({ validate: { pattern: podPattern(random) } }),
       () => ({ validate: { anyPattern: random.times(2, 3, () => podPattern(random)) } }),
-      () => ({ validate: { deny: { conditions: random.chance(0.15) ? oldForm() : randomConditions(random) } } }),
+      () => ({
+        validate: { deny: { conditions: random.chance(0.15) ? oldForm() : randomConditions(random) } },
+      }),
       () => ({ validate: { deny: { conditions: randomConditions(random) } } }),
       () => ({ validate: { foreach: random.times(1, 2, () => loop(random)) } }),
       () => ({ validate: { foreach: [loop(random)] } }),

@@ -1,12 +1,11 @@
-import { isStringHole, QueryError } from '../../../expr/jmespath/values';
+import { QueryError } from '../../../expr/jmespath/values';
 import { and, every, some, type Truth } from '../../../model/truth';
 import { isUnknown, type Unknown } from '../../../model/unknown';
 import { asList, get, isList, type Value } from '../../../model/value';
 import { equals, notEquals, ordered, orderedInTime } from './comparisons';
 import { attempt, type Scope } from './scope';
 import { inSet } from './sets';
-import { someString } from './strings';
-import { substitute } from './variables';
+import { mayFail, substitute } from './variables';
 
 /** A condition that held, with its operands as written and as they came out. */
 export interface MetCondition {
@@ -19,17 +18,22 @@ export interface MetCondition {
 export type Dialect = 'policy' | 'exception';
 
 /** Throws a `QueryError` where Kyverno would fail. `met` collects the conditions that held. */
-export function conditionsHold(conditions: Value | undefined, scope: Scope, dialect: Dialect = 'policy', met: MetCondition[] = []): Truth {
+export function conditionsHold(
+  conditions: Value | undefined,
+  scope: Scope,
+  dialect: Dialect = 'policy',
+  met: MetCondition[] = [],
+): Truth {
   if (isUnknown(conditions)) return conditions;
   let doubt: Unknown | undefined;
-  let mayHaveFailed = false;
+  let failure: Unknown | undefined;
   const holds = (condition: Value): Truth => {
     const key = substitute(get(condition, 'key') ?? null, scope);
     const value = substitute(get(condition, 'value') ?? null, scope);
     const truth = applyOperator(key, get(condition, 'operator'), value);
     if (truth === true) met.push({ condition, key, value });
     if (isUnknown(truth)) doubt ??= truth;
-    mayHaveFailed ||= mayBeMissing(get(condition, 'key'), key) || mayBeMissing(get(condition, 'value'), value);
+    failure ??= mayBeMissing(get(condition, 'key'), key) ?? mayBeMissing(get(condition, 'value'), value);
     return truth;
   };
   const any = get(conditions, 'any') ?? null;
@@ -40,15 +44,13 @@ export function conditionsHold(conditions: Value | undefined, scope: Scope, dial
     return first !== false && and(first, asList(any).length === 0 || some(asList(any), holds));
   });
   // After a doubt, it is not known whether Kyverno gets as far as the error.
-  if (doubt && (mayHaveFailed || result instanceof QueryError)) return doubt;
+  if (doubt && result instanceof QueryError) return doubt;
   if (result instanceof QueryError) throw result;
-  return result;
+  return failure ?? result;
 }
 
-/** An unguarded variable that reads a field which a template may leave out. */
-function mayBeMissing(written: Value | undefined, result: Value): boolean {
-  const open = isUnknown(result) && result.cause === 'template' && !result.shape && !isStringHole(result);
-  return open && typeof written === 'string' && !someString(written, (text) => text.includes('||'));
+function mayBeMissing(written: Value | undefined, result: Value): Unknown | undefined {
+  return typeof written === 'string' && mayFail(written, result) ? result : undefined;
 }
 
 function applyOperator(key: Value, operator: Value | undefined, value: Value): Truth {
@@ -57,7 +59,12 @@ function applyOperator(key: Value, operator: Value | undefined, value: Value): T
   if (/^equals?$/.test(name)) return equals(key, value);
   if (/^notequals?$/.test(name)) return notEquals(key, value);
   const set = /^(any|all)?(not)?in$/.exec(name);
-  if (set) return inSet(key, { over: (set[1] ?? 'old') as 'any' | 'all' | 'old', negated: set[2] !== undefined }, value);
+  if (set)
+    return inSet(
+      key,
+      { over: (set[1] ?? 'old') as 'any' | 'all' | 'old', negated: set[2] !== undefined },
+      value,
+    );
   const order = /^(duration)?(greater|less)than(orequals)?$/.exec(name);
   if (!order) throw new QueryError(`there is no operator "${name}"`);
   const relation = `${order[2] === 'less' ? '<' : '>'}${order[3] ? '=' : ''}` as const;

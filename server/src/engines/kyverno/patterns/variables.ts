@@ -42,6 +42,16 @@ export function substitute(document: Value, scope: Scope): Value {
   return substituteAt(refers ? resolveReferences(document) : document, scope, []);
 }
 
+/** Whether an expression with no default at its end read something that a template may leave out, which is an error. */
+export function mayFail(
+  expression: string,
+  result: Value,
+): result is Unknown & { readonly cause: 'template' } {
+  const open =
+    isUnknown(result) && result.cause === 'template' && !result.shape && result.standsFor !== 'string';
+  return open && !/\|\|\s*('[^']*'|`[^`]*`)[\s}]*$/.test(expression);
+}
+
 function substituteAt(element: Value, scope: Scope, path: Path): Value {
   if (path.length > DEEPEST) return TOO_DEEP;
   if (isUnknown(element)) return hasVariables(element) ? element.opaque : element;
@@ -69,21 +79,32 @@ function substituteText(written: string, scope: Scope, path: Path): Value {
     const whole = text;
     for (const variable of variables) {
       const inner = holes[Number(variable.expression.split(MARK)[1])];
-      const value = inner?.opaque ?? scope.query(variable.expression === '@' ? ownPlace(path) : variable.expression);
-      if (variable.written === whole) return value;
+      const value =
+        inner?.opaque ?? scope.query(variable.expression === '@' ? ownPlace(path) : variable.expression);
+      if (variable.written === whole || mayFail(variable.expression, value)) return value;
       const hole = isUnknown(value) ? value : firstUnknown(value)?.opaque;
-      const printed = hole ? `${MARK}${holes.push(hole) - 1}${MARK}` : typeof value === 'string' ? value : goJson(value);
-      text = text.replace(variable.written, () => (variable.shallow ? printed.replaceAll('{{', '\\{{') : printed));
+      const printed = hole
+        ? `${MARK}${holes.push(hole) - 1}${MARK}`
+        : typeof value === 'string'
+          ? value
+          : goJson(value);
+      text = text.replace(variable.written, () =>
+        variable.shallow ? printed.replaceAll('{{', '\\{{') : printed,
+      );
     }
     variables = variables.at(-1)?.shallow ? [] : variablesIn(text);
   }
   text = text.replaceAll('\\{{', '{{');
   if (holes.length === 0) return text;
-  return concat(...text.split(MARK).map((part, index): Text => (index % 2 === 1 ? (holes[Number(part)] ?? part) : part)));
+  return concat(
+    ...text.split(MARK).map((part, index): Text => (index % 2 === 1 ? (holes[Number(part)] ?? part) : part)),
+  );
 }
 
 /** `{{ @ }}` is the object's field at the variable's own place, less the two steps that lead to a rule's body. */
 function ownPlace(path: Path): string {
-  const steps = path.slice(2).map((step) => (typeof step === 'number' ? `[${step}]` : `.${JSON.stringify(step)}`));
+  const steps = path
+    .slice(2)
+    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${JSON.stringify(step)}`));
   return `request.object${steps.join('')}`;
 }
