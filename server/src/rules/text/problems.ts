@@ -1,0 +1,59 @@
+import { ENGINES } from '../../engines';
+import { readSources } from '../../engines/psa/config/sources';
+import { unique } from '../../model/collections';
+import type { Doc, TextProblem } from '../../model/document';
+import { Node } from '../../model/node';
+import { get } from '../../model/value';
+import { splitDocuments } from '../../text/chunks';
+import type { RuleContext } from '../rule';
+
+export interface OurProblem {
+  readonly doc: Doc;
+  readonly problem: TextProblem;
+  /** Whether the API server reads this document as it starts. */
+  readonly stopsServer: boolean;
+}
+
+const SERVER_KIND = /^(?:Admission|PodSecurity)Configuration$/;
+const OUR_KIND = /^(?:PolicyException|AdmissionConfiguration|PodSecurityConfiguration)$/;
+const KINDS_BY_GROUP = [
+  { group: /kyverno\.io\//, kind: /Policy$/ },
+  { group: /uds\.dev\//, kind: /^Exemption$/ },
+];
+
+/** The problems of one type in the documents that Carveout is there for. */
+export function ourProblems({ file, written }: RuleContext, type: TextProblem['type']): OurProblem[] {
+  const roots = [...file.writtenRoots, ...file.docs.map((doc) => Node.root(doc))];
+  const sources = written(readSources).map(({ node }) => node);
+  const docs = unique(
+    [...roots, ...sources].map(({ doc }) => doc).filter(({ problems }) => problems.length > 0),
+  );
+  return docs.flatMap((doc) => {
+    const ours = [
+      ...sources.filter((node) => node.doc === doc),
+      ...roots.filter((root) => root.doc === doc && ENGINES.some((engine) => engine.owns(root))),
+    ];
+    const isOurs = ({ span }: TextProblem): boolean =>
+      file.role === 'config' ||
+      ours.some(
+        (node) => !node.parent || (node.span().start <= span.start && span.start < node.span().end),
+      ) ||
+      (type === 'syntax' && showsOurKind(doc, span.start));
+    const stopsServer = SERVER_KIND.test(Node.root(doc).at('kind').string ?? '');
+    return doc.problems
+      .filter((problem) => problem.type === type && isOurs(problem))
+      .map((problem) => ({ doc, problem, stopsServer }));
+  });
+}
+
+/** For a document too broken to be read as an object. */
+function showsOurKind(doc: Doc, offset: number): boolean {
+  const text = splitDocuments(doc.file.text).findLast(({ start }) => start <= offset)?.text ?? '';
+  const read = get(doc.value, 'kind');
+  const shown = [...text.matchAll(/^[^#\n]*?\bkind["']?\s*:\s*["']?(\w+)/gm)].map(([, kind = '']) => kind);
+  const kinds = typeof read === 'string' && read !== 'List' ? [read] : shown;
+  return kinds.some(
+    (name) =>
+      OUR_KIND.test(name) || KINDS_BY_GROUP.some(({ group, kind }) => kind.test(name) && group.test(text)),
+  );
+}
