@@ -100,6 +100,18 @@ it('takes the namespace from the Zarf package or kustomization that ships the Ex
   expect(rulesIn({ ...files, 'kustomization.yaml': kustomization })).toEqual([]);
 });
 
+it('lets two branches of a template list one policy', () => {
+  const branch = (flag: string) =>
+    `{{- if .Values.${flag} }}\n        - RestrictHostPorts\n        {{- end }}`;
+  const text = yamlOf(exemption(entry('^app-.*'))).replace(
+    '- RestrictHostPorts',
+    `- RestrictSeccomp\n        ${branch('a')}\n        ${branch('b')}`,
+  );
+  expect(rulesIn({ 'Chart.yaml': 'apiVersion: v2\nname: app\n', 'templates/exemption.yaml': text })).toEqual(
+    [],
+  );
+});
+
 it('does not blame an entry that serves one workload for a blocked namesake', () => {
   const elsewhere = { ...workload('Job'), metadata: { name: 'app', namespace: 'shops' } };
   const similar = workload('Job', undefined, 'apps');

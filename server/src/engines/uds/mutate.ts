@@ -85,7 +85,9 @@ function secure(request: Request, hits: readonly Hit[]): Mutation {
 function outlastsSuffix({ entry }: Hit, request: Request): boolean {
   const names = namesOf(request);
   if (names.mutate === names.validate) return true;
-  return !isCut(names) && !/\$|\(\?[=!]|\\[bB]/.test(literalParts(entry.pattern ?? ''));
+  const written = literalParts(entry.pattern ?? '');
+  // A pattern that is all hole could be anything.
+  return !isCut(names) && written !== ' ' && !/\$|\(\?[=!]|\\[bB]/.test(written);
 }
 
 function describeWrite(policy: MutatingPolicy, { path, next }: Write, doubtful: boolean): TraceStep {

@@ -6,8 +6,9 @@ export const repeatedPolicy: Rule = {
   id: 'uds-repeated-policy',
   severity: 'warning',
   summary: 'A policy listed twice in one entry',
-  *check({ written }) {
-    for (const entry of written(readWrittenEntries)) {
+  *check({ deployed }) {
+    // Two branches of a template may each have a reason to list a policy.
+    for (const entry of deployed(readWrittenEntries)) {
       for (const [, ...repeats] of groupBy(listedPolicies(entry), ({ policy }) => policy).values()) {
         for (const { policy, node } of repeats) {
           yield {
