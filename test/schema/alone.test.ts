@@ -107,12 +107,44 @@ describe('kyverno-name-misses-requests', () => {
     expect(rulesOf(exception({ names: 'debug, agent*' }))).toEqual(['info name-misses-requests']);
   });
 
+  it('does not take a pattern for the Pods of a shorter name', () => {
+    expect(found(exception({ names: 'agent-db-*' }) + workload())).toEqual([]);
+    expect(found(exception({ names: 'agent-*' }) + workload() + workload('Deployment', 'agent-api'))).toEqual(
+      [],
+    );
+  });
+
+  it('follows the cut of a long name', () => {
+    const name = 'a'.repeat(60);
+    const text = exception({ names: `${name}, ${name}-*` }) + workload('Deployment', name);
+    expect(fixed(text, 'name-misses-requests')).toContain(`, ${'a'.repeat(58)}*]`);
+  });
+
   it('knows that a release name holds no wildcard', () => {
     const named = (names: string) => rulesOf(inChart(exception({ names })));
     expect(named('"{{ .Release.Name }}"')).toEqual(MISSES);
     expect(named('"{{ .Release.Name }}", "{{ .Release.Name }}-*"')).toEqual([]);
     expect(named('"{{ .Values.pattern }}"')).toEqual([]);
   });
+});
+
+describe('kyverno-impossible-name', () => {
+  it.each(['agent-.*', '^agent-.+$', 'Agent-*'])('reads %s as a wildcard', (name) => {
+    const text = exception({ names: `agent, ${name}` });
+    expect(rulesOf(text)).toEqual(['warning impossible-name']);
+    expect(fixed(text, 'impossible-name')).toBe(exception());
+  });
+
+  it('finds a stray quotation mark after a hole', () => {
+    const text = exception({ names: '', resources: 'names:\n  - {{ .Release.Name }}-*"' });
+    expect(rulesOf(inChart(text))).toEqual(['warning impossible-name']);
+  });
+
+  it.each([
+    { kinds: 'ClusterRole', names: '"system:*"' },
+    { namespaces: 'TARGET_NAMESPACE' },
+    { names: 'a.b*' },
+  ])('accepts %o', (parts) => expect(found(exception(parts))).toEqual([]));
 });
 
 describe('kyverno-unknown-kind', () => {

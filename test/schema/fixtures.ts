@@ -1,3 +1,4 @@
+import { withValue, type Path } from '../../server/src/model/value';
 import { acceptedRules } from '../../server/src/rules/kyverno/accepted';
 import { aloneRules } from '../../server/src/rules/kyverno/alone';
 import { checkFile } from '../../server/src/rules/run';
@@ -5,7 +6,7 @@ import { schemaRules } from '../../server/src/rules/schema';
 import type { Overrides } from '../../server/src/workspace/snapshot';
 import { snapshotOf, type Files } from '../support/workspace';
 
-export const OWN_RULES = [...schemaRules, ...acceptedRules, ...aloneRules];
+const OWN_RULES = [...schemaRules, ...acceptedRules, ...aloneRules];
 
 export function ownFindings(fixture: string | Files, overrides?: Overrides) {
   const snapshot = snapshotOf(fixture, overrides);
@@ -84,4 +85,28 @@ export function inChart(template: string): Files {
     'Chart.yaml': 'apiVersion: v2\nname: agent\nversion: 1.0.0\n',
     'templates/exception.yaml': template,
   };
+}
+
+export const FULL_EXCEPTION = exception({
+  resources: 'operations: [CREATE]\nselector: { matchExpressions: [{ key: a, operator: Exists }] }',
+  filter: 'subjects: [{ kind: User, name: a }]\nroles: ["a:b"]',
+  spec: `background: false
+conditions: { all: [{ key: a, operator: Equals, value: a }] }
+podSecurity: [{ controlName: Host Ports, images: [a], restrictedField: a, values: [a] }]`,
+});
+
+const ODD_VALUES = [undefined, null, '', '*', '/', 7, true, [], {}, [null], [[]], [{}], { constructor: 1 }];
+
+/** The object with each odd value in each place. */
+export function mutationsOf(object: any) {
+  const paths = pathsIn(object).filter((path) => path.length > 0);
+  return paths.flatMap((path) =>
+    ODD_VALUES.map((value: any) => ({ path, value, object: withValue(object, path, value) as any })),
+  );
+}
+
+function pathsIn(value: any, path: Path = []): Path[] {
+  if (typeof value !== 'object') return [path];
+  const steps = Object.keys(value).map((key) => (Array.isArray(value) ? Number(key) : key));
+  return [path, ...steps.flatMap((step) => pathsIn(value[step], [...path, step]))];
 }

@@ -1,22 +1,23 @@
 import { hasWildcard, matchWildcard } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
-import { assumedDoc } from '../../../model/document';
-import { Node } from '../../../model/node';
-import { apiVersionOf } from '../../../model/resource';
-import { display, shapeOf, type Text } from '../../../model/unknown';
+import type { Node } from '../../../model/node';
+import { display, isUnknown, prefixOf, shapeOf, type Text } from '../../../model/unknown';
 import type { Workload } from '../../../model/workload';
-import { podOwner, type PodOwner } from '../../requests/kinds';
-import { readWorkloads } from '../../requests/workloads';
+import type { PodOwner } from '../../requests/kinds';
 import { matchesAny, type LegacyException } from '../legacy/exceptions';
-import type { Filter } from '../legacy/filters';
-import { admitsKind, isJudgedKind, kindsListedIn, listedKinds } from './kinds';
-import { chainOf, namesakes } from './neighbours';
+import { deadNames } from './dead-names';
+import { isJudgedKind, kindsListedIn, listedKinds } from './kinds';
+import {
+  admitsRequest,
+  impliedRequests,
+  mayReach,
+  patternsOf,
+  requestsOf,
+  type Named,
+  type NamePattern,
+} from './name-reach';
+import { aimedWorkloads, namesakes } from './neighbours';
 import { namedRules } from './rule-names';
-
-interface Named {
-  readonly kind: string;
-  readonly name: Text;
-}
 
 /** A name pattern that reaches one request of a chain, while no pattern reaches another. */
 export interface NameGap {
@@ -37,154 +38,123 @@ export function nameGaps(exception: LegacyException, cluster: Cluster): NameGap[
   const kinds = listedKinds(exception.match).filter(
     (owner) => isJudgedKind(owner) && (rules.length === 0 || rules.some((rule) => rule.nameFor(owner))),
   );
-  if (kinds.length < 2) return [];
-  const finder = new GapFinder(exception, cluster, kinds);
+  if (kinds.length < 2 || deadNames(exception).length > 0) return [];
   return exception.match.filters.flatMap((filter) =>
-    patternsOf(filter).flatMap((pattern) => finder.gapOf(pattern, filter) ?? []),
+    patternsOf(filter).flatMap(
+      (node) => gapOf({ node, text: node.text ?? '', filter, exception, kinds, cluster }) ?? [],
+    ),
   );
 }
 
-function patternsOf({ names, resources }: Filter): Node[] {
-  return [...names, resources.at('name')].filter(({ text }) => text);
+/** The workspace's objects tell what a pattern is meant for. Without them, its looks must do. */
+function gapOf(pattern: NamePattern): NameGap | undefined {
+  const { text, filter, exception, cluster } = pattern;
+  const hasInnerWildcard = hasWildcard(display(text).replace(/\*$/, ''));
+  const nearby = hasInnerWildcard ? aimedWorkloads(exception, cluster) : namesakes(text, cluster);
+  const objects = nearby.filter((workload) => isInScope(workload, pattern));
+  const chains = objects
+    .filter((workload) => controllersOf(pattern).some(({ kind }) => kind === workload.kind))
+    .map((workload) => requestsOf(workload, pattern))
+    .filter((chain) => chain.some((request) => reaches(pattern, request)));
+  if (chains.length > 0) {
+    const gap = chains.map((chain) => gapIn(chain, pattern)).find(Boolean);
+    return gap && isForAnotherController(pattern, gap) ? undefined : gap;
+  }
+  if (objects.some(({ name, kind }) => name === text && filter.kinds.includes(kind))) return undefined;
+  return asControllerName(pattern) ?? asPodName(pattern);
 }
 
-class GapFinder {
-  constructor(
-    private readonly exception: LegacyException,
-    private readonly cluster: Cluster,
-    /** Those that are listed and judged. */
-    private readonly kinds: readonly PodOwner[],
-  ) {}
-
-  gapOf(pattern: Node, filter: Filter): NameGap | undefined {
-    const text = pattern.text ?? '';
-    const objects = namesakes(text, this.cluster).filter((workload) => this.isInScope(workload, filter));
-    const controllers = objects.filter(
-      ({ kind }) => kind !== 'Pod' && this.kinds.some((owner) => owner.kind === kind),
-    );
-    if (controllers.length > 0) {
-      return controllers
-        .map((workload) => this.gapIn(this.requestsOf(workload), pattern, filter))
-        .find(Boolean);
-    }
-    const isOtherObject = objects.some(
-      (object) => object.name === text && filter.kinds.includes(object.kind),
-    );
-    return isOtherObject
-      ? undefined
-      : (this.missedPods(pattern, filter) ?? this.missedController(pattern, filter));
-  }
-
-  /** Reads the pattern as the name of a controller of any listed kind. */
-  private missedPods(pattern: Node, filter: Filter): NameGap | undefined {
-    if (display(pattern.text ?? '').endsWith('*')) return undefined;
-    const name = pattern.string?.replaceAll('*', 'example').replaceAll('?', 'x') ?? pattern.text ?? '';
-    const owners = this.controllers().filter(
-      (owner) => this.exception.match.mode === 'all' || kindsListedIn(filter).includes(owner),
-    );
-    const gaps = owners.map((owner) => this.gapIn(this.implied(owner, name), pattern, filter));
-    const [gap] = gaps;
-    const others = patternsOf(filter).filter((other) => other.value !== pattern.value);
-    const isPodOf = ({ text }: Node): boolean => display(name).startsWith(`${display(text ?? '')}-`);
-    if (
-      !gap ||
-      gaps.includes(undefined) ||
-      others.some(isPodOf) ||
-      isPodShaped(display(pattern.text ?? ''), owners)
+/** `web-*` reaches the Pods of web, but may be there for a controller called web-api. */
+function isForAnotherController(pattern: NamePattern, { reached }: NameGap): boolean {
+  return (
+    reached.kind === 'Pod' &&
+    aimedWorkloads(pattern.exception, pattern.cluster).some(
+      (workload) => workload.kind !== 'Pod' && reaches(pattern, workload),
     )
-      return undefined;
-    const hasOtherUse =
-      kindsListedIn(filter).some(({ kind }) => kind === 'Pod') &&
-      others.some(({ text }) => display(text ?? '').endsWith('*'));
-    return { ...gap, likely: !hasOtherUse };
-  }
+  );
+}
 
-  /** Reads the pattern as the name of Pods. `web-*` also fits a controller called web-api, so that is no more than a doubt. */
-  private missedController(pattern: Node, filter: Filter): NameGap | undefined {
-    const text = pattern.string ?? '';
-    const stem = /^([^*?]+?)(-[*?]+|-\d+)+$/.exec(text)?.[1];
-    const likely = isPodShaped(text, this.controllers());
-    if (stem === undefined || !(likely || stem === this.exception.name)) return undefined;
-    const chains = this.controllers().map((owner) => this.implied(owner, stem));
-    if (chains.some(([first]) => first && this.mayReach(first))) return undefined;
-    const gap = chains.map((chain) => this.gapIn(chain, pattern, filter)).find(Boolean);
-    return gap && { ...gap, likely };
-  }
+function asControllerName(pattern: NamePattern): NameGap | undefined {
+  const { text, filter, exception } = pattern;
+  const written = display(text);
+  const listed = kindsListedIn(filter);
+  const owners = controllersOf(pattern).filter(
+    (owner) => exception.match.mode === 'all' || listed.includes(owner),
+  );
+  const others = patternsOf(filter).map((other) => display(other.text ?? ''));
+  const isPodOfAnother = others.some((other) => written.startsWith(`${other}-`));
+  if (written.endsWith('*') || isPodOfAnother || isPodShaped(written, owners)) return undefined;
+  const name = isUnknown(text) ? text : text.replaceAll('*', 'example').replaceAll('?', 'x');
+  const gaps = owners.map((owner) => gapIn(impliedRequests(owner, name, pattern), pattern));
+  const mayBeBarePod =
+    listed.some(({ kind }) => kind === 'Pod') && others.some((other) => other.endsWith('*'));
+  return gaps[0] && !gaps.includes(undefined) ? { ...gaps[0], likely: !mayBeBarePod } : undefined;
+}
 
-  private gapIn(chain: readonly Named[], pattern: Node, filter: Filter): NameGap | undefined {
-    const [first] = chain;
-    const text = pattern.text ?? '';
-    const isPlainHole =
-      typeof text !== 'string' &&
-      shapeOf(text).every((part) =>
-        typeof part === 'string' ? !hasWildcard(part) : NAME_HOLE.test(part.label),
-      );
-    const reached = chain.find(
-      (request) =>
-        this.admits(filter, request) &&
-        (request.name === text || matchWildcard(text, request.name) !== false),
-    );
-    const missed = chain.find(
-      (request) =>
-        request !== reached &&
-        !this.mayReach(request, isPlainHole && request !== first ? pattern : undefined),
-    );
-    if (!first || !reached || !missed) return undefined;
-    const addition =
-      missed === first ? display(first.name) : `${display(reached === first ? text : first.name)}-*`;
-    return { pattern, reached, missed, addition, likely: true };
-  }
+/** `web-*` is ordinary, so it raises a doubt only in an exception that is itself called web. */
+function asPodName(pattern: NamePattern): NameGap | undefined {
+  const { node, exception } = pattern;
+  const stem = /^([^*?]+?)(-[*?]+|-\d+){1,2}$/.exec(node.string ?? '')?.[1];
+  const likely = isPodShaped(node.string ?? '', controllersOf(pattern));
+  if (stem === undefined || !(likely || stem === exception.name)) return undefined;
+  const chains = controllersOf(pattern).map((owner) => impliedRequests(owner, stem, pattern));
+  if (chains.some(([first]) => first && mayReach(exception.match, first))) return undefined;
+  const gap = chains.map((chain) => gapIn(chain, pattern)).find(Boolean);
+  return gap && { ...gap, likely };
+}
 
-  /** By kind and name alone. */
-  private mayReach(request: Named, ignored?: Node): boolean {
-    const { mode, filters } = this.exception.match;
-    const test = (filter: Filter): boolean =>
-      this.admits(filter, request) &&
-      [filter.names, [filter.resources.at('name')].filter(({ text }) => text)].every(
-        (patterns) =>
-          patterns.length === 0 ||
-          matchesAny(
-            patterns.filter(({ value }) => value !== ignored?.value),
-            request.name,
-          ) !== false,
-      );
-    return mode === 'all' ? filters.every(test) : filters.some(test);
-  }
+function gapIn(chain: readonly Named[], pattern: NamePattern): NameGap | undefined {
+  const { node, text, exception } = pattern;
+  const [first] = chain;
+  const reached = chain.find((request) => reaches(pattern, request));
+  // An exact name cannot match a longer one, whatever it is.
+  const ignored = reached === first && isExactName(text) ? text : undefined;
+  const missed = chain.find((request) => request !== reached && !mayReach(exception.match, request, ignored));
+  if (!first || !reached || !missed) return undefined;
+  const forChildren =
+    text === first.name && !isUnknown(text)
+      ? `${prefixOf(missed.name)}*`
+      : `${display(reached === first ? text : first.name)}-*`;
+  return {
+    pattern: node,
+    reached,
+    missed,
+    addition: missed === first ? display(first.name) : forChildren,
+    likely: true,
+  };
+}
 
-  private admits(filter: Filter, { kind }: Named): boolean {
-    const owner = podOwner(kind);
-    return owner !== undefined && admitsKind(filter, owner) !== false;
-  }
+/** `db-0` fits only one name of the Pods of a StatefulSet, but is meant for it. Other chance fits are not. */
+function reaches({ text, filter }: NamePattern, request: Named): boolean {
+  const matches = request.name === text || matchWildcard(text, request.name);
+  const isOrdinal = display(request.name).endsWith('<ordinal>') && !isUnknown(text);
+  return admitsRequest(filter, request) && (matches === true || (isOrdinal && matches !== false));
+}
 
-  private isInScope({ namespace, namespaceAssumed }: Workload, { namespaces }: Filter): boolean {
-    return (
-      namespace !== undefined &&
-      (namespaceAssumed || namespaces.length === 0 || matchesAny(namespaces, namespace) !== false)
-    );
-  }
+function isExactName(text: Text): boolean {
+  return shapeOf(text).every((part) =>
+    typeof part === 'string' ? !hasWildcard(part) : NAME_HOLE.test(part.label),
+  );
+}
 
-  private controllers(): PodOwner[] {
-    return this.kinds.filter(({ creates }) => creates);
-  }
+function isInScope(
+  { namespace, namespaceAssumed }: Workload,
+  { filter: { namespaces } }: NamePattern,
+): boolean {
+  return (
+    namespace !== undefined &&
+    (namespaceAssumed || namespaces.length === 0 || matchesAny(namespaces, namespace) !== false)
+  );
+}
 
-  private implied(owner: PodOwner, name: Text): Named[] {
-    const object = { apiVersion: apiVersionOf(owner), kind: owner.kind, metadata: { name } };
-    return readWorkloads(Node.root(assumedDoc(object, 'implied'))).flatMap((workload) =>
-      this.requestsOf(workload),
-    );
-  }
-
-  private requestsOf(workload: Workload): Named[] {
-    return chainOf(this.cluster, workload).filter((request) =>
-      this.kinds.some(({ kind }) => kind === request.kind),
-    );
-  }
+function controllersOf({ kinds }: NamePattern): PodOwner[] {
+  return kinds.filter(({ creates }) => creates);
 }
 
 /** Ends as only a generated name does: in five unknown characters, or in the ordinal of a StatefulSet. */
 function isPodShaped(pattern: string, controllers: readonly PodOwner[]): boolean {
   return (
     /-\?{5}$/.test(pattern) ||
-    (/-(\d|\?)$/.test(pattern) && controllers.every(({ kind }) => kind === 'StatefulSet'))
+    (/-[\d?]$/.test(pattern) && controllers.every(({ kind }) => kind === 'StatefulSet'))
   );
 }

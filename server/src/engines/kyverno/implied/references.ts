@@ -6,7 +6,7 @@ import type { Node } from '../../../model/node';
 import { display, type Text } from '../../../model/unknown';
 import { CATALOG, catalogEntry, ruleNamesOf, showsChart } from '../catalog';
 import { readPolicyNames } from '../catalog/references';
-import { autogenDoubt, ruleNameFor, writtenRuleName } from '../legacy/autogen';
+import { autogenDoubt, LONGEST_RULE_NAME, ruleNameFor, writtenRuleName } from '../legacy/autogen';
 import { matchesAny, type Target } from '../legacy/exceptions';
 import { readLegacyPolicies, type LegacyPolicy } from '../legacy/policies';
 
@@ -80,7 +80,8 @@ export function deadRules({ policyName, ruleNames }: Target, cluster: Cluster): 
     const base = writtenRuleName(pattern);
     const nearRule = rules.includes(base) ? base : closest(base, rules);
     const inForm = (rule: string): string => pattern.slice(0, pattern.length - base.length) + rule;
-    const inPolicy = (name: string): string | undefined => shown.find((other) => other === name.slice(0, 63));
+    const inPolicy = (name: string): string | undefined =>
+      shown.find((other) => other === name.slice(0, LONGEST_RULE_NAME));
     const near = nearRule === undefined ? closest(pattern, shown) : inPolicy(inForm(nearRule));
     // Other charts reuse the catalog's policy names with other rules.
     if (!policy && near === undefined && !showsChart(cluster)) return [];

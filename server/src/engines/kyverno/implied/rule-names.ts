@@ -6,13 +6,11 @@ import { some } from '../../../model/truth';
 import { display, isUnknown } from '../../../model/unknown';
 import type { PodOwner } from '../../requests/kinds';
 import { matchesKind } from '../kinds';
-import { autogenDoubt, ruleNameFor, writtenRuleName } from '../legacy/autogen';
+import { autogenDoubt, LONGEST_RULE_NAME, ruleNameFor, writtenRuleName } from '../legacy/autogen';
 import { matchesAny, type LegacyException, type Target } from '../legacy/exceptions';
 import { findLegacyPolicy } from '../legacy/lookup';
 import type { LegacyPolicy } from '../legacy/policies';
 import { isJudgedKind, listedKinds } from './kinds';
-
-const LONGEST_RULE_NAME = 63;
 
 /** A written rule that an exception names, under any of the names that Kyverno gives it. */
 export interface NamedRule {

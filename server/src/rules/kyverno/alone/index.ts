@@ -1,5 +1,6 @@
 import type { Rule } from '../../rule';
 import { emptyMatch } from './kyverno-empty-match';
+import { impossibleName } from './kyverno-impossible-name';
 import { missingKind } from './kyverno-missing-kind';
 import { missingRuleName } from './kyverno-missing-rule-name';
 import { nameMissesRequests } from './kyverno-name-misses-requests';
@@ -15,6 +16,7 @@ export const aloneRules: readonly Rule[] = [
   missingKind,
   nameMissesRequests,
   unknownKind,
+  impossibleName,
   emptyMatch,
   noNamespaceLimit,
   operationsIgnored,

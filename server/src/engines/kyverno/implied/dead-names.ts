@@ -1,0 +1,49 @@
+import type { Node } from '../../../model/node';
+import { shapeOf } from '../../../model/unknown';
+import { podOwner } from '../../requests/kinds';
+import { parseKindSelector } from '../kinds';
+import type { LegacyException } from '../legacy/exceptions';
+import { patternsOf } from './name-reach';
+
+export interface DeadName {
+  readonly node: Node;
+  /** The first piece that no name can hold. */
+  readonly fault: string;
+  /** The wildcard that says what a simple regular expression does. */
+  readonly meant: string | undefined;
+}
+
+const NEVER_IN_A_NAME = /[^a-z0-9.*?-]|-\.|\.-/u;
+/** What some other tool fills in. */
+const PLACEHOLDER = /[{<%#@]|\$\w|\$\(|[A-Z_]{2}/;
+
+/** Patterns for namespaces, Pods and controllers that hold something that such names cannot. */
+export function deadNames({ match }: LegacyException): DeadName[] {
+  return match.filters
+    .flatMap((filter) => {
+      const { kinds, namespaces } = filter;
+      const isForPods =
+        kinds.length > 0 &&
+        kinds.every((kind) => typeof kind === 'string' && podOwner(parseKindSelector(kind).kind));
+      return [...namespaces, ...(isForPods ? patternsOf(filter) : [])];
+    })
+    .flatMap((node) => {
+      const fault = faultIn(node);
+      return fault === undefined ? [] : { node, fault, meant: asWildcard(node.string ?? '') };
+    });
+}
+
+function faultIn({ text }: Node): string | undefined {
+  const written = shapeOf(text ?? '')
+    .map((part) => (typeof part === 'string' ? part : 'x'))
+    .join('');
+  return PLACEHOLDER.test(written) ? undefined : NEVER_IN_A_NAME.exec(written)?.[0];
+}
+
+function asWildcard(pattern: string): string | undefined {
+  const wildcard = pattern
+    .toLowerCase()
+    .replace(/^\^|\$$/g, '')
+    .replace(/\.[*+]/g, '*');
+  return wildcard === '' || NEVER_IN_A_NAME.test(wildcard) ? undefined : wildcard;
+}

@@ -1,0 +1,24 @@
+import { deadNames } from '../../../engines/kyverno/implied/dead-names';
+import { display } from '../../../model/unknown';
+import { quote } from '../../../model/wording';
+import type { Rule } from '../../rule';
+import { readableExceptions } from './exceptions';
+
+export const impossibleName: Rule = {
+  id: 'kyverno-impossible-name',
+  severity: 'warning',
+  summary: 'A name or namespace pattern holds a character that no name can',
+  *check(context) {
+    for (const { node, fault, meant } of readableExceptions(context).flatMap(deadNames)) {
+      const advice = meant === undefined ? 'Remove it.' : `Use ${quote(meant)}.`;
+      yield {
+        at: node,
+        message: `${quote(display(node.text ?? ''))} matches nothing, since no name holds ${fault === '"' ? 'a quotation mark' : quote(fault)} and only * and ? are special to Kyverno. ${advice}`,
+        fixes:
+          meant === undefined
+            ? []
+            : [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] }],
+      };
+    }
+  },
+};
