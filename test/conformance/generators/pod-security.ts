@@ -104,10 +104,12 @@ function randomPolicy(random: Random, namespace: string, likely: Control[]) {
         exclude: () => random.some(excludable, 1, 3).map((control) => randomEntry(random, control)),
       }),
     };
+    const match = random.pick<object>([{ any: [{ resources }] }, { all: [{ resources }] }, { resources }]);
     return {
       name,
-      match: random.pick<object>([{ any: [{ resources }] }, { all: [{ resources }] }, { resources }]),
-      ...someOf(random, 0.08, {
+      match,
+      // Kyverno refuses a bare match beside exclude.any as matching nothing.
+      ...someOf(random, 'resources' in match ? 0 : 0.12, {
         exclude: () => ({ [random.pick(['any', 'all'])]: [{ resources: excluded() }] }),
       }),
       validate: { failureAction: 'Enforce', podSecurity },

@@ -3,7 +3,6 @@ import { rejectionsOf } from '../../../engines/kyverno/admission';
 import { readLegacyExceptions, type LegacyException } from '../../../engines/kyverno/legacy/exceptions';
 import { namedRules } from '../../../engines/kyverno/legacy/reach';
 import type { Need } from '../../../engines/kyverno/pod-security/entries';
-import { isPatch } from '../../../engines/patches';
 import type { Cluster } from '../../../model/cluster';
 import type { Violation } from '../../../model/decision';
 import { describeResource } from '../../../model/resource';
@@ -13,7 +12,9 @@ import { isWhole } from '../../whole';
 
 /** The file's exceptions that the cluster accepts. One that it refuses has its finding already. */
 export function acceptedExceptions({ deployed, cluster }: RuleContext): LegacyException[] {
-  return deployed(readLegacyExceptions).filter(({ node }) => isWhole(node) && rejectionsOf(node, cluster).length === 0 && !isPatch(node, cluster));
+  return deployed(readLegacyExceptions).filter(
+    ({ node }) => isWhole(node) && rejectionsOf(node, cluster).length === 0,
+  );
 }
 
 /** Whether every rule that it names is known, and none reads `podSecurity` entries. */
@@ -27,16 +28,31 @@ export function hasIgnoredEntries({ targets }: LegacyException, cluster: Cluster
 /** The workloads that it aims at, except where that depends on a namespace which the manifest does not state. */
 export function knownCoverages(exception: LegacyException, cluster: Cluster): Coverage[] {
   return coverageOfException(cluster, exception).filter(
-    ({ simulation, meetings }) => !simulation.workload.namespaceAssumed || !meetings.some(({ match }) => match.steps.some(({ field }) => field === 'namespace')),
+    ({ simulation, meetings }) =>
+      !simulation.workload.namespaceAssumed ||
+      !meetings.some(({ match }) => match.steps.some(({ field }) => field === 'namespace')),
   );
 }
 
-export function needsOf(coverages: readonly Coverage[], pick: (coverage: Coverage) => readonly Violation[]): Need[] {
-  return coverages.flatMap((coverage) => pick(coverage).map((violation) => ({ workload: coverage.simulation.workload, violation })));
+export function needsOf(
+  coverages: readonly Coverage[],
+  pick: (coverage: Coverage) => readonly Violation[],
+): Need[] {
+  return coverages.flatMap((coverage) =>
+    pick(coverage).map((violation) => ({ workload: coverage.simulation.workload, violation })),
+  );
 }
 
-export function relatedWorkloads(workloads: readonly Workload[], message: string): NonNullable<Report['related']> {
-  return [...new Set(workloads)].slice(0, 10).map((workload) => ({ at: workload.node.at('metadata', 'name'), message: `${describeResource(workload)} ${message}` }));
+export function relatedWorkloads(
+  workloads: readonly Workload[],
+  message: string,
+): NonNullable<Report['related']> {
+  return [...new Set(workloads)]
+    .slice(0, 10)
+    .map((workload) => ({
+      at: workload.node.at('metadata', 'name'),
+      message: `${describeResource(workload)} ${message}`,
+    }));
 }
 
 export function alsoOthers(workloads: readonly Workload[]): string {
