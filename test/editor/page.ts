@@ -34,3 +34,9 @@ export async function chooseAction(page: Page, title: string | RegExp) {
   await page.keyboard.press('ControlOrMeta+.');
   await page.locator('.action-widget .monaco-list-row', { hasText: title }).first().click({ force: true });
 }
+
+/** Saves a picture to look at, if `CARVEOUT_SCREENSHOTS` names a folder. */
+export async function keepPicture(page: Page, name: string) {
+  const folder = process.env.CARVEOUT_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: `${folder}/${name}.png` });
+}

@@ -7,7 +7,7 @@ import { createProtocolConnection } from 'vscode-languageserver/node';
 import { makeFolder } from '../editor/folder';
 import { REPOSITORY } from '../support/programs';
 
-export const PATIENTLY = { timeout: 60_000, interval: 20 };
+export const PATIENTLY = { timeout: 20_000, interval: 20 };
 
 interface Options {
   /** The workspace folders, below the temporary one. */
