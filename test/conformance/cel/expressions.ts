@@ -23,14 +23,14 @@ export function policyFor(expression: string, serial = 0) {
 }
 
 const HOLD = String.raw`
-  object.spec.priority + 1 == 4 && object.spec.priority == 3.0 && object.spec.priority < 3.5 && 3u == object.spec.priority
+  object.spec.priority + 1.0 == 4.0 && object.spec.priority == 3.0 && object.spec.priority < 3.5 && 3u == object.spec.priority
   -7 / 2 == -3 && -7 % 2 == -1 && 1.0 / 4.0 == 0.25 && -(1 + 2) * 2 == -6
   1 == 1 in [true]
   object.nothing == 1 || true
   !(object.nothing == 1 && false)
   object.spec.priority != 'three'
-  oldObject == null
-  !has(object.spec.nodeName)
+  oldObject == {}
+  has(object.spec.nodeName)
   !has(object.spec.priority.x)
   !object.spec.priority.?x.hasValue()
   object.metadata.name.orValue('x') == 'web'
@@ -50,7 +50,7 @@ const HOLD = String.raw`
   '%s has %d'.format([object.kind, 2]) == 'Pod has 2' && ' A '.trim().lowerAscii() == 'a' && ['a', 'b'].join('-') == 'a-b'
   'a1b22'.findAll('[0-9]+') == ['1', '22'] && 'ABC'.matches('(?i)^abc$') && 'a.b'.matches(r'^a\.b$') && '\x41\u00e9' == 'Aé'
   int('12') == 12 && string(12) == '12' && double('1.5') == 1.5 && string(1.5) == '1.5' && int(1.9) == 1 && bool('true')
-  type(object.spec.priority) == int && type(object.spec) == map && type(object.kind) == string
+  type(object.spec.priority) == double && type(object.spec) == map && type(object.kind) == string
   string(base64.decode('aGk=')) == 'hi' && base64.encode(b'hi') == 'aGk='
   duration('90m') > duration('1h') && timestamp('2024-03-01T00:00:00Z') - timestamp('2024-02-28T00:00:00Z') == duration('48h')
   quantity('1Gi').isGreaterThan(quantity('1G')) && quantity('500m').add(quantity('0.5')) == quantity('1') && quantity('2k').asInteger() == 2000
@@ -70,7 +70,7 @@ const HOLD = String.raw`
 const FAIL = String.raw`
   object.nothing == 1
   object.nothing == 1 || false
-  object.spec.priority + 1.0 == 4.0
+  object.spec.priority + 1 == 4
   object.spec.priority > 'a'
   object.spec.containers[1].name == 'x'
   object.spec.containers.name == 'x'
@@ -78,8 +78,8 @@ const FAIL = String.raw`
   has(object.status.phase)
   object.kind.all(c, true)
   !object.kind
-  9223372036854775807 + object.spec.priority > 0
-  1 / (object.spec.priority - 3) == 0
+  9223372036854775807 + int(object.spec.priority) > 0
+  1 / (int(object.spec.priority) - 3) == 0
   [0, 1].all(x, 1 / x == 1)
   [0, 1].exists_one(x, 1 / x == 1)
   int(object.kind) == 0
@@ -98,3 +98,34 @@ export const EXPRESSIONS = [
   ...lines(HOLD).map((expression) => [expression, 'pass'] as const),
   ...lines(FAIL).map((expression) => [expression, 'error'] as const),
 ];
+
+/** Near misses of `REFUSED`. */
+export const COMPILING = lines(String.raw`
+  request.?dryRun.orValue(false)
+  object.kind in ['Pod'] && [dyn('a'), object.kind].size() == 2
+  object.spec == null || namespaceObject == null
+  (has(object.x) ? object.x : []).size() == 0
+  object.spec.containers.map(c, c.name) + ['a'] != [] && 1 < 1.5
+  object.metadata.namespace.startsWith('a') ? true : false
+  [1,].size() == {'a': 1,}.size()
+`);
+
+/** What Kyverno does not compile as a validation. */
+export const REFUSED = lines(String.raw`
+  object.spec.hostIPC
+  object.?x.orValue(false)
+  has(object.x) ? object.x : false
+  request.object.kind == 'Pod'
+  request.namespace == null
+  request.name == 1
+  1 == 1.0
+  ['a', object.kind].size() == 2
+  has(object.metadata.labels['a'])
+  object.kind.matches('(?=a)')
+  object.kind.startsWith('a',)
+  variables.none == 1
+  object.?kind == 'Pod'
+  duration('1d') > duration('1h')
+  object.kind.lowerascii() == 'pod'
+  object.kind.contains(1)
+`);

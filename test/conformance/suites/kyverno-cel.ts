@@ -1,8 +1,8 @@
 import { Random } from '../../support/random';
-import { EXPRESSIONS, policyFor, SUBJECT } from '../cel/expressions';
+import { COMPILING, EXPRESSIONS, policyFor, REFUSED, SUBJECT } from '../cel/expressions';
 import { NAMESPACES, randomExceptions, randomPolicy, randomWorkload } from '../cel/generate';
-import { judgeAsWritten } from '../cel/judge';
-import { kyvernoApply } from '../kyverno-cli';
+import { admitObject, clusterAsWritten } from '../patterns/judge';
+import { kyvernoApply, kyvernoOutput } from '../kyverno-cli';
 import type { Suite } from '../suite';
 
 const POLICIES_A_CALL = 20;
@@ -19,7 +19,7 @@ async function compare(policies: any[], exceptions: any[], resources: any[]) {
   };
   const real = await kyvernoApply({ policies, exceptions, resources, values });
   return resources.flatMap((resource) => {
-    const { results } = judgeAsWritten([...policies, ...exceptions, ...NAMESPACES], resource);
+    const { results } = admitObject(clusterAsWritten([...policies, ...exceptions, ...NAMESPACES]), resource);
     return policies.map((policy) => {
       const { name } = policy.metadata;
       const isOfPolicy = (result: { policy: string }) => result.policy.split('/').at(-1) === name;
@@ -40,6 +40,17 @@ async function compare(policies: any[], exceptions: any[], resources: any[]) {
       };
     });
   });
+}
+
+/** One policy that does not compile stops the program, so each needs a call of its own. */
+async function wronglyListed(expressions: string[], refused: boolean) {
+  const wrong: string[] = [];
+  for (const group of refused ? expressions.map((expression) => [expression]) : [expressions]) {
+    const { stdout, stderr } = await kyvernoOutput({ policies: group.map(policyFor), resources: [SUBJECT] });
+    if (/failed to compile/.test(stdout + stderr) !== refused)
+      wrong.push(`Kyverno ${refused ? 'compiles' : 'refuses'} ${group.join(' or ')}`);
+  }
+  return wrong;
 }
 
 export const suite: Suite = {
@@ -67,6 +78,10 @@ export const suite: Suite = {
         )),
       );
     }
+    const misjudged = [
+      ...(await wronglyListed(COMPILING, false)),
+      ...(await wronglyListed(random.some(REFUSED, Math.ceil(cases / 100), Math.ceil(cases / 100)), true)),
+    ];
     const counts = ['pass', 'fail', 'skip', 'error', 'nothing'].map(
       (result) => `${pairs.filter(({ expected }) => expected === result).length} ${result}`,
     );
@@ -78,7 +93,8 @@ export const suite: Suite = {
         .map(
           ({ expected, actual, input }) =>
             `Kyverno says ${expected} and Carveout ${actual}: ${JSON.stringify(input)}`,
-        ),
+        )
+        .concat(misjudged),
       notes: [`Kyverno's results: ${counts.join(', ')}`],
     };
   },

@@ -140,3 +140,12 @@ export function macroOf(call: Call): Macro | undefined {
   const filter = !binds && args.length - count === 2 ? args[count] : undefined;
   return variables.length === count ? { name, range, variables, filter, body } : undefined;
 }
+
+/** The uses of names that no macro binds. */
+export function freeNames(expr: Expr): Extract<Expr, { kind: 'name' }>[] {
+  if (expr.kind === 'name') return [expr];
+  const macro = expr.kind === 'call' ? macroOf(expr) : undefined;
+  if (!macro) return childrenOf(expr).flatMap(freeNames);
+  const inner = [macro.filter ?? [], macro.body].flat().flatMap(freeNames);
+  return [...freeNames(macro.range), ...inner.filter(({ name }) => !macro.variables.includes(name))];
+}

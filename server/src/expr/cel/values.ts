@@ -93,6 +93,7 @@ export function kindOf(value: CelValue): string {
 
 export interface Conversion {
   readonly dropNulls?: boolean;
+  readonly allDoubles?: boolean;
   /** Takes each map to hold only the keys that it shows. */
   readonly closed?: boolean;
   /** Where the value is, for maps to remember. */
@@ -101,11 +102,11 @@ export interface Conversion {
 
 /** Whole numbers become ints, as Kubernetes decodes them. */
 export function fromValue(value: Value, options: Conversion = {}): CelValue {
-  const { dropNulls, closed, path } = options;
+  const { dropNulls, allDoubles, closed, path } = options;
   const below = (inner: Value, step: string | number): CelValue =>
     fromValue(inner, path && typeof inner === 'object' ? { ...options, path: [...path, step] } : options);
   if (typeof value === 'number')
-    return Number.isInteger(value) && Math.abs(value) < 2 ** 63 ? BigInt(value) : value;
+    return !allDoubles && Number.isInteger(value) && Math.abs(value) < 2 ** 63 ? BigInt(value) : value;
   if (isList(value)) return value.map(below);
   if (!isMap(value)) return value;
   const kept = Object.entries(value).filter(([, inner]) => !dropNulls || inner !== null);

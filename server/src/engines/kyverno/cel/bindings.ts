@@ -39,7 +39,9 @@ export function scopeOf(
     }
     const value = Object.hasOwn(values, name) ? values[name] : valueOf(name, request, cluster);
     const conversion: Conversion = {
+      // `kyverno apply` keeps nulls and reads every number as a double; a cluster does neither.
       dropNulls: !cluster.settings.asWritten,
+      allDoubles: cluster.settings.asWritten,
       closed,
       path: onRead && name === 'object' ? [] : undefined,
     };
@@ -63,7 +65,7 @@ function sharedValues(): Map<string, Result | undefined> {
 
 function valueOf(name: string, request: Request, cluster: Cluster): Value | undefined {
   if (name === 'object') return request.object;
-  if (name === 'oldObject') return null;
+  if (name === 'oldObject') return {};
   if (name === 'request') return admissionRequest(request, cluster);
   if (name === 'namespaceObject') return namespaceObject(request, cluster);
   return Object.hasOwn(OUTSIDE, name) ? new Unknown(`it depends on ${OUTSIDE[name]}`) : undefined;

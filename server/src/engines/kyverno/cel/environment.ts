@@ -7,7 +7,7 @@ export type Dialect = 'validating' | 'legacy' | 'other';
 /** What each variable is, for completion and hover. */
 export const VARIABLE_NOTES: Readonly<Record<string, string>> = {
   object: 'The object in the request. For a controller it is the controller itself, not its Pod.',
-  oldObject: 'The object before an update; null when it is created.',
+  oldObject: 'The object before an update; empty when it is created.',
   request: 'The admission request: its namespace, name, operation, kind and userInfo.',
   namespaceObject: 'The Namespace of the object; null for a cluster-scoped one.',
   variables: "The policy's own variables. They are not set in a match condition.",

@@ -32,8 +32,12 @@ export function checkCelRule(input: RuleInput): Outcome {
   // Without a cluster, Kyverno knows only the name of the Namespace.
   const offline = cluster.settings.asWritten && request.namespace !== undefined;
   const values: Record<string, Value> = offline
-    ? { params, namespaceObject: { metadata: { name: request.namespace }, spec: {}, status: {} } }
-    : { params };
+    ? {
+        params,
+        oldObject: null,
+        namespaceObject: { metadata: { name: request.namespace }, spec: {}, status: {} },
+      }
+    : { params, oldObject: null };
   const scope = scopeOf(request, cluster, { values, variables: body.variables });
   const matched = allHold(body.conditions.map((condition) => testCondition(condition, scope)));
   if (matched === false) return { result: 'skip' };

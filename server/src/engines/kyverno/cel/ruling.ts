@@ -124,7 +124,7 @@ function validate({ policy, body, request, cluster }: Hearing, partial: readonly
         },
       ]
     : breachesOf(body, request, cluster, { exceptions });
-  if (breaches.length > 0 || kyvernoHas(cluster, 'celExpiresAt')) {
+  if (breaches.length > 0 || kyvernoHas(cluster, 'celAnnotatesPassingResults')) {
     const withVariables = scopeOf(request, cluster, { values: { exceptions }, variables: body.variables });
     for (const { program, node } of body.annotations) {
       const result = runProgram(program, withVariables);

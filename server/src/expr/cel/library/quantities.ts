@@ -1,5 +1,5 @@
-import compareVersions from 'semver/functions/compare';
 import { NANOS_PER_UNIT, parseQuantity, quantityToNumber } from '../../quantity';
+import { compareVersions } from '../../semver';
 import { sign } from '../compare';
 import { CelError, isError, Opaque, unsupported, type Result } from '../values';
 import { accepted } from './network';
@@ -39,17 +39,12 @@ function arithmetic(about: string, factor: bigint): CelFunction {
   );
 }
 
-const NUMBER = '(0|[1-9]\\d{0,14})';
-const TAG = `(${NUMBER}|\\d*[a-zA-Z-][\\w-]*)`;
-const VERSION = `^${NUMBER}\\.${NUMBER}\\.${NUMBER}(-${TAG}(\\.${TAG})*)?(\\+[\\w-]+(\\.[\\w-]+)*)?$`;
-
 function semver(written: string, normalize = false): Result {
   const [, major, minor = '0', patch = '0'] =
     (normalize && /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?$/.exec(written)) || [];
   const text = major === undefined ? written : [major, minor, patch].map(Number).join('.');
-  if (text.length < 200 && !text.includes('_') && new RegExp(VERSION).test(text))
-    return new Opaque('Semver', text.replace(/\+.*/, ''), text);
-  return normalize || text.length > 15 + 'x.y.z'.length
+  if (compareVersions(text, text) !== undefined) return new Opaque('Semver', text.replace(/\+.*/, ''), text);
+  return normalize || text.length > 20
     ? unsupported(`the version "${written}"`)
     : new CelError(`"${written}" is not a semantic version`);
 }
@@ -58,7 +53,7 @@ function comparison(about: string, type: string, use: (order: number) => Result)
   return define(
     about,
     method('Quantity Quantity', type, (a: Amount, b: Amount) => use(sign(a.key, b.key))),
-    method('Semver Semver', type, (a: Version, b: Version) => use(compareVersions(a.data, b.data))),
+    method('Semver Semver', type, (a: Version, b: Version) => use(compareVersions(a.data, b.data) ?? 0)),
   );
 }
 

@@ -1,0 +1,45 @@
+import { closest } from '../../../expr/spelling';
+import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
+import type { Cluster } from '../../../model/cluster';
+import { unique } from '../../../model/collections';
+import { findLegacyPolicy } from '../legacy/lookup';
+import type { LegacyPolicy } from '../legacy/policies';
+import { CEL_POLICY_KINDS, celPolicies, celPoliciesNamed, policiesOf, type PolicyRef } from './policies';
+
+/** Why a reference names nothing, with what was probably meant. */
+export type DeadRef =
+  | { readonly type: 'legacy-policy'; readonly policy: LegacyPolicy | undefined }
+  | { readonly type: 'wildcard' | 'prefixed' | 'kind' | 'misspelt'; readonly meant: readonly string[] };
+
+/** A policy that is merely absent from the workspace is no mistake. */
+export function deadRef(ref: PolicyRef, cluster: Cluster): DeadRef | undefined {
+  const { name, kind } = ref;
+  if (
+    typeof name !== 'string' ||
+    typeof kind !== 'string' ||
+    !name ||
+    !kind ||
+    policiesOf(ref, cluster).length > 0
+  )
+    return undefined;
+  const namesakes = celPoliciesNamed(cluster, name);
+  if (namesakes.length > 0) return { type: 'kind', meant: unique(namesakes.map((policy) => policy.kind)) };
+  const legacy = findLegacyPolicy(cluster, name);
+  const written = legacy?.node.doc.origin === 'assumed' ? undefined : legacy;
+  if (written || kind === 'ClusterPolicy' || kind === 'Policy')
+    return { type: 'legacy-policy', policy: written };
+  if (!CEL_POLICY_KINDS.includes(kind))
+    return { type: 'kind', meant: [closest(kind, CEL_POLICY_KINDS) ?? 'ValidatingPolicy'] };
+  const names = celPolicies(cluster).flatMap((policy) =>
+    policy.kind === kind && typeof policy.name === 'string' ? policy.name : [],
+  );
+  if (hasWildcard(name))
+    return { type: 'wildcard', meant: names.filter((other) => wildcardMatches(name, other)) };
+  if (name.includes('/')) return { type: 'prefixed', meant: [name.slice(name.indexOf('/') + 1)] };
+  // Names that differ in a number are siblings, not slips.
+  const meant = closest(
+    name,
+    names.filter((other) => other.replace(/\d+/g, '') !== name.replace(/\d+/g, '')),
+  );
+  return meant === undefined ? undefined : { type: 'misspelt', meant: [meant] };
+}

@@ -1,0 +1,41 @@
+import type { Node } from '../../../model/node';
+import { resourceAt } from '../../../model/resource';
+import { compileAt, expressionsOf, type Expression } from './body';
+import { declarationsOf } from './environment';
+import { readCelExceptions } from './exceptions';
+import { readRuleBodies } from './legacy-rule';
+import { readCelPolicies } from './policies';
+
+export interface Site extends Expression {
+  readonly owner: 'exception' | 'policy' | 'legacy-rule';
+}
+
+/** Every CEL expression of a policy or an exception. */
+export function readSites(root: Node): Site[] {
+  const of = (owner: Site['owner'], expressions: readonly Expression[]): Site[] =>
+    expressions.map((expression) => ({ ...expression, owner }));
+  const rules = resourceAt(root, 'kyverno.io', 'ClusterPolicy', 'Policy')
+    ? root.at('spec', 'rules').items()
+    : [];
+  const bodies = rules
+    .filter((rule) => rule.at('validate', 'cel').isSet)
+    .flatMap((rule) => rule.read(readRuleBodies));
+  return [
+    ...root.read(readCelExceptions).flatMap(({ conditions }) => of('exception', conditions)),
+    ...root
+      .read(readCelPolicies)
+      .flatMap((policy) => of('policy', [...expressionsOf(policy.bodies.get()), ...actionsOf(policy.spec)])),
+    ...bodies.flatMap((each) => of('legacy-rule', expressionsOf(each.get()))),
+  ];
+}
+
+function actionsOf(spec: Node): Expression[] {
+  const patches = spec
+    .at('mutations')
+    .items()
+    .flatMap((mutation) => [mutation.at('applyConfiguration'), mutation.at('jsonPatch')]);
+  return [...patches, ...spec.at('generate').items(), ...spec.at('conditions').items()]
+    .map((holder) => holder.at('expression'))
+    .filter(({ isSet }) => isSet)
+    .map((node) => compileAt(node, declarationsOf('other')));
+}

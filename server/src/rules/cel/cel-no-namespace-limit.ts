@@ -1,0 +1,65 @@
+import type { CelException } from '../../engines/kyverno/cel/exceptions';
+import { describeScope } from '../../engines/kyverno/cel/reach';
+import { limitsOn, type Alternative } from '../../engines/kyverno/cel/scope';
+import { policiesOf } from '../../engines/kyverno/cel/policies';
+import { isClusterScoped } from '../../engines/requests/kinds';
+import type { Cluster } from '../../model/cluster';
+import type { Rule } from '../rule';
+import { readableExceptions } from './exceptions';
+
+export const noNamespaceLimit: Rule = {
+  id: 'cel-no-namespace-limit',
+  severity: 'warning',
+  summary: 'A CEL exception applies in every namespace',
+  *check(context) {
+    for (const exception of readableExceptions(context)) {
+      const open = exception.scope.find(isOpen);
+      if (
+        !open ||
+        exception.scope.some(({ length }) => length === 0) ||
+        isConfinedByPolicy(exception, context.cluster)
+      )
+        continue;
+      yield {
+        at: { node: exception.spec.at('matchConditions'), part: 'key' },
+        message: `This exempts ${describeScope([open])}, so anyone who can create such an object anywhere is exempt. Add a condition on request.namespace.`,
+      };
+    }
+  },
+};
+
+/** A limit on the sender is as good as one on the namespace, and a part that is not understood may be either. */
+function isOpen(alternative: Alternative): boolean {
+  const mayLimit = alternative.some(
+    (clause) =>
+      clause.field === 'opaque' && /namespace|userInfo|^$/i.test(clause.condition.node.string ?? ''),
+  );
+  const isLimited = (['namespace', 'namespace-label', 'user', 'group'] as const).some(
+    (field) => limitsOn(alternative, field).length > 0,
+  );
+  const hasNoNamespace = limitsOn(alternative, 'kind').some(({ values }) =>
+    values.every((kind) => typeof kind !== 'string' || isClusterScoped(kind)),
+  );
+  return !mayLimit && !isLimited && !hasNoNamespace;
+}
+
+function isConfinedByPolicy({ refs }: CelException, cluster: Cluster): boolean {
+  return refs.every(
+    (ref) =>
+      typeof ref.kind !== 'string' ||
+      ref.kind.startsWith('Namespaced') ||
+      policiesOf(ref, cluster).some(({ spec }) =>
+        spec
+          .at('matchConstraints', 'resourceRules')
+          .items()
+          .every((rule) => rule.at('resources').texts().every(isClusterScopedResource)),
+      ),
+  );
+}
+
+function isClusterScopedResource(resource: unknown): boolean {
+  return (
+    typeof resource === 'string' &&
+    /^(cluster\w+|namespaces|nodes|persistentvolumes|\w+classes|customresourcedefinitions)$/.test(resource)
+  );
+}

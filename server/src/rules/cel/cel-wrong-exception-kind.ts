@@ -1,0 +1,44 @@
+import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
+import { celPoliciesNamed } from '../../engines/kyverno/cel/policies';
+import { deadRef } from '../../engines/kyverno/cel/references';
+import { readLegacyExceptions } from '../../engines/kyverno/legacy/exceptions';
+import { findLegacyPolicy } from '../../engines/kyverno/legacy/lookup';
+import { display } from '../../model/unknown';
+import type { Report, Rule, RuleContext } from '../rule';
+
+export const wrongExceptionKind: Rule = {
+  id: 'cel-wrong-exception-kind',
+  severity: 'warning',
+  summary: 'A legacy exception names a CEL policy, or a CEL exception a legacy one',
+  check: (context) => [...legacyForCel(context), ...celForLegacy(context)],
+};
+
+function* legacyForCel({ written, cluster }: RuleContext): Iterable<Report> {
+  for (const { policyName } of written(readLegacyExceptions).flatMap(({ targets }) => targets)) {
+    const key = policyName.string;
+    if (key === undefined || (findLegacyPolicy(cluster, key)?.node.doc.origin ?? 'assumed') !== 'assumed')
+      continue;
+    const policy = celPoliciesNamed(cluster, key.replace(/.*\//, '')).find(
+      ({ node }) => node.doc.origin !== 'assumed',
+    );
+    if (!policy) continue;
+    yield {
+      at: policyName,
+      message: `${key} is a ${policy.kind}, and a kyverno.io exception has no effect on one. Write a policies.kyverno.io PolicyException that names it in policyRefs.`,
+      related: [{ at: policy.node.at('kind'), message: 'The policy' }],
+    };
+  }
+}
+
+function* celForLegacy({ written, cluster }: RuleContext): Iterable<Report> {
+  for (const ref of written(readCelExceptions).flatMap(({ refs }) => refs)) {
+    const dead = deadRef(ref, cluster);
+    if (dead?.type !== 'legacy-policy') continue;
+    const kind = dead.policy?.node.at('kind');
+    yield {
+      at: ref.node.at(kind ? 'name' : 'kind'),
+      message: `${display(ref.name)} is a ${kind?.string ?? display(ref.kind)}, and a policies.kyverno.io exception has no effect on one. Write a kyverno.io/v2 PolicyException that names it in policyName.`,
+      related: kind && [{ at: kind, message: 'The policy' }],
+    };
+  }
+}

@@ -1,0 +1,151 @@
+import { describe, expect, it } from 'vitest';
+import { coverageOfWorkload } from '../../../../server/src/analysis/coverage';
+import { judgedWorkloads, simulate } from '../../../../server/src/analysis/simulate';
+import { kyverno } from '../../../../server/src/engines/kyverno';
+import { clusterOf } from '../../../support/workspace';
+import {
+  CHART,
+  DEPLOYMENT,
+  exception,
+  IN_DELTA,
+  NOT_PRIVILEGED,
+  policy,
+  READS_IMAGES,
+  version,
+} from './fixtures';
+
+function run(...files: string[]) {
+  const cluster = clusterOf(files.join('') + DEPLOYMENT);
+  const workload = judgedWorkloads(cluster).find(({ kind }) => kind === 'Deployment')!;
+  return { ...simulate(cluster, workload), coverage: coverageOfWorkload(cluster, workload) };
+}
+const verdict = (...files: string[]) => run(...files).verdict;
+
+it('names the container and field of each violation, and what waives it', () => {
+  const { admissions, coverage } = run(
+    policy(READS_IMAGES),
+    exception([IN_DELTA], { more: "images: ['agent:1']" }),
+  );
+  const field = 'spec.containers[*].securityContext.privileged';
+  expect(admissions[0].violations).toMatchObject([
+    {
+      container: 'debug',
+      field,
+      value: true,
+      status: 'blocked',
+      path: ['spec', 'template', 'spec', 'containers', 2, 'securityContext', 'privileged'],
+    },
+    { container: 'agent', field, status: 'waived', waivedBy: [{ name: 'agent' }] },
+  ]);
+  expect(coverage[0].containers.map(({ covered, needed }) => [covered, needed])).toEqual([
+    [false, false],
+    [true, true],
+    [false, true],
+  ]);
+});
+
+it('leaves a pod-level violation without a container', () => {
+  const [violation] = run(policy('has(object.spec.priorityClassName)')).violations;
+  expect(violation).toMatchObject({ container: undefined, field: 'spec.priorityClassName' });
+});
+
+it.each([
+  ["object.metadata.name.startsWith('agent')", 'admitted'],
+  ["object.metadata.name.matches('^agent(-[a-z0-9]+)*$')", 'admitted'],
+  ["object.metadata.name in ['agent', 'other']", 'denied'],
+  ["object.metadata.name == 'agent' || object.metadata.name.endsWith('x')", 'unknown'],
+  ["request.userInfo.username != 'nobody'", 'unknown'],
+  ["request.userInfo.username == 'alice' && request.namespace == 'echo'", 'denied'],
+  ["namespaceObject.metadata.?labels.?tier.orValue('') == 'infra'", 'unknown'],
+  ["objekt.kind == 'Pod'", 'unknown'],
+])('an exception where %s leaves the chain %s', (condition, expected) => {
+  expect(verdict(policy(), exception([condition]))).toBe(expected);
+});
+
+it('doubts a compliant object only where an uncertain condition may be an error', () => {
+  expect(verdict(policy('1 == 1'), exception(["namespaceObject.metadata.labels.tier == 'a'"]))).toBe(
+    'unknown',
+  );
+  expect(
+    verdict(policy('1 == 1'), exception(["namespaceObject.metadata.labels.?tier.orValue('') == 'a'"])),
+  ).toBe('admitted');
+  expect(verdict(policy('1 == 1'), exception(["object.metadata.labels.tier == 'a'"]))).toBe('denied');
+});
+
+it('reads a template hole inside a string', () => {
+  const templated = (name: string) =>
+    exception(
+      [`object.metadata.name.startsWith('${name}') && request.namespace == '{{ .Values.namespace }}'`],
+      { folder: 'chart/templates/' },
+    );
+  expect(verdict(policy(), CHART, templated('agent'))).toBe('unknown');
+  expect(verdict(policy(), CHART, templated('other'))).toBe('denied');
+});
+
+it('only audits without Deny, or with admission off', () => {
+  for (const line of ['validationActions: [Audit, Warn]', 'evaluation: { admission: { enabled: false } }'])
+    expect(new Set(run(policy(NOT_PRIVILEGED, line)).violations.map(({ status }) => status))).toEqual(
+      new Set(['audited']),
+    );
+});
+
+it('answers resource.Get from the workspace, and otherwise names what is missing', () => {
+  const reads = policy("resource.Get('v1', 'configmaps', 'delta', 'flags').data.open == 'yes'");
+  expect(run(reads).violations[0]).toMatchObject({
+    status: 'unknown',
+    reason: expect.stringContaining('ConfigMap delta/flags'),
+  });
+  expect(
+    verdict(
+      reads,
+      "#--- map.yaml\n{ apiVersion: v1, kind: ConfigMap, metadata: { name: flags, namespace: delta }, data: { open: 'yes' } }\n",
+    ),
+  ).toBe('admitted');
+});
+
+it('reads whole numbers as ints in a cluster', () => {
+  expect(verdict(policy('object.spec.terminationGracePeriodSeconds + 1 == 31'))).toBe('admitted');
+});
+
+describe('releases', () => {
+  it.each([
+    [
+      'a partial exception beside a full one',
+      [policy(), exception([IN_DELTA]), exception([IN_DELTA], { name: 'other', more: 'images: [x]' })],
+    ],
+    ['the namespace of a controller', [policy("object.metadata.namespace == 'delta'")]],
+  ])('%s', (_, files) => {
+    expect(['1.18', '1.19'].map((release) => verdict(version(release), ...files))).toEqual([
+      'denied',
+      'admitted',
+    ]);
+  });
+
+  it.each([
+    ['2027-01-14', 'denied'],
+    ['2027-01-15', 'unknown'],
+    ['2027-01-16', 'admitted'],
+  ])('expiresAt at noon on %s', (day, expected) => {
+    expect(
+      verdict(version('1.19'), policy(), exception([IN_DELTA], { more: `expiresAt: '${day}T12:00:00Z'` })),
+    ).toBe(expected);
+  });
+});
+
+it('states the reach and the footprints of the conditions', () => {
+  const cluster = clusterOf(
+    exception([
+      IN_DELTA,
+      "object.metadata.name == 'a' || request.name.startsWith('a-')",
+      'size(object.spec) > 1',
+    ]),
+  );
+  const [found] = cluster.collect(kyverno.readExceptions);
+  expect(found.footprints).toEqual([
+    { namespace: 'delta', namePrefix: 'a' },
+    { namespace: 'delta', namePrefix: 'a-' },
+  ]);
+  expect(kyverno.reach(found, cluster)).toBe(
+    'Skips guard, in every container, for objects in namespace delta where size(object.spec) > 1 is true and either the name is "a" or the name starts with "a-".',
+  );
+});
