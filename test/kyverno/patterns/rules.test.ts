@@ -111,7 +111,7 @@ describe('what is not known', () => {
 
   it('is unknown only where the rule reads a hole', () => {
     expect(judge(privileged, podOf({ containers: [{ name: 'app', image: HOLE }] })).result).toBe('pass');
-    expect(judge(privileged, podOf({ containers: [named('app', HOLE)] }))).toEqual({
+    expect(judge(privileged, podOf({ containers: [named('app', HOLE)] }))).toMatchObject({
       result: 'unknown',
       reason: HOLE.reason,
     });
@@ -119,6 +119,18 @@ describe('what is not known', () => {
       judge(privileged, podOf({ containers: [named('app', HOLE), named('agent', { privileged: true })] }))
         .result,
     ).toBe('fail');
+  });
+
+  it('keeps a container in doubt beside one that surely fails', () => {
+    const containers = [
+      named('app', HOLE),
+      named('agent', { privileged: true }),
+      { name: 'proxy', image: HOLE },
+    ];
+    expect(judge(privileged, podOf({ containers }))).toMatchObject({
+      failures: [{ container: 'agent' }],
+      doubts: [{ container: 'app' }],
+    });
   });
 
   it('decides a condition on a generated name', () => {

@@ -28,10 +28,10 @@ export function parseExpression(text: string): Expression | SyntaxProblem | unde
   if (parsed instanceof RangeError) return undefined;
   // The parser gives no position, so look for the shortest start that it refuses before reaching its end.
   const culprit = tokens.find((_, index) => refusesBeforeEnd(tokens.slice(0, index + 1)));
-  if (culprit) return { ...culprit, problem: `${culprit.text} is not expected here` };
+  if (culprit) return { ...culprit, problem: `"${culprit.text}" is not expected here` };
   const last = tokens.at(-1);
   if (!last) return { text, start: 0, end: text.length, problem: 'the expression is empty' };
-  return { ...last, problem: `the expression is unfinished after ${last.text}` };
+  return { ...last, problem: `the expression is unfinished after "${last.text}"` };
 }
 
 export function isSyntaxProblem(parsed: Expression | SyntaxProblem): parsed is SyntaxProblem {
@@ -57,7 +57,7 @@ function tokensOf(text: string): (Token & { stray: boolean })[] {
 function lexicalProblem(token: Token & { stray: boolean }): SyntaxProblem | undefined {
   const { text, stray } = token;
   if (stray && /["'`]/.test(text)) return { ...token, problem: `this ${text} is never closed` };
-  if (stray) return { ...token, problem: `${text} is not expected here` };
+  if (stray) return { ...token, problem: `"${text}" is not expected here` };
   if (!/^[`"]/.test(text)) return undefined;
   try {
     JSON.parse(text.startsWith('"') ? text : text.slice(1, -1).replaceAll('\\`', '`'));

@@ -3,7 +3,7 @@ import type { Node } from '../../../model/node';
 import type { Value } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import type { ConditionResult, Outcome, RuleInput } from '../outcome';
-import { blameContainers, distinct } from './blame';
+import { blameContainers, distinct, doubtfulContainers } from './blame';
 import { bodyOf } from './body';
 import { conditionsHold, type Dialect } from './conditions';
 import { withContext } from './context';
@@ -30,11 +30,25 @@ export function checkExceptionConditions(conditions: Node, input: RuleInput): Co
 export function checkValidation(input: RuleInput): Outcome {
   const { check, message } = bodyOf(input);
   const judge = (request: Request): Outcome =>
-    runCheck(check, { request, scope: ruleScope({ ...input, request }), message, subject: request.object, elements: [] });
+    runCheck(check, {
+      request,
+      scope: ruleScope({ ...input, request }),
+      message,
+      subject: request.object,
+      elements: [],
+    });
   const outcome = judge(input.request);
-  if (outcome.result !== 'fail') return outcome;
+  if (outcome.result !== 'fail' && outcome.result !== 'unknown') return outcome;
+  const doubted = { doubts: doubtfulContainers(input.request, judge) };
+  if (outcome.result === 'unknown') return { ...outcome, ...doubted };
   const failures = blameContainers(input.request, outcome.failures, judge);
-  return { result: 'fail', failures: distinct(failures.map((failure) => (failure.path ? failure : { ...failure, field: undefined }))) };
+  return {
+    ...doubted,
+    result: 'fail',
+    failures: distinct(
+      failures.map((failure) => (failure.path ? failure : { ...failure, field: undefined })),
+    ),
+  };
 }
 
 function test(conditions: Value | undefined, input: RuleInput, dialect: Dialect): ConditionResult {

@@ -2,26 +2,43 @@ import { parseImage } from '../../../expr/image';
 import { QueryError } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
 import { isUnknown, Unknown } from '../../../model/unknown';
-import { asList, get, MORE_KEYS, type Path, type Value, type ValueMap } from '../../../model/value';
+import {
+  asList,
+  get,
+  MORE_KEYS,
+  withValue,
+  type Path,
+  type Value,
+  type ValueMap,
+} from '../../../model/value';
 import { CONTAINER_LISTS, type Request, type Sender } from '../../../model/workload';
 import { UID } from '../../requests/names';
 import { Scope } from './scope';
 
 const ROLES = new Unknown("it depends on the sender's roles");
+const CREATED = new Unknown('it depends on the time of the request', 'outside', { standsFor: 'string' });
 const UNSTATED = new Unknown('it depends on details of the request that no file holds');
 
 /** What every expression can read: `request`, `images` and the sender's service account. */
 export function requestScope(request: Request, cluster: Cluster): Scope {
   const { object, namespace = '', sender } = request;
   const basics = { object, namespace, operation: 'CREATE' };
-  const values = sender === undefined ? { request: basics } : { request: { ...basics, ...admission(request, sender) }, ...serviceAccount(sender) };
+  const values =
+    sender === undefined
+      ? { request: basics }
+      : { request: { ...basics, ...admission(request, sender) }, ...serviceAccount(sender) };
   return new Scope(cluster, values).withLazy('images', () => imagesOf(request));
 }
 
 /** What only an API server adds. */
-function admission({ group, version, kind, name }: Request, sender: Sender | Unknown): ValueMap {
+function admission({ group, version, kind, name, object }: Request, sender: Sender | Unknown): ValueMap {
   const resource = { group, version, resource: UNSTATED };
   return {
+    object: withValue(
+      withValue(object, ['metadata', 'uid'], UID),
+      ['metadata', 'creationTimestamp'],
+      CREATED,
+    ),
     uid: UID,
     name,
     kind: { group, version, kind },
