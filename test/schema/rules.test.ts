@@ -147,6 +147,20 @@ spec:
     expect(found(inChart(template))).toEqual([]);
   });
 
+  it('cause no finding where a range may write nothing', () => {
+    const range = (indent: number, item: string) =>
+      `\n{{- range .Values.items }}\n${' '.repeat(indent)}- ${item}\n{{- end }}`;
+    for (const text of [
+      GOOD.replace(' [restricted, autogen-restricted]', range(8, '{{ . }}')),
+      GOOD.replace(' [monitoring]', range(12, '{{ . }}')),
+      GOOD.replace(/any:.*/s, `any:${range(6, 'resources: { namespaces: [a] }')}`),
+      `${GOOD}  podSecurity:\n    - controlName: Host Ports\n      images:${range(8, '{{ . }}')}`,
+      policy().replace(/match:.*/, `match:\n        any:${range(10, 'resources: { kinds: [Pod] }')}`),
+    ]) {
+      expect(found(inChart(text))).toEqual([]);
+    }
+  });
+
   it('hide no mistake in a branch', () => {
     const text = `${GOOD}  {{- if .Values.scoped }}\n  podsecurity: []\n  {{- end }}\n`;
     expect(found(inChart(text))).toEqual(['error schema-unknown-key «podsecurity»']);

@@ -4,6 +4,7 @@ import type { Node } from '../../model/node';
 import { isUnknown } from '../../model/unknown';
 import { firstUnknown, isList, isMap, MORE_KEYS, type Json, type Value } from '../../model/value';
 import type { SchemaBinding } from './binding';
+import { isLeftToTemplate } from './emptied';
 import { SCHEMAS } from './generated/schemas.cjs';
 import { schemaAt, splitReference, type SchemaInfo } from './lookup';
 import { statementOf } from './wording';
@@ -53,6 +54,7 @@ function problemOf(error: ErrorObject, binding: SchemaBinding): SchemaProblem | 
   const params = error.params as Record<string, string | undefined>;
   const key = params.additionalProperty ?? params.missingProperty ?? params.propertyName;
   const node = key === undefined ? holder : holder.at(key);
+  if (type !== 'unknown-key' && isLeftToTemplate(node)) return undefined;
   const expected = schemaAt(binding, holder.path.slice(binding.node.path.length));
   return { type, node, expected, statement: statementOf(error, node, expected) };
 }

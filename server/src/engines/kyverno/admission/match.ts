@@ -1,10 +1,9 @@
 import { hasWildcard } from '../../../expr/wildcard';
 import type { Node } from '../../../model/node';
-import { isUnknown } from '../../../model/unknown';
 import { firstUnknown, isList, isMap } from '../../../model/value';
 import { listOf, quote } from '../../../model/wording';
 import { isValidSelector } from '../../requests/selector';
-import { isBlank, isFilled, type Refusal } from './refusal';
+import { isBlank, isFilled, testsNothing, type Refusal } from './refusal';
 
 const SUBJECT_KINDS = ['User', 'Group', 'ServiceAccount'];
 const OPERATORS_WITH_VALUES = ['In', 'NotIn'];
@@ -63,9 +62,7 @@ function* selectorRefusals(selector: Node): Iterable<Refusal> {
   const labels = matchLabels.entries();
   // Kyverno skips the check of a selector whose matchLabels hold a wildcard.
   if (labels.some(([key, value]) => hasWildcard(key + (value.string ?? '')))) return;
-  const isEmpty = ([, { value }]: [string, Node]): boolean =>
-    value === null || (typeof value === 'object' && !isUnknown(value) && Object.keys(value).length === 0);
-  if (selector.entries().every(isEmpty)) {
+  if (selector.entries().every(([, field]) => testsNothing(field))) {
     yield refusal(selector, 'selector tests no label', 'Add matchLabels, or remove it to match any labels.');
   }
   for (const [key, value] of labels) {

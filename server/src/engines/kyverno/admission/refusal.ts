@@ -1,6 +1,7 @@
 import type { Node } from '../../../model/node';
 import { isUnknown } from '../../../model/unknown';
-import { isList } from '../../../model/value';
+import { isList, isMap } from '../../../model/value';
+import { isLeftToTemplate } from '../../../text/schema';
 
 /** Something that the cluster refuses and that a closed schema cannot express. */
 export interface Refusal {
@@ -22,8 +23,10 @@ export interface Refusal {
 }
 
 /** Certainly absent, or an empty string or list, which Go reads alike. */
-export function isBlank({ value, isSet }: Node): boolean {
-  return !isSet || value === '' || (isList(value) && value.length === 0);
+export function isBlank(node: Node): boolean {
+  const { value, isSet } = node;
+  if (!isSet) return !isLeftToTemplate(node) && (!node.parent || node.parent.isSet || isBlank(node.parent));
+  return value === '' || (isList(value) && value.length === 0);
 }
 
 /** Certainly a string or list with something in it. */
@@ -32,4 +35,9 @@ export function isFilled({ value }: Node): boolean {
   return isUnknown(value)
     ? value.prefix !== '' || value.suffix !== ''
     : typeof value === 'string' && value !== '';
+}
+
+/** For a field of a filter or selector: blank, or a map that is certainly empty. */
+export function testsNothing(field: Node): boolean {
+  return isBlank(field) || (isMap(field.value) && Reflect.ownKeys(field.value).length === 0);
 }

@@ -7,6 +7,7 @@ import { readSchemaProblems } from './bindings';
 import { entryRefusals } from './entries';
 import { matchRefusals, userInfoRefusals } from './match';
 import type { Refusal } from './refusal';
+import { ruleMatchRefusals } from './rule-match';
 
 /** What the cluster refuses beyond the schema. Beside a schema problem, that problem is the likely cause. */
 export function readRefusals(root: Node): Refusal[] {
@@ -39,11 +40,13 @@ function emptyReference(node: Node): Refusal[] {
 }
 
 function* policyRefusals(root: Node): Iterable<Refusal> {
-  const rules = root.read(readLegacyPolicies).flatMap((policy) => policy.rules);
-  for (const { node, podSecurityExclude } of rules.filter(({ autogenPath }) => !autogenPath)) {
-    yield* matchRefusals(node.at('match'), true);
-    yield* matchRefusals(node.at('exclude'), true);
-    const level = node.at('validate', 'podSecurity', 'level').string;
-    for (const entry of podSecurityExclude) yield* entryRefusals(entry, level);
+  for (const { kind, rules } of root.read(readLegacyPolicies)) {
+    for (const rule of rules.filter(({ autogenPath }) => !autogenPath)) {
+      yield* matchRefusals(rule.match.node, true);
+      yield* matchRefusals(rule.exclude.node, true);
+      yield* ruleMatchRefusals(rule, kind === 'Policy');
+      const level = rule.node.at('validate', 'podSecurity', 'level').string;
+      for (const entry of rule.podSecurityExclude) yield* entryRefusals(entry, level);
+    }
   }
 }

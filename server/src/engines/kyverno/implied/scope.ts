@@ -1,7 +1,8 @@
 import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
-import { isMap, toJson, type Value } from '../../../model/value';
-import { isBlank } from '../admission/refusal';
+import { isMap, toJson } from '../../../model/value';
+import { isLeftToTemplate } from '../../../text/schema';
+import { isBlank, testsNothing } from '../admission/refusal';
 import { parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
 import { holeAt, type Filter } from '../legacy/filters';
@@ -9,27 +10,26 @@ import { isNamespacedKind } from './dead-kinds';
 
 const SENDER_KEYS = ['subjects', 'roles', 'clusterRoles'];
 
-function isEmptyMap(value: Value | undefined): boolean {
-  return isMap(value) && Reflect.ownKeys(value).length === 0;
-}
-
 /** The fields of a filter that hold something. A selector counts even when it is empty. */
 export function fieldsOf({ node, resources }: Filter): string[] {
   return [...resources.entries(), ...node.entries()]
     .filter(
       ([key, field]) =>
-        key !== 'resources' && !isBlank(field) && !(key === 'annotations' && isEmptyMap(field.value)),
+        key !== 'resources' && !isBlank(field) && !(key === 'annotations' && testsNothing(field)),
     )
     .map(([key]) => key);
 }
 
 function hasHole(filter: Filter): boolean {
-  return Boolean(holeAt(filter.node) ?? holeAt(filter.resources));
+  return Boolean(holeAt(filter.node) ?? holeAt(filter.resources)) || isLeftToTemplate(filter.resources);
 }
 
 /** The `match`, or the filters in it, that are empty and so match nothing. */
 export function emptyParts({ match }: LegacyException): Node[] {
-  if (match.filters.length === 0) return isMap(match.node.value) ? [match.node] : [];
+  if (match.filters.length === 0)
+    return isMap(match.node.value) && ['any', 'all'].every((key) => isBlank(match.node.at(key)))
+      ? [match.node]
+      : [];
   return match.filters
     .filter((filter) => !hasHole(filter) && fieldsOf(filter).length === 0)
     .map(({ node }) => node);
@@ -79,8 +79,8 @@ function starOf({ namespaces }: Filter): Node | undefined {
 
 function emptySelectorOf({ resources }: Filter): Node | undefined {
   const selector = resources.at('namespaceSelector');
-  const testsNothing = selector.entries().every(([, field]) => isBlank(field) || isEmptyMap(field.value));
-  return isMap(selector.value) && !holeAt(selector) && testsNothing ? selector : undefined;
+  const isEmpty = selector.entries().every(([, field]) => testsNothing(field));
+  return isMap(selector.value) && !holeAt(selector) && isEmpty ? selector : undefined;
 }
 
 /** A custom kind may be cluster-scoped, so it does not count. */

@@ -8,9 +8,7 @@ export const emptyMatch: Rule = {
   summary: 'An empty match or filter matches nothing',
   *check(context) {
     for (const exception of readableExceptions(context)) {
-      const { node, mode, filters } = exception.match;
-      // In a template, a list is empty on the path where it ranges over nothing.
-      if (node.doc.origin === 'template' && filters.length === 0) continue;
+      const { mode, filters } = exception.match;
       for (const part of emptyParts(exception)) {
         const effect =
           mode === 'any' && filters.length > 1 ? 'it adds nothing' : 'this exception does nothing';
