@@ -73,6 +73,12 @@ const CASES: [string, string, (root: Node) => Edit | Edit[], string | undefined]
   ['removes a document', '# file\na: 1\n---\nc: 1\n', remove, '# file\n---\nc: 1\n'],
   ['refuses an alias', 'a: &x { b: 1 }\nc: *x\n', (r) => set(r.at('c', 'b'), 2), undefined],
   ['refuses a shared anchor', 'a: &x { b: 1 }\nc: *x\n', (r) => set(r.at('a', 'b'), 2), undefined],
+  [
+    'refuses to orphan what an action prints',
+    'a:\n  b: 1\n  {{- include "x" . | nindent 2 }}\n',
+    (r) => remove(r.at('a')),
+    undefined,
+  ],
   ['refuses a hole', 'a: {{ .Values.a }}\n', (r) => set(r.at('a'), 2), undefined],
   [
     'adds outside a branch',

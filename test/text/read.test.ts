@@ -158,7 +158,8 @@ describe('the quick parser', () => {
           'BLOCK_LITERAL',
         ] as const),
       });
-      const text = random.chance(0.5) ? whole : mangle(random, whole, YAML_PIECES);
+      const anchored = random.chance(0.3) ? `${whole.replace(/:(?=\s)/, ': &a')}z: *a\n` : whole;
+      const text = random.chance(0.5) ? anchored : mangle(random, anchored, YAML_PIECES);
       const [quick, full] = [parseQuickly(text), parseFull(text)];
       // The library is stricter than Kubernetes about the indentation inside quotes and brackets.
       if (!quick || (full.problem && /["'[{]/.test(text))) continue;

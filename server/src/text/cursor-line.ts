@@ -31,7 +31,7 @@ export function wordAt(text: string, offset: number): Word | 'comment' | 'action
     const character = text.charAt(at);
     const spaceFollows = /^\s?$/.test(text.charAt(at + 1));
     const action = matchAt(TEMPLATE_ACTION, text, at);
-    if (at === offset && (action || /[\s#[\]{},:]/.test(character))) break;
+    if (at === offset && (action || /[\s#[\]{},:"']/.test(character))) break;
     if (character === '\n') {
       lineAt = ++at;
       if (!brackets) afterColon = false;

@@ -65,7 +65,8 @@ function resolveEdit(edit: Extract<Edit, { at: Node }>, plan: Plan): Change[] | 
 }
 
 function hostsOf(doc: Doc): readonly ScalarStyle[] {
-  return doc instanceof TextDoc ? doc.placement.hosts : [];
+  const [first = doc] = doc.variants;
+  return first instanceof TextDoc ? first.placement.hosts : [];
 }
 
 /** Inside any string but a literal block, only simple characters mean what they say. */

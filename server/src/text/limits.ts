@@ -8,7 +8,7 @@ export const MOST_ALIASED_VALUES = 500_000;
 
 const LIMITS = {
   size: `The file is over the size limit of ${MOST_CHARACTERS / 1e6} MB`,
-  unusual: `The document is over the size limit of ${MOST_CHARACTERS_OF_UNUSUAL_YAML / 1e6} MB for YAML with anchors, tags or errors`,
+  unusual: `The document is over the size limit of ${MOST_CHARACTERS_OF_UNUSUAL_YAML / 1e6} MB for YAML with errors, tags or other rare syntax`,
   nesting: `The document is over the nesting limit of ${MOST_NESTING} levels`,
   aliases: `The document is over the alias limit: its aliases expand to more than ${MOST_ALIASED_VALUES} values`,
 };

@@ -93,6 +93,13 @@ class Converter {
     const typed = node.tag ? /:(?:int|float|bool|null)$/.test(node.tag) : style === 'plain';
     const value = typed ? plainValue(node.source) : node.source;
     if (start === end) return plainScalar(value, after);
+    if (
+      (style === 'single' || style === 'double') &&
+      (end - start < 2 || this.text[end - 1] !== this.text[start])
+    ) {
+      const span = { start, end: lineEnd(this.text, start) };
+      this.problems.push({ type: 'syntax', message: 'This quote is never closed', span });
+    }
     return { type: 'scalar', style, value, start, end: trimmedEnd(this.text, start, end) };
   }
 

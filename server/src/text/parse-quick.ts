@@ -9,7 +9,7 @@ class Unusual extends Error {}
 
 /**
  * Reads the YAML that people usually write, and all JSON, many times faster than the library.
- * Undefined for anything else: anchors, tags, complex keys, tabs, and every mistake.
+ * Undefined for anything else: tags, complex keys, tabs, and every mistake.
  */
 export function parseQuickly(text: string): Parsed | undefined {
   try {
@@ -28,6 +28,7 @@ class QuickParser {
   private at = 0;
   private lineStart = 0;
   private depth = 0;
+  private readonly anchors = new Map<string, Tree>();
 
   constructor(private readonly text: string) {}
 
@@ -75,7 +76,7 @@ class QuickParser {
   /** A key and its colon, if the line starts with one. */
   private key(): Scalar | undefined {
     const { text, at: start, lineStart } = this;
-    if ('[{|>'.includes(text.charAt(start))) return undefined;
+    if ('[{|>*'.includes(text.charAt(start))) return undefined;
     const key = this.scalar(false);
     while (text[this.at] === ' ') this.at++;
     if (this.isIndicator(':') && this.lineStart === lineStart && this.at++ - start < LONGEST_KEY) return key;
@@ -86,12 +87,7 @@ class QuickParser {
   private map(firstKey: Scalar, column: number): Tree {
     const entries: Entry[] = [];
     for (let key = firstKey; ; key = this.key() ?? unusual()) {
-      const { at: afterColon, lineStart } = this;
-      const next = this.skipBlanks();
-      let value: Tree;
-      if (next >= 0 && this.lineStart === lineStart) value = this.leaf(column);
-      else if (next > column || (next === column && this.isIndicator('-'))) value = this.block(column);
-      else value = plainScalar(null, afterColon);
+      const value = this.valueAfter(':', column);
       entries.push(entryOf(key, value));
       if (this.column > column) unusual();
       if (this.column < column)
@@ -104,7 +100,7 @@ class QuickParser {
     const first = this.at;
     for (;;) {
       const start = this.at++;
-      const value = this.skipBlanks() > column ? this.block(column) : plainScalar(null, start + 1);
+      const value = this.valueAfter('-', column);
       items.push({ start, value });
       if (this.column > column) unusual();
       if (this.column < column || !this.isIndicator('-'))
@@ -112,27 +108,54 @@ class QuickParser {
     }
   }
 
+  private valueAfter(indicator: ':' | '-', column: number): Tree {
+    const { at: after, lineStart } = this;
+    this.skipBlanks();
+    const anchor = this.lineStart === lineStart ? this.name('&') : undefined;
+    const next = this.skipBlanks();
+    let value: Tree;
+    if (next >= 0 && this.lineStart === lineStart)
+      value = indicator === ':' || anchor ? this.leaf(column) : this.block(column);
+    else if (next > column || (next === column && indicator === ':' && this.isIndicator('-')))
+      value = this.block(column);
+    else value = plainScalar(null, after);
+    if (anchor) this.anchors.set(anchor, value.type === 'alias' ? unusual() : value);
+    return value;
+  }
+
+  /** The name of an anchor or an alias, if one stands here. */
+  private name(sign: '&' | '*'): string | undefined {
+    if (this.text[this.at] !== sign) return undefined;
+    const pattern = sign === '&' ? /^[\w-]+(?=\s)/ : /^[\w-]+(?=[\s,\]}]|$)/;
+    const [name] = pattern.exec(this.text.slice(this.at + 1, this.at + LONGEST_KEY)) ?? unusual();
+    this.at += name.length + 1;
+    return name;
+  }
+
   /** A scalar or a flow collection, which must be the last thing on its line. */
   private leaf(parentColumn: number): Tree {
     const first = this.text.charAt(this.at);
-    let tree =
-      first === '|' || first === '>'
-        ? this.passed(scanBlockScalar(this.text, this.at, parentColumn))
-        : this.flow(false);
-    for (;;) {
+    const isBlockScalar = first === '|' || first === '>';
+    const tree = isBlockScalar
+      ? this.passed(scanBlockScalar(this.text, this.at, parentColumn))
+      : this.flow(false);
+    for (let { end } = tree; ; end = this.at) {
       const { lineStart } = this;
       const next = this.skipBlanks();
       if (next >= 0 && this.lineStart === lineStart) unusual();
-      if (next <= parentColumn || tree.type !== 'scalar' || tree.style !== 'plain') return tree;
-      const end = plainLineEnd(this.text, this.at, false);
-      if (end === this.at || this.text.slice(tree.end, this.at).includes('#')) unusual();
-      tree = plainBetween(this.text, tree.start, (this.at = end));
+      if (next <= parentColumn || tree.type !== 'scalar' || tree.style !== 'plain')
+        return end === tree.end ? tree : plainBetween(this.text, tree.start, end);
+      const lineEnd = plainLineEnd(this.text, this.at, false);
+      if (lineEnd === this.at || this.text.slice(end, this.at).includes('#')) unusual();
+      this.at = lineEnd;
     }
   }
 
   private flow(inFlow: boolean): Tree {
     const { text, at: start } = this;
     const close = text[start] === '[' ? ']' : text[start] === '{' ? '}' : undefined;
+    const alias = this.name('*');
+    if (alias) return { type: 'alias', target: this.anchors.get(alias) ?? unusual(), start, end: this.at };
     if (!close) return this.scalar(inFlow);
     if (++this.depth > MOST_NESTING) unusual();
     const items: Item[] = [];

@@ -1,3 +1,4 @@
+import { trimmedEnd } from './layout';
 import { plainValue } from './scalars';
 import { plainScalar, type Scalar } from './tree';
 
@@ -10,7 +11,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
   '/': '/',
   ' ': ' ',
 };
-const FOLD = /[ \t]*\r?\n(?:[ \t]*\r?\n)*[ \t]*/g;
+const FOLD = /(?:(?<![ \t])[ \t]+)?\r?\n(?:[ \t]*\r?\n)*[ \t]*/g;
 const FOLD_OR_ESCAPE = new RegExp(String.raw`\\(?:u[\da-fA-F]{4}|\r?\n[ \t]*|[^])|${FOLD.source}`, 'g');
 
 function folded(blank: string): string {
@@ -40,7 +41,7 @@ export function scanQuoted(text: string, start: number): Scalar | undefined {
     return ESCAPES[found.charAt(1)] ?? '';
   };
   const value = /[\\\n]/.test(body) ? body.replace(FOLD_OR_ESCAPE, decode) : body;
-  return isUsual && !/\\\r?\n[ \t]*\r?\n/.test(body)
+  return isUsual && !/\\(?:\r?\n|[ \t])[ \t]*\r?\n/.test(body)
     ? { type: 'scalar', style: 'double', value, start, end }
     : undefined;
 }
@@ -87,7 +88,7 @@ export function scanBlockScalar(text: string, start: number, column: number): Sc
       if (indent < 0) indent = Math.max(depth, column + 1);
       if (depth < indent) break;
       if (next === 0 && !header[2]) return undefined;
-      [end, kept] = [at + line.replace(/[ \t]+$/, '').length, lines.length + 1];
+      [end, kept] = [at + trimmedEnd(line, 0, line.length), lines.length + 1];
     }
     lines.push(line.slice(Math.max(indent, 0)));
     at = next || text.length;

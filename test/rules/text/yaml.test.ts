@@ -19,7 +19,7 @@ describe('yaml-syntax', () => {
       ---
       metadata:
         name: "agent
-        #          ^ error yaml-syntax
+        #     ^^^^^^ error yaml-syntax
       apiVersion: uds.dev/v1alpha1
       kind: Exemption
       `,

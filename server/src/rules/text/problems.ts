@@ -1,4 +1,5 @@
 import { ENGINES } from '../../engines';
+import { consequenceOf } from '../../engines/psa/bindings';
 import { readSources } from '../../engines/psa/config/sources';
 import { unique } from '../../model/collections';
 import type { Doc, TextProblem } from '../../model/document';
@@ -10,11 +11,10 @@ import type { RuleContext } from '../rule';
 export interface OurProblem {
   readonly doc: Doc;
   readonly problem: TextProblem;
-  /** Whether the API server reads this document as it starts. */
-  readonly stopsServer: boolean;
+  /** For a configuration of Pod Security Admission, which is read strictly: what refuses it. */
+  readonly refusal: string | undefined;
 }
 
-const SERVER_KIND = /^(?:Admission|PodSecurity)Configuration$/;
 const OUR_KIND = /^(?:PolicyException|AdmissionConfiguration|PodSecurityConfiguration)$/;
 const KINDS_BY_GROUP = [
   { group: /kyverno\.io\//, kind: /Policy$/ },
@@ -24,7 +24,8 @@ const KINDS_BY_GROUP = [
 /** The problems of one type in the documents that Carveout is there for. */
 export function ourProblems({ file, written }: RuleContext, type: TextProblem['type']): OurProblem[] {
   const roots = [...file.writtenRoots, ...file.docs.map((doc) => Node.root(doc))];
-  const sources = written(readSources).map(({ node }) => node);
+  const configurations = written(readSources);
+  const sources = configurations.map(({ node }) => node);
   const docs = unique(
     [...roots, ...sources].map(({ doc }) => doc).filter(({ problems }) => problems.length > 0),
   );
@@ -39,10 +40,11 @@ export function ourProblems({ file, written }: RuleContext, type: TextProblem['t
         (node) => !node.parent || (node.span().start <= span.start && span.start < node.span().end),
       ) ||
       (type === 'syntax' && showsOurKind(doc, span.start));
-    const stopsServer = SERVER_KIND.test(Node.root(doc).at('kind').string ?? '');
+    const source = configurations.find(({ node }) => node.doc === doc || doc.variants.includes(node.doc));
+    const refusal = source && source.after !== 'its-like' ? consequenceOf(source.form) : undefined;
     return doc.problems
       .filter((problem) => problem.type === type && isOurs(problem))
-      .map((problem) => ({ doc, problem, stopsServer }));
+      .map((problem) => ({ doc, problem, refusal }));
   });
 }
 

@@ -6,13 +6,16 @@ export const yamlSyntax: Rule = {
   severity: 'error',
   summary: 'A policy, an exception or a configuration is not valid YAML.',
   *check(context) {
-    for (const { doc, problem, stopsServer } of ourProblems(context, 'syntax')) {
-      const effect = stopsServer
-        ? 'The API server will not start with this file'
-        : context.file.role === 'config'
-          ? 'Carveout cannot read its settings from here on'
-          : 'This document cannot be applied';
-      yield { at: { file: doc.file, span: problem.span }, message: `${problem.message}. ${effect}.` };
+    for (const { doc, problem, refusal } of ourProblems(context, 'syntax')) {
+      const effect =
+        refusal ??
+        (context.file.role === 'config'
+          ? 'Carveout cannot read all its settings'
+          : 'the document cannot be applied');
+      yield {
+        at: { file: doc.file, span: problem.span },
+        message: `${problem.message}. As it is, ${effect}.`,
+      };
     }
   },
 };

@@ -6,12 +6,19 @@ import {
   afterIndicator,
   childrenOf,
   columnOfEntry,
+  continuesInTemplate,
   deletion,
   indentationAt,
   insertion,
   isBalanced,
+  isFlow,
+  isInJson,
+  lineBreakOf,
+  linesBelow,
+  standsInParent,
+  textOf,
+  type Change,
 } from './place';
-import { isFlow, isInJson, lineBreakOf, linesBelow, standsInParent, textOf, type Change } from './place';
 import { quotedLike, replaceValue } from './values';
 
 /** `added` is a list for a list and a map for a map. */
@@ -20,9 +27,13 @@ export function changeCollection(node: Node, added: Json, removed: ReadonlySet<S
     .filter(standsInParent)
     .sort((a, b) => a.span('entry').start - b.span('entry').start);
   const gone = children.filter(({ step }) => step !== undefined && removed.has(step));
-  if (gone.length < removed.size || gone.some((child) => !isBalanced(node.doc, child.span('entry'))))
+  if (
+    gone.length < removed.size ||
+    gone.some((child) => !isBalanced(node.doc, child.span('entry')) || continuesInTemplate(child))
+  )
     return undefined;
   const emptied = gone.length === childrenOf(node).length;
+  if (emptied && continuesInTemplate(node)) return undefined;
   if (isFlow(node)) return emptied ? replaceValue(node, added) : changeFlow(node, children, gone, added);
   if (emptied && (typeof node.step !== 'string' || !isBalanced(node.doc, node.span('entry'))))
     return replaceValue(node, added);

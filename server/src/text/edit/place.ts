@@ -1,7 +1,7 @@
 import type { Doc, Span } from '../../model/document';
 import type { Node } from '../../model/node';
 import { isList, isMap } from '../../model/value';
-import { columnOf, indentOf } from '../layout';
+import { columnOf, indentOf, nextLineStart } from '../layout';
 import { USUAL_INDENTATION, type Indentation } from '../write';
 
 export interface Change {
@@ -99,6 +99,28 @@ export function branchesIn(doc: Doc, { start, end }: Span): { leftAt?: number; o
 export function isBalanced(doc: Doc, span: Span): boolean {
   const { leftAt, open } = branchesIn(doc, span);
   return leftAt === undefined && open === 0;
+}
+
+/** Whether a template may print more of this value below the part that one path shows. */
+export function continuesInTemplate(node: Node): boolean {
+  const isOpen = !node.isSet || ((isList(node.value) || isMap(node.value)) && !isFlow(node));
+  if (node.doc.origin !== 'template' || !isOpen) return false;
+  const { text } = node.file;
+  const column = columnOfEntry(node);
+  const isInside = (line: string): boolean =>
+    indentOf(line) > column ||
+    (typeof node.step === 'string' &&
+      line.startsWith('-', column) &&
+      indentOf(line) === column &&
+      !line.startsWith('---'));
+  for (const [line] of text
+    .slice(nextLineStart(text, node.span('entry').end))
+    .matchAll(/^[ \t]*[^\s#].*/gm)) {
+    if (!/^\s*\{[{%]/.test(line)) return isInside(line);
+    const printsAt = Number(/indent (\d+)/.exec(line)?.[1] ?? Infinity);
+    if (line.search(CONTROL_ACTION) < 0 && printsAt >= column + Number(!isList(node.value))) return true;
+  }
+  return false;
 }
 
 export function columnOfEntry(node: Node): number {

@@ -14,13 +14,19 @@ import {
 import {
   afterIndicator,
   columnOfEntry,
+  continuesInTemplate,
   holdsAction,
   indentationAt,
   insertion,
   isBalanced,
   isFlow,
+  isInFlow,
+  isInJson,
+  lineBreakOf,
+  linesBelow,
+  textOf,
+  type Change,
 } from './place';
-import { isInFlow, isInJson, lineBreakOf, linesBelow, textOf, type Change } from './place';
 
 /** A string in the quotes of the text that it replaces or stands beside. */
 export function quotedLike(model: string, text: string, inFlow: boolean): string {
@@ -31,7 +37,7 @@ export function quotedLike(model: string, text: string, inFlow: boolean): string
 
 export function replaceValue(node: Node, value: Json): Change[] | undefined {
   const region = { start: afterIndicator(node), end: node.span('entry').end };
-  if (isUnknown(node.value) || holdsAction(node, region)) return undefined;
+  if (isUnknown(node.value) || holdsAction(node, region) || continuesInTemplate(node)) return undefined;
   const isBlank = textOf(node, region).trim() === '';
   const old = isBlank ? '' : textOf(node);
   const wasBlock = ((isList(node.value) || isMap(node.value)) && !isFlow(node)) || /^[|>]/.test(old);
@@ -78,7 +84,8 @@ export function wrapInList(node: Node): Change[] | undefined {
   const { text } = node.file;
   const span = node.span();
   const old = textOf(node);
-  if (!node.isSet || !node.parent || !isBalanced(node.doc, node.span('entry'))) return undefined;
+  if (!node.isSet || !node.parent || continuesInTemplate(node) || !isBalanced(node.doc, node.span('entry')))
+    return undefined;
   const isBlock = (isList(node.value) || isMap(node.value)) && !isFlow(node);
   const fitsFlow = isFlow(node) || /^["']/.test(old) || !/^[|>]|[,[\]{}?:\n]/.test(old);
   if (isInFlow(node) || (!isBlock && fitsFlow)) return [insertion(span.start, '['), insertion(span.end, ']')];

@@ -1,4 +1,4 @@
-import { isList, isMap, toJson, type Value } from '../../model/value';
+import { isList, isMap, toJson, type Json, type Value } from '../../model/value';
 import { blockLines } from '../write';
 
 const LONGEST_RESULT = 1_000_000;
@@ -55,9 +55,9 @@ export function compute(name: string, args: readonly Value[]): Value | undefined
       if (typeof first !== 'number' || typeof second !== 'number') return undefined;
       return name === 'gt' ? first > second : first < second;
     case 'toYaml':
-      return blockLines(toJson(first), { step: 2, dash: 0 }).join('\n');
+      return blockLines(sorted(first), { step: 2, dash: 0 }).join('\n');
     case 'toJson':
-      return JSON.stringify(first);
+      return JSON.stringify(sorted(first));
     case 'join':
       return typeof first === 'string' && isList(second) && second.every((item) => typeof item === 'string')
         ? second.join(first)
@@ -65,6 +65,17 @@ export function compute(name: string, args: readonly Value[]): Value | undefined
     default:
       return computeOnString(name, args);
   }
+}
+
+/** Go prints a map's keys in order. */
+function sorted(value: Value): Json {
+  if (isList(value)) return value.map(sorted);
+  if (!isMap(value)) return toJson(value);
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort()
+      .map((key) => [key, sorted(value[key] ?? null)]),
+  );
 }
 
 function computeOnString(name: string, args: readonly Value[]): Value | undefined {

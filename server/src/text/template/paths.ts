@@ -17,10 +17,15 @@ export interface Paths {
 export function pathsThrough(template: Template, chart: ChartContext | undefined): Paths {
   const taken = new Set<number>();
   const idOf = ({ action }: Block, side: boolean): number => action.start * 2 + Number(side);
+  const novelty = (block: Block, side: boolean): number => {
+    if (!taken.has(idOf(block, side))) return 2;
+    const inner = (side ? block.body : block.otherwise).filter((piece) => piece.type === 'block');
+    return Number(inner.some((each) => novelty(each, true) + novelty(each, false) > 0));
+  };
   const explore = (context: ChartContext | undefined, needsFirst: boolean): Rendering[] => {
     const waiting = new Map<number, Choices>([[-1, new Choices()]]);
     const guide: Guide = {
-      isNew: (block, side) => !taken.has(idOf(block, side)),
+      prefers: (block) => novelty(block, true) >= novelty(block, false),
       took: (block, side) => void taken.add(idOf(block, side)),
       passed: (block, side, choices) => void waiting.set(idOf(block, side), choices),
     };

@@ -20,7 +20,7 @@ export interface Template {
 
 /** Steers paths to the branches that none has taken yet. */
 export interface Guide {
-  isNew(block: Block, side: boolean): boolean;
+  prefers(block: Block): boolean;
   took(block: Block, side: boolean): void;
   passed(block: Block, side: boolean, choices: Choices): void;
 }
@@ -141,7 +141,7 @@ export class Rendering {
   private decide(block: Block, condition: Term, follow: (side: boolean) => void): void {
     const before = this.choices;
     const forced = this.forcedSide(block);
-    const preferred = forced ?? (this.guide.isNew(block, true) || !this.guide.isNew(block, false));
+    const preferred = forced ?? this.guide.prefers(block);
     const [chosen, other] = [before.assuming(condition, preferred), before.assuming(condition, !preferred)];
     const side = forced ?? (chosen ? preferred : !preferred);
     if (forced === undefined && chosen && other) this.guide.passed(block, !side, other);
