@@ -103,6 +103,28 @@ it('answers resource.Get from the workspace, and otherwise names what is missing
   ).toBe('admitted');
 });
 
+it('takes a library that it lacks for unknown, and not for an error', () => {
+  expect(verdict(policy('yaml.parse(object.kind).a == 1'))).toBe('unknown');
+});
+
+it('admits a compliant object however many exceptions depend on the sender', () => {
+  const many = Array.from({ length: 9 }, (_, at) =>
+    exception([`request.userInfo.username == 'u${at}'`], { name: `e${at}` }),
+  );
+  expect(verdict(policy('1 == 1'), ...many)).toBe('admitted');
+});
+
+it('doubts only the container that an uncertain exception may excuse', () => {
+  const { admissions } = run(
+    policy(READS_IMAGES),
+    exception(["request.userInfo.username == 'a'"], { more: "images: ['agent:1']" }),
+  );
+  expect(admissions[0].violations.map(({ container, status }) => `${container} ${status}`)).toEqual([
+    'agent unknown',
+    'debug blocked',
+  ]);
+});
+
 it('reads whole numbers as ints in a cluster', () => {
   expect(verdict(policy('object.spec.terminationGracePeriodSeconds + 1 == 31'))).toBe('admitted');
 });

@@ -1,6 +1,13 @@
 import type { Scope } from '../../../expr/cel/evaluate';
 import { runProgram } from '../../../expr/cel/program';
-import { CelError, fromValue, type CelValue, type Conversion, type Result } from '../../../expr/cel/values';
+import {
+  CelError,
+  fromValue,
+  unsupported,
+  type CelValue,
+  type Conversion,
+  type Result,
+} from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
 import { apiVersionOf } from '../../../model/resource';
 import { display, isUnknown, Unknown } from '../../../model/unknown';
@@ -66,6 +73,7 @@ function sharedValues(): Map<string, Result | undefined> {
 function valueOf(name: string, request: Request, cluster: Cluster): Value | undefined {
   if (name === 'object') return request.object;
   if (name === 'oldObject') return {};
+  if (name === 'yaml' || name === 'json') return unsupported(`the ${name} library`);
   if (name === 'request') return admissionRequest(request, cluster);
   if (name === 'namespaceObject') return namespaceObject(request, cluster);
   return Object.hasOwn(OUTSIDE, name) ? new Unknown(`it depends on ${OUTSIDE[name]}`) : undefined;

@@ -85,7 +85,7 @@ export function rule(
   return { ...ruling, waived };
 }
 
-function isCleared({ source, container }: Breach, { breaches }: Ruling): boolean {
+export function isCleared({ source, container }: Breach, { breaches }: Ruling): boolean {
   return !breaches.some(
     (left) => left.source === source && (left.container === undefined || left.container === container),
   );

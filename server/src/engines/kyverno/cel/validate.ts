@@ -10,7 +10,7 @@ import { applicability } from './constraints';
 import { isBroken } from './exceptions';
 import { exceptionsOf, meetingsOf, type Meeting } from './meetings';
 import { celPolicies, type CelPolicy } from './policies';
-import { rule, type Hearing, type Ruling } from './ruling';
+import { isCleared, rule, type Hearing, type Ruling } from './ruling';
 import type { Breach } from './validations';
 
 /** Past this many combinations of uncertain exceptions, the result is unknown. */
@@ -48,7 +48,8 @@ export function decide(policy: CelPolicy, request: Request, cluster: Cluster): D
   const meetings = meetingsOf(policy, request, cluster);
   const ruling = settle({ policy, request, cluster, body: policy.bodies.get(rewrite) }, meetings);
   const denies = and(applies, canDeny(policy, cluster));
-  const doubt = cluster.deriveFor(compileDoubt, policy) ?? (isUnknown(denies) ? denies.reason : undefined);
+  const hole = [denies, ruling.result === 'error' && policy.spec.at('failurePolicy').value].find(isUnknown);
+  const doubt = cluster.deriveFor(compileDoubt, policy) ?? hole?.reason;
   const violation = (
     { container, field, value, path, reason, source }: Breach,
     status: Violation['status'],
@@ -102,7 +103,11 @@ function compileDoubt(cluster: Cluster, policy: CelPolicy): string | undefined {
 /** Tries each way that the uncertain exceptions can turn out. The verdict stands only if all agree. */
 function settle(hearing: Hearing, meetings: readonly Meeting[]): Ruling {
   let ways: Meeting[][] = [[]];
-  for (const meeting of meetings) {
+  // Full exceptions that may match all have the same effect, so one stands for them all.
+  const [, ...repeats] = meetings.filter(
+    ({ exception, possible }) => exception.isFull === true && possible.length === 2 && possible[1] === true,
+  );
+  for (const meeting of meetings.filter((each) => !repeats.includes(each))) {
     const results = ways.length * meeting.possible.length > MOST_COMBINATIONS ? [] : meeting.possible;
     ways = ways.flatMap((way) => results.map((result) => [...way, { ...meeting, result }]));
   }
@@ -111,12 +116,19 @@ function settle(hearing: Hearing, meetings: readonly Meeting[]): Ruling {
   const uncertain = meetings.find(({ result }) => isUnknown(result));
   if (!uncertain || !isUnknown(uncertain.result)) return least;
   const agree = (test: (ruling: Ruling) => boolean): boolean => rulings.length > 0 && rulings.every(test);
-  if (
-    agree(({ breaches }) => breaches.length === 0) ||
-    agree(({ result }) => result === 'fail' || result === 'error')
-  )
-    return least;
+  if (agree(({ breaches }) => breaches.length === 0)) return least;
   const reason = `${uncertain.result.reason}, for exception ${display(uncertain.exception.name)}`;
+  if (agree(({ result }) => result === 'fail' || result === 'error')) {
+    const mayBeWaived = (breach: Breach): boolean =>
+      rulings.some((ruling) => ruling.result === 'fail' && isCleared(breach, ruling));
+    if (least.breaches.every(mayBeWaived)) return least;
+    return {
+      ...least,
+      breaches: least.breaches.map((breach) =>
+        mayBeWaived(breach) ? { ...breach, result: 'unknown', reason } : breach,
+      ),
+    };
+  }
   const breaches =
     least.breaches.length > 0 ? least.breaches : [{ source: uncertain.exception.spec.at('matchConditions') }];
   return {

@@ -19,6 +19,9 @@ function textTest(about: string, name: 'startsWith' | 'endsWith' | 'includes'): 
     if (isUnknown(part)) return part.opaque;
     if (!isUnknown(text)) return text[name](part);
     if (!text.shape) return text.opaque;
+    // The known start of a name settles most tests, and needs no automaton.
+    if (name === 'startsWith' && text.prefix.startsWith(part)) return true;
+    if (name === 'startsWith' && !part.startsWith(text.prefix)) return false;
     return testShape(
       `${name === 'startsWith' ? '^' : ''}${escapeRegex(part)}${name === 'endsWith' ? '$' : ''}`,
       text,
