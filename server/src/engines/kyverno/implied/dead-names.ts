@@ -24,7 +24,9 @@ export function deadNames({ match }: LegacyException): DeadName[] {
       const { kinds, namespaces } = filter;
       const isForPods =
         kinds.length > 0 &&
-        kinds.every((kind) => typeof kind === 'string' && podOwner(parseKindSelector(kind).kind));
+        kinds.every(
+          (kind) => typeof kind === 'string' && podOwner(parseKindSelector(kind).kind) !== undefined,
+        );
       return [...namespaces, ...(isForPods ? patternsOf(filter) : [])];
     })
     .flatMap((node) => {

@@ -20,7 +20,9 @@ export function missingKinds(exception: LegacyException, cluster: Cluster): Miss
   const isLeftOut = (created: PodOwner, controller: PodOwner): boolean =>
     !mayMatch(exception, created) &&
     rules.some(
-      (rule) => rule.nameFor(controller) && rule.nameFor(created) && !isCoveredElsewhere(rule, created),
+      (rule) =>
+        [controller, created].every((kind) => rule.nameFor(kind) !== undefined) &&
+        !isCoveredElsewhere(rule, created),
     );
   const isCoveredElsewhere = (rule: NamedRule, created: PodOwner): boolean =>
     overlappingExceptions(exception, cluster).some(

@@ -34,7 +34,9 @@ export function patternsOf(filter: Filter): Node[] {
 
 /** `names` and the older `name` must both match. */
 function patternLists({ names, resources }: Filter): (readonly Node[])[] {
-  return [names, [resources.at('name')].filter(({ text }) => text)].filter((list) => list.length > 0);
+  return [names, [resources.at('name')].filter(({ text }) => text !== undefined && text !== '')].filter(
+    (list) => list.length > 0,
+  );
 }
 
 export function admitsRequest(filter: Filter, { kind }: Named): boolean {

@@ -32,7 +32,7 @@ export interface MissingRuleName {
 /** Read it through `cluster.deriveFor`. */
 export function namedRules(cluster: Cluster, exception: LegacyException): NamedRule[] {
   const listsPod = listedKinds(exception.match).some(({ kind }) => kind === 'Pod');
-  const named = exception.targets.filter(({ policyName }) => policyName.text);
+  const named = exception.targets.filter(({ policyName }) => policyName.text !== undefined);
   return [...groupBy(named, ({ policyName }) => display(policyName.text ?? '')).values()].flatMap(
     (targets) => {
       const [target] = targets;

@@ -3,7 +3,6 @@ import { lackedBy } from '../../../engines/kyverno/admission/releases';
 import { kyvernoVersion } from '../../../engines/kyverno/installation';
 import type { Cluster } from '../../../model/cluster';
 import type { Fix } from '../../../model/finding';
-import type { Node } from '../../../model/node';
 import { atLeast } from '../../../model/version';
 import type { Rule, Report } from '../../rule';
 import { lackReport } from './releases';

@@ -15,9 +15,10 @@ export const exceptionNotRead: Rule = {
       const { exceptionsEnabled, exceptionNamespace } = installationOf(cluster);
       const { source } = exceptionsEnabled.value ? (exceptionNamespace ?? {}) : exceptionsEnabled;
       const watched = exceptionsEnabled.value ? exceptionNamespace?.value : undefined;
-      const advice = watched
-        ? `Move it to ${display(watched)}.`
-        : 'Set features.policyExceptions.enabled and .namespace in the Kyverno chart.';
+      const advice =
+        watched !== undefined && watched !== ''
+          ? `Move it to ${display(watched)}.`
+          : 'Set features.policyExceptions.enabled and .namespace in the Kyverno chart.';
       const setIn = source ? ` (${source.file.path.split('/').at(-1)})` : '';
       yield {
         at: step.node,
