@@ -21,6 +21,9 @@ describe("Kyverno's JMESPath", () => {
     [String.raw`'a\\b\'c'`, String.raw`a\\b'c`],
     ["'`'", '`'],
     ["add('1Gi', '512Mi')", '1536Mi'],
+    ["divide('0.5', `3`)", '100m'],
+    ["divide('1', `0.3`)", '3300m'],
+    ["compare('a', 'b') == `-1`", false],
     ["divide('1h', `4`)", '15m0s'],
     ["replace('a-b-c', '-', '+', `1`)", 'a+b-c'],
     ["parse_yaml('a: yes').a", true],
@@ -29,8 +32,9 @@ describe("Kyverno's JMESPath", () => {
     ['a.b || hole', 1],
   ])('%s', (text, expected) => expect(run(text)).toEqual(expected));
 
-  it.each(['a.c', 'toString', 'length(a.c)', 'lower(a)', 'constructor(a)', "add('1Gi', `1`)"])('%s is an error', (text) =>
-    expect(() => run(text)).toThrow(),
+  it.each(['a.c', 'toString', 'length(a.c)', 'lower(a)', 'constructor(a)', "add('1Gi', `1`)"])(
+    '%s is an error',
+    (text) => expect(() => run(text)).toThrow(),
   );
 
   it.each([
@@ -53,21 +57,32 @@ describe("Kyverno's JMESPath", () => {
     ['f(a, b', 5],
     ['a == `b`', 5],
     ['a..b', 2],
-  ])('%s has a syntax error at %i', (text, start) => expect(parseExpression(text)).toMatchObject({ start, problem: expect.any(String) }));
+  ])('%s has a syntax error at %i', (text, start) =>
+    expect(parseExpression(text)).toMatchObject({ start, problem: expect.any(String) }),
+  );
 });
 
 describe('quantities and durations', () => {
-  it.each([['0.5', '500m'], ['1.5Gi', '1536Mi'], ['1000k', '1M'], ['12e3', '12e3'], ['0.1n', '1n'], ['-1024Ki', '-1Mi']])(
-    'prints %s as %s',
-    (text, canonical) => expect(formatQuantity(parseQuantity(text)!)).toBe(canonical),
-  );
+  it.each([
+    ['0.5', '500m'],
+    ['1.5Gi', '1536Mi'],
+    ['1000k', '1M'],
+    ['12e3', '12e3'],
+    ['0.1n', '1n'],
+    ['-1024Ki', '-1Mi'],
+  ])('prints %s as %s', (text, canonical) => expect(formatQuantity(parseQuantity(text)!)).toBe(canonical));
 
-  it.each([['90m', '1h30m0s'], ['-1.5s', '-1.5s'], ['1500us', '1.5ms'], ['0', '0s']])('prints %s as %s', (text, canonical) =>
-    expect(formatDuration(parseDuration(text)!)).toBe(canonical),
-  );
+  it.each([
+    ['90m', '1h30m0s'],
+    ['-1.5s', '-1.5s'],
+    ['1500us', '1.5ms'],
+    ['0', '0s'],
+  ])('prints %s as %s', (text, canonical) => expect(formatDuration(parseDuration(text)!)).toBe(canonical));
 
   it('refuses what Go refuses', () => {
     expect(['', '1K', '1 Gi', '1gi'].map(parseQuantity).filter(Boolean)).toEqual([]);
-    expect(['', '1', '1d', 's', '1h ', '9999999h'].map(parseDuration).filter((nanos) => nanos !== undefined)).toEqual([]);
+    expect(
+      ['', '1', '1d', 's', '1h ', '9999999h'].map(parseDuration).filter((nanos) => nanos !== undefined),
+    ).toEqual([]);
   });
 });

@@ -61,6 +61,8 @@ class Evaluation {
       case 'NotExpression':
         return answer(not(isTruthy(this.lenient(node.child, value))));
       case 'Comparator':
+        if (givesInteger(node.left) !== givesInteger(node.right))
+          return node.name === 'NE' || (node.name === 'EQ' ? false : null);
         return compare(node.name, this.lenient(node.left, value), this.lenient(node.right, value));
       case 'Index':
         return onList(value, (list) => elementAt(list, node.value));
@@ -142,7 +144,9 @@ class Evaluation {
   private projectValues(map: Value, right: Expression): Value {
     if (!isMap(map)) return isUnknown(map) ? map.opaque : null;
     const more = map[MORE_KEYS];
-    return this.project([...Object.values(map), ...(more ? [more.asItems] : [])], right);
+    // Kyverno's fork puts a null for each entry before the values, which shows if a function is applied to them.
+    const values = Object.values(map);
+    return this.project([...values.map(() => null), ...values, ...(more ? [more.asItems] : [])], right);
   }
 
   private call(node: Of<'Function'>, value: Value): Value {
@@ -159,6 +163,11 @@ class Evaluation {
     this.steps += steps;
     if (this.steps > MOST_STEPS) throw new LimitReached();
   }
+}
+
+/** `compare()` gives a Go integer, which is unlike every number of JMESPath. */
+function givesInteger(node: Expression): boolean {
+  return node.type === 'Function' && node.name === 'compare';
 }
 
 function onList(value: Value, use: (list: readonly Value[]) => Value): Value {

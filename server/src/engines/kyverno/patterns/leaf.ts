@@ -1,9 +1,9 @@
 import { parseDuration } from '../../../expr/duration';
 import { isStringHole, parseNumber } from '../../../expr/jmespath/values';
 import { compareQuantities, parseQuantity } from '../../../expr/quantity';
-import { matchWildcard } from '../../../expr/wildcard';
+import { matchWildcard, wildcardMatches } from '../../../expr/wildcard';
 import { and, every, not, or, some, type Truth } from '../../../model/truth';
-import { isUnknown, shapeOf, type Unknown } from '../../../model/unknown';
+import { isUnknown, shapeOf, Unknown } from '../../../model/unknown';
 import type { Value } from '../../../model/value';
 
 export type Leaf = null | boolean | number | string;
@@ -14,8 +14,12 @@ const RANGE = /^([-|+]?\d+(?:\.\d+)?[A-Za-z]*)(!?)-([-|+]?\d+(?:\.\d+)?[A-Za-z]*
 /** Whether a value satisfies a scalar of a pattern: `">0"`, `"a* | b*"`, `"1-10"`, `false`. */
 export function matchesLeaf(value: Value, pattern: Leaf): Truth {
   if (typeof pattern === 'string') {
-    const trimmed = (text: string, separator: string): string[] => text.split(separator).map((part) => part.replace(/^ +| +$/g, ''));
-    return value === pattern || some(trimmed(pattern, '|'), (option) => every(trimmed(option, '&'), (term) => matchesTerm(value, term)));
+    const trimmed = (text: string, separator: string): string[] =>
+      text.split(separator).map((part) => part.replace(/^ +| +$/g, ''));
+    return (
+      value === pattern ||
+      some(trimmed(pattern, '|'), (option) => every(trimmed(option, '&'), (term) => matchesTerm(value, term)))
+    );
   }
   if (isUnknown(value)) return typeof pattern === 'boolean' && isStringHole(value) ? false : value;
   if (pattern === null) return value === null || value === false || value === 0 || value === '';
@@ -28,12 +32,20 @@ export function isRange(pattern: string): boolean {
 
 /** `order` is negative, zero or positive, as the value is below, at or above the operand. */
 export function relates(order: number, relation: Relation): boolean {
-  return { '': order === 0, '!': order !== 0, '>': order > 0, '>=': order >= 0, '<': order < 0, '<=': order <= 0 }[relation];
+  return {
+    '': order === 0,
+    '!': order !== 0,
+    '>': order > 0,
+    '>=': order >= 0,
+    '<': order < 0,
+    '<=': order <= 0,
+  }[relation];
 }
 
 /** Whether what is written of a hole rules out a quantity and a duration. */
 export function isWordy(hole: Unknown): boolean {
-  const ruledOut = (part: unknown): boolean => typeof part === 'string' && /[^\d+.\-numkKMGTPEiehsµ]/.test(part);
+  const ruledOut = (part: unknown): boolean =>
+    typeof part === 'string' && /[^\d+.\-numkKMGTPEiehsµ]/.test(part);
   return /^([A-Za-z]{3}|[A-Za-z]{2}-|[A-DF-Za-df-z]-)/.test(hole.prefix) || shapeOf(hole).some(ruledOut);
 }
 
@@ -57,10 +69,27 @@ function compare(value: Value, relation: Relation, operand: string): Truth {
   } else if (value === null || typeof value === 'string' || typeof value === 'number') {
     const text = String(value ?? 0);
     const [ownDuration, ownQuantity] = [parseDuration(text), parseQuantity(text)];
-    if (duration !== undefined && ownDuration !== undefined) return relates(Number(ownDuration - duration), relation);
+    if (duration !== undefined && ownDuration !== undefined)
+      return relates(Number(ownDuration - duration), relation);
     if (quantity && ownQuantity) return relates(compareQuantities(ownQuantity, quantity), relation);
   }
   if ((relation !== '' && relation !== '!') || (typeof value === 'object' && !isUnknown(value))) return false;
-  const matched = matchWildcard(operand, isUnknown(value) ? value : String(value));
+  const matched =
+    typeof value === 'number'
+      ? matchesNumber(operand, value)
+      : matchWildcard(operand, isUnknown(value) ? value : String(value));
   return relation === '!' ? not(matched) : matched;
+}
+
+/** Go prints a float as `8E+01` and an integer as `80`, and which it holds depends on the number's way there. */
+function matchesNumber(pattern: string, number: number): Truth {
+  const asFloat = wildcardMatches(
+    pattern,
+    number
+      .toExponential()
+      .replace(/e([+-])(\d)$/, (_, sign: string, digit: string) => `e${sign}0${digit}`)
+      .toUpperCase(),
+  );
+  if (!Number.isInteger(number) || asFloat === wildcardMatches(pattern, String(number))) return asFloat;
+  return new Unknown(`Kyverno may match "${pattern}" against ${number} in its exponent form`, 'unsupported');
 }

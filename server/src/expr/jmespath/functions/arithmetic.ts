@@ -19,8 +19,8 @@ export function arithmeticFunctions(): FunctionTable {
     ceil: takes(['number'], Math.ceil),
     floor: takes(['number'], Math.floor),
     avg: takes(['list'], (list) =>
-      list.every((item) => typeof item === 'number') && list.length > 0
-        ? list.reduce((total, item) => total + item) / list.length
+      list.every((item) => typeof item === 'number')
+        ? list.reduce((total, item) => total + item, 0) / list.length
         : fail('avg() needs numbers'),
     ),
     round: takes(['number', 'number'], (number, places) =>
@@ -36,7 +36,9 @@ export function arithmeticFunctions(): FunctionTable {
     add: binary((a, b) => add(a, b, 1)),
     subtract: binary((a, b) => add(a, b, -1)),
     multiply: binary(multiply),
-    divide: binary(divide),
+    divide: takes(['any', 'any'], (a, b) =>
+      divide(operandOf(a), operandOf(b), Math.max(placesOf(a), placesOf(b))),
+    ),
     modulo: binary(modulo),
   };
 }
@@ -76,15 +78,21 @@ function multiply(a: Operand, b: Operand): Value {
   return printed((a.nanos * nanosOf(b)) / NANOS_PER_UNIT, a);
 }
 
-function divide(a: Operand, b: Operand): Value {
+/** The decimal places that a quantity or number is written with, which a quotient is cut to. */
+function placesOf(value: Value): number {
+  const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+  const [, fraction = '', suffix = ''] = /(?:\.(\d*))?([A-Za-z]*)$/.exec(text) ?? [];
+  if (suffix.endsWith('i')) return fraction ? 9 : 0;
+  const shift = suffix ? 9 - 3 * 'num kMGTPE'.indexOf(suffix) : 0;
+  return Math.max(0, Math.min(9, fraction.length + shift));
+}
+
+function divide(a: Operand, b: Operand, places: number): Value {
   if (typeof b === 'number' ? b === 0 : b.nanos === 0n) return fail('it divides by zero');
   if (typeof b !== 'number') return Number(alike(a, b)[0].nanos) / Number(b.nanos);
   if (typeof a === 'number') return a / b;
   const quotient = (a.nanos * NANOS_PER_UNIT) / nanosOf(b);
-  // A quantity is cut to the precision of its operands.
-  const precision = (nanos: bigint): bigint =>
-    [NANOS_PER_UNIT, 1_000_000n, 1000n].find((unit) => nanos % unit === 0n) ?? 1n;
-  const unit = a.format ? precision(a.nanos) : 1n;
+  const unit = a.format ? 10n ** BigInt(9 - places) : 1n;
   return printed(quotient - (quotient % unit), a);
 }
 
