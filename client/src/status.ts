@@ -20,16 +20,11 @@ export class StatusItem implements Disposable {
   }
 
   async showAssumptions(): Promise<void> {
-    const items = (this.status?.assumptions ?? []).map(({ text, setting }) => ({
-      label: text,
-      detail: setting && `Change it with ${setting}`,
-      setting,
-    }));
-    const picked = await window.showQuickPick(items, {
-      title: 'What the verdicts in this file take for granted',
-      placeHolder: items.length > 0 ? 'Pick one to open the settings' : 'Nothing is assumed',
-    });
-    if (picked) await commands.executeCommand('workbench.action.openSettings', `${SETTINGS_SECTION}.`);
+    const lines = (this.status?.assumptions ?? []).map((text) => `• ${text}`);
+    const detail = lines.join('\n\n') || 'Nothing: no policy engine judges this file.';
+    const title = 'What the verdicts in this file take for granted';
+    const chosen = await window.showInformationMessage(title, { modal: true, detail }, 'Open Settings');
+    if (chosen) await commands.executeCommand('workbench.action.openSettings', `${SETTINGS_SECTION}.`);
   }
 
   private async update(): Promise<void> {
@@ -50,7 +45,7 @@ export class StatusItem implements Disposable {
     item.detail = status.cluster && `cluster ${status.cluster}`;
     item.command = {
       title: `Assumptions (${status.assumptions.length})`,
-      tooltip: status.assumptions.map(({ text }) => text).join('\n'),
+      tooltip: status.assumptions.join('\n'),
       command: 'carveout.showAssumptions',
     };
   }

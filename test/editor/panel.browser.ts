@@ -64,7 +64,7 @@ describe.skipIf(!havePrograms('The coverage view', 'code-server', 'chromium'))('
 
   it('works by keyboard, and jumps to the source without losing its place', async () => {
     const { page } = workbench;
-    await panel(page).locator('main summary').click({ clickCount: 2 });
+    await panel(page).locator('main summary').dblclick();
     for (const key of ['Tab', 'ArrowRight']) await page.keyboard.press(key);
     await textOf('.why').toContain('Waived by agent');
     await page.keyboard.press('Enter');
@@ -96,7 +96,7 @@ describe.skipIf(!havePrograms('The coverage view', 'code-server', 'chromium'))('
 
   it('shows the assumptions', async () => {
     await runCommand(workbench.page, 'Carveout: Show Assumptions');
-    await expect.poll(() => workbench.page.locator('.quick-input-list').innerText()).toContain('1.17');
+    await expect.poll(() => workbench.page.locator('.monaco-dialog-box').innerText()).toContain('1.17');
   });
 
   it('lists 200 workloads, the denied first, as their files appear', async () => {

@@ -1,5 +1,6 @@
 /** Runs inside VS Code's extension host, against the installed package. */
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
@@ -120,6 +121,20 @@ const TESTS: Record<string, () => Promise<unknown>> = {
     await replace(document, 'ruleNames', 'rulenames');
     await eventually('a finding', () => problemsOf(document).length > 0);
   },
+  ...(process.platform !== 'win32' && {
+    async 'a killed server comes back, and leaves nothing stale'() {
+      const document = await open('kyverno/exception.yaml');
+      const children = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,pid=,args='], { encoding: 'utf8' });
+      const [, server] = new RegExp(`^ *${process.pid} +(\\d+) .*carveout.*dist/server\\.js`, 'm').exec(
+        children,
+      )!;
+      process.kill(Number(server), 'SIGKILL');
+      await replace(document, 'rulenames', 'ruleNames');
+      await eventually('the finding to go', () => problemsOf(document).length === 0);
+      await replace(document, 'ruleNames', 'rulenames');
+      await eventually('a finding', () => problemsOf(document).length > 0);
+    },
+  }),
 };
 
 export async function run() {

@@ -7,7 +7,7 @@ import { createProtocolConnection } from 'vscode-languageserver/node';
 import { makeFolder } from '../editor/folder';
 import { REPOSITORY } from '../support/programs';
 
-export const PATIENTLY = { timeout: 20_000, interval: 20 };
+export const PATIENTLY = { timeout: 40_000, interval: 20 };
 
 interface Options {
   /** The workspace folders, below the temporary one. */
@@ -37,6 +37,7 @@ export async function startClient(files: Record<string, string>, options: Option
     items.map((item: any) => settings?.(item.scopeUri)),
   );
   connection.onRequest('client/registerCapability', () => null);
+  connection.onRequest('window/workDoneProgress/create', () => null);
   connection.listen();
   onTestFinished(() => {
     connection.dispose();

@@ -11,7 +11,7 @@ import type {
 import { html, type Html } from './html';
 import { ANSWER_STATES, STATES, VERDICT_STATES } from './states';
 
-/** With more workloads than this, each starts folded and the list scrolls. */
+/** Of more workloads than this, only the first few that need attention start unfolded. */
 const UNFOLDED = 3;
 
 const COVERED: Readonly<Record<Answer, string>> = {
@@ -25,7 +25,7 @@ export function regionsOf(view: CoverageView | undefined, other: string | undefi
   const regions = view
     ? {
         heading: heading(view),
-        workloads: html`${view.workloads.map((entry, index) => workload(entry, index < UNFOLDED))}`,
+        workloads: workloads(view.workloads),
         other: options(view, other),
         walk: html`${view.walk && walk(view.walk)}`,
         trial: trial(view.trial),
@@ -55,6 +55,14 @@ function heading(view: CoverageView): Html {
   return html`<h1>${link(view)}</h1>
     <p class="summary">${view.summary}</p>
     <p class="quiet">${view.reach}</p>`;
+}
+
+function workloads(views: readonly WorkloadView[]): Html {
+  const unfolded =
+    views.length > UNFOLDED
+      ? views.slice(0, UNFOLDED).filter(({ verdict }) => verdict !== 'admitted')
+      : views;
+  return html`${views.map((view) => workload(view, unfolded.includes(view)))}`;
 }
 
 function workload(view: WorkloadView, unfolded: boolean): Html {
@@ -117,7 +125,8 @@ function walk({ steps, conclusion }: WalkView): Html {
 
 function trial(result: CoverageView['trial']): Html {
   if (!result) return html``;
-  return html`<p>${badge(ANSWER_STATES[result.covered], COVERED[result.covered])} ${result.text}</p>`;
+  return html`<p>${badge(ANSWER_STATES[result.covered], COVERED[result.covered])}</p>
+    <p class="quiet">${result.text}</p>`;
 }
 
 function assumptions(texts: readonly string[]): Html {

@@ -5,7 +5,7 @@ import { rootsOf } from '../workspace/roots';
 import { PROVIDERS } from '.';
 import { insertionOf, type Insertion } from './insertion';
 import type { Completion, CursorContext, FileContext } from './provider';
-import { schemaOf } from './schemas';
+import { schemaFeatures, schemaOf } from './schemas';
 import { explainName } from './topics';
 
 export interface Proposal extends Completion, Insertion {
@@ -24,7 +24,12 @@ export function completionsAt(context: FileContext, offset: number): Proposal[] 
 function propose(context: FileContext, cursor: Cursor, offset: number): Proposal[] {
   return questionsOf(context, cursor).flatMap((question) => {
     const { part, node } = question;
-    const all = PROVIDERS.flatMap((provider) => [...(provider.complete?.(question) ?? [])]);
+    const own = PROVIDERS.filter((provider) => provider !== schemaFeatures).flatMap((provider) => [
+      ...(provider.complete?.(question) ?? []),
+    ]);
+    // A provider that offers values knows which of the schema's fit here.
+    const all =
+      part === 'value' && own.length > 0 ? own : [...own, ...(schemaFeatures.complete?.(question) ?? [])];
     return uniqueBy(all, ({ label }) => label).map((completion) => {
       const { label, documentation, replaces } = completion;
       const keySchema = part === 'key' && node.parent ? schemaOf(question, node.parent.at(label)) : undefined;

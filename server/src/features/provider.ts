@@ -55,7 +55,7 @@ export interface Lens {
 
 /** A part of the editor's behaviour. Each method returns nothing where the cursor is none of its business. */
 export interface Provider {
-  /** Best first. Of two with one label, the earlier provider's wins; schemas come last. */
+  /** Best first. Of two with one label, the earlier provider's wins. Values displace the schema's. */
   complete?(context: CursorContext): Iterable<Completion>;
   /** The sections of all providers are shown together. */
   hover?(context: CursorContext): Markdown | undefined;

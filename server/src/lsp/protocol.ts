@@ -24,7 +24,7 @@ export interface Status {
   readonly engines: readonly string[];
   /** Set where the configuration names several. */
   readonly cluster?: string;
-  readonly assumptions: readonly { readonly text: string; readonly setting?: string }[];
+  readonly assumptions: readonly string[];
 }
 
 export interface Requests {

@@ -1,5 +1,5 @@
 import { MessageType, ShowMessageNotification, type ServerCapabilities } from 'vscode-languageserver';
-import { assumptionsOf } from '../analysis/assumptions';
+import { assumptionsOf, describeAssumption } from '../analysis/assumptions';
 import { activeEngines, ENGINES } from '../engines';
 import { coverageAt } from '../features/coverage/panel';
 import { subjectAt, workloadsIn } from '../features/coverage/subjects';
@@ -75,7 +75,7 @@ function statusOf(context: FileContext): Status | undefined {
   return {
     engines,
     cluster: snapshot.clusters.length > 1 ? cluster.name : undefined,
-    assumptions: assumptionsOf(cluster),
+    assumptions: assumptionsOf(cluster).map(describeAssumption),
   };
 }
 

@@ -63,7 +63,7 @@ function isOnHeading(exception: Exception, node: Node): boolean {
   );
 }
 
-export function describeException(context: FileContext, exception: Exception): Markdown {
+function describeException(context: FileContext, exception: Exception): Markdown {
   const coverages = coveragesOf(context, exception);
   const hidden = coverages.length - WORKLOADS_IN_HOVER;
   return paragraphs(

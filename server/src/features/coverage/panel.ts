@@ -1,4 +1,4 @@
-import { assumptionsOf } from '../../analysis/assumptions';
+import { assumptionsOf, describeAssumption } from '../../analysis/assumptions';
 import { coverageOfPair } from '../../analysis/coverage';
 import { judgedWorkloads, simulate } from '../../analysis/simulate';
 import { engineOf, readExceptions } from '../../engines';
@@ -33,7 +33,7 @@ export function coverageAt(
   return {
     ...view,
     place: placeOf(subject.node),
-    assumptions: assumptionsOf(context.cluster).map(({ text }) => text),
+    assumptions: assumptionsOf(context.cluster).map(describeAssumption),
   };
 }
 

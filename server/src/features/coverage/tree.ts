@@ -61,6 +61,7 @@ function containerEntry(
 function stateOfWorkload(coverage: Coverage): CellState {
   if (coverage.simulation.verdict === 'denied') return 'blocked';
   if (coverage.simulation.verdict === 'unknown') return 'unknown';
+  if (coverage.containers.some(({ covered, needed }) => covered === true && !needed)) return 'unneeded';
   return coverage.waived.length > 0 ? 'waived' : 'passing';
 }
 
