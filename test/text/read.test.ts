@@ -52,6 +52,10 @@ describe('values', () => {
     expect([json(doc), doc.problems]).toEqual([{ a: { b: 'x y', c: [1, 2] } }, []]);
   });
 
+  it('takes a bare carriage return for a line break', () => {
+    expect(read('a:\r  b: 1\r---\rc: {{ .c }}\r').map(json)).toEqual([{ a: { b: 1 } }, { c: '{{ .c }}' }]);
+  });
+
   it('keeps __proto__ as a key', () => {
     const root = rootOf('__proto__: { polluted: 1 }');
     expect(Object.keys(root.value as object)).toEqual(['__proto__']);

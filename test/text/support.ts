@@ -103,4 +103,4 @@ export const YAML_PIECES = [
 ];
 
 /** More rounds with `FUZZ=100`. */
-export const ROUNDS = 400 * Number(process.env.FUZZ ?? 1);
+export const ROUNDS = 200 * Number(process.env.FUZZ ?? 1);

@@ -113,6 +113,16 @@ describe('branches', () => {
     expect(doc.variants.map((variant) => json(variant).k39)).toEqual([1, 2, undefined]);
   });
 
+  it('never leaves a key null whose content is all conditional', () => {
+    const [doc] = read(
+      'l:\n  {{- if .a }}\n  - a\n  {{- end }}\n  {{- if .b }}\n  - b\n  {{- end }}\nm:\n  {{- if .a }}\n  a: 1\n  {{- end }}\n  b: 1\n',
+    );
+    expect(doc.variants.map(({ value }) => value)).toEqual([
+      { l: ['a', 'b'], m: { a: 1, b: 1 } },
+      { l: expect.toSatisfy(isUnknown), m: { b: 1 } },
+    ]);
+  });
+
   it('takes the first API version', () => {
     const [doc] = read(
       '{{- if .A -}}\napiVersion: v2\n{{- else if .B -}}\napiVersion: v1\n{{- end }}\nkind: A\n',
@@ -191,7 +201,7 @@ it('never throws, leaks a mark or points outside the text', () => {
     const text = mangle(random, sample, pieces);
     const docs = read(text, random.chance(0.5) ? chartWith({ a: 'x', l: { p: [1] } }) : {});
     for (const doc of docs.flatMap((each) => [each, ...each.variants])) {
-      expect(JSON.stringify([json(doc), doc.problems]), text).not.toMatch(/[\uFDD0-\uFDD3]/);
+      expect(JSON.stringify([json(doc), doc.problems]), text).not.toMatch(/[\uFDD0-\uFDD4]/);
       const spans = allNodes(Node.root(doc)).map((node) => node.span('entry'));
       expect(
         spans.filter(({ start, end }) => start < 0 || start > end || end > text.length),

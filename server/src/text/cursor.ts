@@ -4,7 +4,7 @@ import { display, isUnknown } from '../model/unknown';
 import { isList, isMap, withValue, type Path, type Value } from '../model/value';
 import { splitDocuments } from './chunks';
 import { wordAt, type Word } from './cursor-line';
-import { columnOf, indentOf, leadOf, lineEnd, lineStart } from './layout';
+import { columnOf, indentOf, leadOf, lineEnd, lineStart, withoutBareReturns } from './layout';
 import { nodeAt } from './node-at';
 import { readDocs, type ReadOptions } from './read';
 
@@ -34,7 +34,7 @@ const MARK = '\uFDE0';
 
 /** What is being typed at `offset`, however broken the text. Undefined in a comment or a template action. */
 export function cursorAt(file: SourceFile, offset: number, options: ReadOptions = {}): Cursor | undefined {
-  const chunk = splitDocuments(file.text).findLast(({ start }) => start <= offset);
+  const chunk = splitDocuments(withoutBareReturns(file.text)).findLast(({ start }) => start <= offset);
   if (!chunk || offset > chunk.start + chunk.text.length) return undefined;
   const { text, start: base } = chunk;
   const at = offset - base;

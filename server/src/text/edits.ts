@@ -29,6 +29,8 @@ export function resolveEdits(edits: readonly Edit[]): ResolvedEdits | undefined 
     if (edit.op === 'create-file') newFiles.push({ path: edit.path, text: edit.text });
     else if (edit.op === 'replace-text') changes.push({ ...edit.at, text: edit.text });
     else if (edit.at.doc.origin === 'rendered' || edit.at.doc.origin === 'assumed') return undefined;
+    // Lines that end in a bare carriage return are read, but not edited.
+    else if (/\r(?!\n)/.test(edit.at.file.text)) return undefined;
     else direct.push([edit.at, resolveEdit(edit, plan)]);
   }
   for (const [{ doc, file }, made] of [...plan.changes(), ...direct]) {

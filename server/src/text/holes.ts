@@ -4,9 +4,11 @@ import { isEmpty, plainScalar } from './tree';
 import type { Item, ListTree, MapTree, Scalar, Tree } from './tree';
 
 /** Marks are made of noncharacters, which no real text holds. */
-const [INLINE, CLOSE, AT_COLUMN, ANYWHERE] = ['\uFDD0', '\uFDD1', '\uFDD2', '\uFDD3'];
-const MARK = /(?:\uFDD0|#[\uFDD2\uFDD3])(\d+)\uFDD1/;
-const LINE_MARK = /#([\uFDD2\uFDD3])(\d+)\uFDD1/g;
+const [INLINE, CLOSE] = ['\uFDD0', '\uFDD1'];
+/** How far whole lines reach: one column, any column, or only a key that is left without a value. */
+const REACHES = { column: '\uFDD2', anywhere: '\uFDD3', 'empty-value': '\uFDD4' };
+const MARK = /(?:\uFDD0|#[\uFDD2-\uFDD4])(\d+)\uFDD1/;
+const LINE_MARK = /#([\uFDD2-\uFDD4])(\d+)\uFDD1/g;
 const ONLY_A_MARK = /^\uFDD0\d+\uFDD1$/;
 
 /** Whole lines that a template prints. Without a column they may be indented in any way. */
@@ -14,6 +16,8 @@ interface LineHole {
   readonly offset: number;
   readonly end: number;
   readonly column: number | undefined;
+  /** Whether it may add to a collection. */
+  readonly opens: boolean;
   readonly unknown: Unknown;
 }
 
@@ -22,12 +26,12 @@ export function hasMark(text: string): boolean {
 }
 
 /** Turns an inline mark into one for whole lines, which YAML reads as a comment. */
-export function asLineMark(mark: string, columnIsKnown: boolean): string {
-  return `#${mark.replace(INLINE, columnIsKnown ? AT_COLUMN : ANYWHERE)}`;
+export function asLineMark(mark: string, reach: keyof typeof REACHES): string {
+  return `#${mark.replace(INLINE, REACHES[reach])}`;
 }
 
 export function isLineMark(comment: string): boolean {
-  return comment.startsWith(AT_COLUMN) || comment.startsWith(ANYWHERE);
+  return Object.values(REACHES).includes(comment.charAt(0));
 }
 
 export function endsWithMarkOnItsOwn(text: string): RegExpExecArray | null {
@@ -56,7 +60,8 @@ export class Holes {
     const lines = [...text.matchAll(LINE_MARK)].map(({ 0: mark, 1: sort, 2: number = '', index }) => ({
       offset: index,
       end: index + mark.length,
-      column: sort === AT_COLUMN ? columnOf(text, index) : undefined,
+      opens: sort !== REACHES['empty-value'],
+      column: sort === REACHES.column ? columnOf(text, index) : undefined,
       unknown: this.unknown(number).opaque,
     }));
     return this.filled(tree, text, lines, -1, new Map());
@@ -116,11 +121,13 @@ export class Holes {
     done: Map<Tree, Tree>,
   ): Tree {
     const column = tree.flow ? Infinity : columnOf(text, tree.start);
-    const own = lines.filter(({ offset, column: at = column }) =>
-      tree.flow
-        ? tree.start < offset && offset < tree.end
-        : at === column || (at > keyColumn && (at < column || offset < tree.start)),
-    );
+    const own = lines
+      .filter(({ opens }) => opens)
+      .filter(({ offset, column: at = column }) =>
+        tree.flow
+          ? tree.start < offset && offset < tree.end
+          : at === column || (at > keyColumn && (at < column || offset < tree.start)),
+      );
     const fill = <T extends Item>(children: readonly T[]): T[] =>
       children.map((child, index) => {
         const until = children[index + 1]?.start ?? Infinity;

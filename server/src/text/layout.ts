@@ -33,3 +33,8 @@ export function trimmedEnd(text: string, start: number, end: number): number {
   while (end > start && ' \t\r\n'.includes(text.charAt(end - 1))) end--;
   return end;
 }
+
+/** The same offsets with `\n` for each `\r` that ends a line by itself. */
+export function withoutBareReturns(text: string): string {
+  return text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;
+}

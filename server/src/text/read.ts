@@ -1,6 +1,6 @@
 import type { Doc, SourceFile } from '../model/document';
 import { splitDocuments, type Chunk } from './chunks';
-import { lineEnd } from './layout';
+import { lineEnd, withoutBareReturns } from './layout';
 import { limitProblem, MOST_CHARACTERS } from './limits';
 import { Reading } from './reading';
 import { findActions } from './template/actions';
@@ -31,7 +31,9 @@ export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
     const reading = earlier.get(text) ?? Reading.of(text);
     return reading ? [new TextDoc(reading, shifted(placement, start))] : [];
   };
-  const actions = findActions(file, options.chart !== undefined);
-  if (actions.length > 0) return readTemplate(file, actions, options.chart, readWritten);
-  return splitDocuments(file.text).flatMap(readWritten);
+  const source = { path: file.path, text: withoutBareReturns(file.text) };
+  const actions = findActions(source, options.chart !== undefined);
+  if (actions.length > 0)
+    return readTemplate(source, actions, options.chart, { ...placement, origin: 'template' }, readWritten);
+  return splitDocuments(source.text).flatMap(readWritten);
 }

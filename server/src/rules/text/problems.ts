@@ -41,7 +41,9 @@ export function ourProblems({ file, written }: RuleContext, type: TextProblem['t
       ) ||
       (type === 'syntax' && showsOurKind(doc, span.start));
     const source = configurations.find(({ node }) => node.doc === doc || doc.variants.includes(node.doc));
-    const refusal = source && source.after !== 'its-like' ? consequenceOf(source.form) : undefined;
+    // The API server reads only the first document of its file.
+    if (source?.after === 'its-like') return [];
+    const refusal = source && consequenceOf(source.form);
     return doc.problems
       .filter((problem) => problem.type === type && isOurs(problem))
       .map((problem) => ({ doc, problem, refusal }));

@@ -31,9 +31,9 @@ export function readTemplate(
   file: SourceFile,
   actions: readonly Action[],
   chart: ChartContext | undefined,
+  placement: Placement,
   readWritten: (chunk: Chunk) => Doc[],
 ): Doc[] {
-  const placement: Placement = { file, origin: 'template', hosts: [], toFile: (span) => span };
   const pieces = structureOf(file.text, actions);
   if (!pieces) {
     const limit = limitProblem('nesting', { start: 0, end: lineEnd(file.text, 0) });

@@ -111,8 +111,8 @@ export class Rendering {
     const [, , mark = ''] = lines;
     const atMargin = action.start === 0 || this.template.file.text[action.start - 1] === '\n';
     if (term.value !== undefined || !(action.trimsLeft || atMargin))
-      return this.output.add(text.slice(0, -mark.length) + asLineMark(mark, true), action);
-    this.output.add(`\n${' '.repeat(this.output.continuingIndent())}${asLineMark(mark, false)}`, action);
+      return this.output.add(text.slice(0, -mark.length) + asLineMark(mark, 'column'), action);
+    this.output.add(`\n${' '.repeat(this.output.continuingIndent())}${asLineMark(mark, 'anywhere')}`, action);
   }
 
   /** A named template is read only if it is a document in itself. */
@@ -148,8 +148,19 @@ export class Rendering {
     this.guide.took(block, side);
     this.choices = (side === preferred ? chosen : other) ?? before;
     follow(side);
+    if (forced === undefined && truthOfValue(condition) === undefined) this.doubtEmptyValue(block);
     // What one document takes for granted does not bind the next.
     if (forced !== undefined) this.choices = before;
+  }
+
+  /** A key whose content is all conditional is not meant to be null: its user sets one of the conditions. */
+  private doubtEmptyValue({ action, ownLine }: Block): void {
+    if (!ownLine || !this.output.lastLine().endsWith(':')) return;
+    const mark = this.template.holes.mark(this.labelOf(action), this.placeOf(action));
+    this.output.add(
+      `\n${' '.repeat(this.output.continuingIndent())}${asLineMark(mark, 'empty-value')}`,
+      action,
+    );
   }
 
   /** A condition around a whole document is taken to hold, and one that stops the rendering not to. */
@@ -197,7 +208,7 @@ export class Rendering {
       // One round stands for all, so the others are a hole beside it.
       const indent = /^( *)[^\s#]/m.exec(this.output.text(from))?.[1];
       if (!isDocument && indent !== undefined)
-        this.output.add(`\n${indent}${asLineMark(mark, true)}`, action);
+        this.output.add(`\n${indent}${asLineMark(mark, 'column')}`, action);
     });
   }
 }
