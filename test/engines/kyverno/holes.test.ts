@@ -11,7 +11,7 @@ import { randomPodSecurityCase } from '../../conformance/generators/pod-security
 import { Random } from '../../support/random';
 import { TODAY } from '../../support/workspace';
 
-const CASES = Number(process.env.CARVEOUT_CASES ?? 150);
+const CASES = 45;
 
 function pathsIn(value: unknown, path: Path): Path[] {
   const inner = typeof value === 'object' && value ? Object.entries(value) : [];

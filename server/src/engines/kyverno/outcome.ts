@@ -17,6 +17,9 @@ export interface RuleInput {
 
 export type Failure = Pick<Violation, 'container' | 'field' | 'value' | 'path' | 'reason'>;
 
+/** The places that may fail too, each with the reason for the doubt. */
+type Doubts = readonly Failure[];
+
 /** Kyverno itself would report an error here. */
 export interface EvaluationError {
   readonly result: 'error';
@@ -25,8 +28,8 @@ export interface EvaluationError {
 
 export type Outcome =
   | { readonly result: 'pass' | 'skip' }
-  | { readonly result: 'fail'; readonly failures: readonly Failure[] }
-  | { readonly result: 'unknown'; readonly reason: string }
+  | { readonly result: 'fail'; readonly failures: readonly Failure[]; readonly doubts?: Doubts }
+  | { readonly result: 'unknown'; readonly reason: string; readonly doubts?: Doubts }
   | EvaluationError;
 
 export type ConditionResult = Truth | EvaluationError;

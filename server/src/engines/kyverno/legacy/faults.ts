@@ -40,41 +40,67 @@ const OUT_OF_REACH: Partial<Record<RuleType, string>> = {
 
 /** A rule that an exception skips is still evaluated, to tell who needs that exception. */
 export function findFaults(rule: LegacyRule, input: RuleInput, waivers: readonly Waiver[]): Findings {
-  const skipping = waivers.map(({ exception, applies }) => ({ exception, applies: and(applies, skipsWholeRule(exception, rule)) }));
+  const skipping = waivers.map(({ exception, applies }) => ({
+    exception,
+    applies: and(applies, skipsWholeRule(exception, rule)),
+  }));
   const skipped = some(skipping, ({ applies }) => applies);
   const skippers = skipping.filter(({ applies }) => applies === true).map(({ exception }) => exception);
-  const found = rule.type === 'podSecurity' && input.request.podPath ? podSecurityFaults(rule, input, waivers) : outcomeFaults(evaluate(rule, input));
+  const found =
+    rule.type === 'podSecurity' && input.request.podPath
+      ? podSecurityFaults(rule, input, waivers)
+      : outcomeFaults(evaluate(rule, input));
   const faults = found.faults.map((fault) =>
-    fault.excludedBy ? fault : { ...fault, waived: or(skipped, fault.waived), waivedBy: [...skippers, ...fault.waivedBy] },
+    fault.excludedBy
+      ? fault
+      : { ...fault, waived: or(skipped, fault.waived), waivedBy: [...skippers, ...fault.waivedBy] },
   );
   return { faults, skipped: or(skipped, found.skipped) };
 }
 
 /** Every rule but a `podSecurity` one ignores an exception's entries. */
 export function skipsWholeRule({ podSecurity }: LegacyException, rule?: LegacyRule): Truth {
-  if (rule && rule.type !== 'podSecurity') return true;
   const [first] = podSecurity;
-  if (!first) return true;
+  if (first && rule?.type === 'templated') return new Unknown('a template writes the rule', 'template');
+  if (!first || (rule && rule.type !== 'podSecurity')) return true;
   const mayBeEmpty = podSecurity.every(({ node }) => isUnknown(node.value));
   return mayBeEmpty && isUnknown(first.node.value) && first.node.value.opaque;
 }
 
 /** Two copies of one object are one exception in a cluster, and must not count twice. */
-export function exclusionsOf(waivers: readonly Waiver[], { cluster }: Pick<RuleInput, 'cluster'>): Exclusion[] {
-  const distinct = cluster.settings.asWritten ? waivers : uniqueBy(waivers, ({ exception }) => identityOf(exception));
-  return distinct.flatMap(({ exception, applies }) => exception.podSecurity.map((entry) => ({ entry, exception, applies })));
+export function exclusionsOf(
+  waivers: readonly Waiver[],
+  { cluster }: Pick<RuleInput, 'cluster'>,
+): Exclusion[] {
+  const distinct = cluster.settings.asWritten
+    ? waivers
+    : uniqueBy(waivers, ({ exception }) => identityOf(exception));
+  return distinct.flatMap(({ exception, applies }) =>
+    exception.podSecurity.map((entry) => ({ entry, exception, applies })),
+  );
 }
 
 function evaluate({ type }: LegacyRule, input: RuleInput): Outcome {
   if (type === 'pattern') return checkValidation(input);
   if (type === 'cel') return checkCelRule(input);
   const reason = OUT_OF_REACH[type];
-  return reason ? { result: 'unknown', reason } : { result: 'error', reason: `a podSecurity rule cannot judge a ${input.request.kind}` };
+  return reason
+    ? { result: 'unknown', reason }
+    : { result: 'error', reason: `a podSecurity rule cannot judge a ${input.request.kind}` };
 }
 
 export function outcomeFaults(outcome: Outcome): Findings {
   const open = { waived: false, waivedBy: [] };
-  if (outcome.result === 'fail') return { skipped: false, faults: outcome.failures.map((detail) => ({ ...open, detail, exists: true })) };
+  const doubts = 'doubts' in outcome ? (outcome.doubts ?? []) : [];
+  const faults = [
+    ...(outcome.result === 'fail' ? outcome.failures : []).map((detail) => ({
+      ...open,
+      detail,
+      exists: true,
+    })),
+    ...doubts.map((detail) => ({ ...open, detail, exists: new Unknown(detail.reason) })),
+  ];
+  if (faults.length > 0) return { skipped: false, faults };
   if (!('reason' in outcome)) return { skipped: outcome.result === 'skip', faults: [] };
   const { reason } = outcome;
   const isError = outcome.result === 'error';
@@ -84,15 +110,25 @@ export function outcomeFaults(outcome: Outcome): Findings {
 
 function podSecurityFaults(rule: LegacyRule, input: RuleInput, waivers: readonly Waiver[]): Findings {
   const { request } = input;
-  const faults = judgePodSecurity(request, rule, exclusionsOf(waivers, input)).map(({ breach, waived, waivedBy, struckBy }): Fault => {
-    const { check, container, field, value } = breach;
-    return {
-      detail: { control: controlOfCheck(check)?.name, check, container, field, value, path: objectPath(request, breach.path), reason: describeBreach(breach) },
-      exists: breach.breaks,
-      waived,
-      waivedBy,
-      excludedBy: struckBy && !struckBy.exclusion.exception ? struckBy.exclusion.entry.node : undefined,
-    };
-  });
+  const faults = judgePodSecurity(request, rule, exclusionsOf(waivers, input)).map(
+    ({ breach, waived, waivedBy, struckBy }): Fault => {
+      const { check, container, field, value } = breach;
+      return {
+        detail: {
+          control: controlOfCheck(check)?.name,
+          check,
+          container,
+          field,
+          value,
+          path: objectPath(request, breach.path),
+          reason: describeBreach(breach),
+        },
+        exists: breach.breaks,
+        waived,
+        waivedBy,
+        excludedBy: struckBy && !struckBy.exclusion.exception ? struckBy.exclusion.entry.node : undefined,
+      };
+    },
+  );
   return { faults, skipped: false };
 }

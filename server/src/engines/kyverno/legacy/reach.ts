@@ -20,21 +20,42 @@ const MOST = 5;
 
 /** Whom the exception lets do what, from its own text. */
 export function legacyReach(exception: LegacyException, cluster: Cluster): string {
-  const { match, targets, conditions } = exception;
+  const { match, targets } = exception;
   if (match.filters.length === 0) return 'It exempts nothing: its match has no filter.';
   if (targets.length === 0) return 'It exempts nothing: it names no policy.';
   const subjects = unique(match.filters.map(whoMatches));
-  const who = match.mode === 'all' ? `any ${subjects.join(' that is also any ')}` : listOf(subjects.map((subject) => `any ${subject}`), 'or', MOST);
+  const who =
+    match.mode === 'all'
+      ? `any ${subjects.join(' that is also any ')}`
+      : listOf(
+          subjects.map((subject) => `any ${subject}`),
+          'or',
+          MOST,
+        );
   const scoped = targets.filter((target) => honoursEntries(exception, target, cluster));
-  const whole = unique(targets.filter((target) => !scoped.includes(target)).map((target) => whatSkipping(target, cluster)));
-  const hasPods = match.filters.some(({ kinds }) => kinds.length === 0 || kinds.some((kind) => isUnknown(kind) || hasWildcard(kind) || podOwner(parseKindSelector(kind).kind)));
+  const whole = unique(
+    targets.filter((target) => !scoped.includes(target)).map((target) => whatSkipping(target, cluster)),
+  );
+  const hasPods = match.filters.some(
+    ({ kinds }) =>
+      kinds.length === 0 ||
+      kinds.some((kind) => isUnknown(kind) || hasWildcard(kind) || podOwner(parseKindSelector(kind).kind)),
+  );
   const what = [
     ...(whole.length > 0 ? [`${listOf(whole, 'and', MOST)}${hasPods ? ', in every container' : ''}`] : []),
-    ...(scoped.length > 0 ? whatEntriesPermit(exception.podSecurity) : []),
+    ...(scoped.length > 0
+      ? whatEntriesPermit(exception.podSecurity.filter(({ node }) => !isUnknown(node.value)))
+      : []),
   ];
   const inForce = whyNotInForce(cluster, exception);
-  const sentence = `A${who.slice(1)} may ${what.join('; and may ')}${conditions.isSet ? ', where its conditions hold' : ''}.`;
+  const sentence = `A${who.slice(1)} may ${what.join('; and may ')}${provisoOf(exception)}.`;
   return inForce?.result === false ? `${sentence} ${inForce.text}` : sentence;
+}
+
+function provisoOf({ conditions, podSecurity }: LegacyException): string {
+  if (conditions.isSet && !isUnknown(conditions.value)) return ', where its conditions hold';
+  const isOpen = conditions.isSet || podSecurity.some(({ node }) => isUnknown(node.value));
+  return isOpen ? '; its template may change that' : '';
 }
 
 function shown(nodes: readonly Node[], conjunction: 'and' | 'or' = 'or'): string {
@@ -43,11 +64,19 @@ function shown(nodes: readonly Node[], conjunction: 'and' | 'or' = 'or'): string
 
 function whoMatches({ node, resources, kinds, names, namespaces }: Filter): string {
   if (isUnknown(resources.value)) return 'resource that a template selects';
-  const has = (owner: Node, key: string): boolean => owner.entries().some(([name, { isSet }]) => name === key && isSet);
+  const has = (owner: Node, key: string): boolean =>
+    owner.entries().some(([name, { isSet }]) => name === key && isSet);
   const named = has(resources, 'name') ? [...names, resources.at('name')] : names;
   const anyKind = kinds.length === 0 || kinds.includes('*');
   const anywhere = namespaces.length === 0 || namespaces.some(({ value }) => value === '*');
-  const senders = [...node.at('subjects').items().map((subject) => subject.at('name')), ...node.at('roles').items(), ...node.at('clusterRoles').items()];
+  const senders = [
+    ...node
+      .at('subjects')
+      .items()
+      .map((subject) => subject.at('name')),
+    ...node.at('roles').items(),
+    ...node.at('clusterRoles').items(),
+  ];
   return [
     anyKind ? 'resource' : listOf(kinds.map(display), 'or', MOST + 3),
     named.length > 0 && `named ${shown(named)}`,
@@ -67,9 +96,18 @@ function pairsOf(map: Node): string {
 }
 
 function labelsOf(selector: Node): string {
-  const expressions = selector.at('matchExpressions').items().map((expression) =>
-    [shown([expression.at('key')]), shown([expression.at('operator')]), shown(expression.at('values').items())].join(' ').trim(),
-  );
+  const expressions = selector
+    .at('matchExpressions')
+    .items()
+    .map((expression) =>
+      [
+        shown([expression.at('key')]),
+        shown([expression.at('operator')]),
+        shown(expression.at('values').items()),
+      ]
+        .join(' ')
+        .trim(),
+    );
   const parts = unique([pairsOf(selector.at('matchLabels')), ...expressions]).filter(Boolean);
   return parts.length > 0 ? `labels ${listOf(parts)}` : 'any labels';
 }
@@ -82,28 +120,39 @@ export function namedRules(target: Target, cluster: Cluster): LegacyRule[] {
 
 function honoursEntries({ podSecurity }: LegacyException, target: Target, cluster: Cluster): boolean {
   const rules = namedRules(target, cluster);
-  return podSecurity.length > 0 && (rules.length === 0 || rules.some(({ type }) => type === 'podSecurity'));
+  return (
+    podSecurity.some(({ node }) => !isUnknown(node.value)) &&
+    (rules.length === 0 || rules.some(({ type }) => type === 'podSecurity'))
+  );
 }
 
 function whatSkipping(target: Target, cluster: Cluster): string {
   const policy = display(target.policyName.text ?? '');
   const rules = namedRules(target, cluster);
-  const level = rules.find(({ type }) => type === 'podSecurity')?.node.at('validate', 'podSecurity', 'level').text;
+  const level = rules
+    .find(({ type }) => type === 'podSecurity')
+    ?.node.at('validate', 'podSecurity', 'level').text;
   if (level !== undefined) return `break every control of the ${display(level)} profile`;
   const known = rules.length > 0 ? catalogEntry(policy) : undefined;
   if (known) return known.permits;
   const names = unique(target.ruleNames.map(({ text }) => writtenRuleName(display(text ?? ''))));
   if (names.length === 0) return `skip no rule of ${policy}`;
   if (names.includes('*')) return `skip every rule of ${policy}`;
-  return names.length === 1 && names[0] === policy ? `skip ${policy}` : `skip ${names.length > 1 ? 'rules' : 'rule'} ${listOf(names, 'and', MOST)} of ${policy}`;
+  return names.length === 1 && names[0] === policy
+    ? `skip ${policy}`
+    : `skip ${names.length > 1 ? 'rules' : 'rule'} ${listOf(names, 'and', MOST)} of ${policy}`;
 }
 
 function whatEntriesPermit(entries: readonly PodSecurityEntry[]): string[] {
   const where = ({ images }: PodSecurityEntry): string => {
     if (images.length === 0) return 'at Pod level';
-    return images.some(({ value }) => value === '*') ? 'in every container' : `in containers with image ${shown(images)}`;
+    return images.some(({ value }) => value === '*')
+      ? 'in every container'
+      : `in containers with image ${shown(images)}`;
   };
-  return [...groupBy(entries, where)].map(([place, group]) => `${listOf(unique(group.map(whatEntryPermits)))}, ${place}`);
+  return [...groupBy(entries, where)].map(
+    ([place, group]) => `${listOf(unique(group.map(whatEntryPermits)))}, ${place}`,
+  );
 }
 
 function whatEntryPermits({ controlName, restrictedField, values }: PodSecurityEntry): string {
