@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { askProviders } from '../../server/src/features';
+import { kyvernoFeatures } from '../../server/src/features/kyverno';
 import { code, codeBlock, md } from '../../server/src/features/markdown';
 import { CONTROLS } from '../../server/src/engines/pss/controls';
 import { deployment, EXCEPTION, KYVERNO, MISSPELT } from '../editor/fixtures';
 import { findingsOf } from '../support/check';
-import { actionsAt, applyAction, hoverAt, lensesOf, targetsAt } from '../support/editor';
+import { actionsAt, applyAction, editorAt, hoverAt, lensesOf, targetsAt } from '../support/editor';
 import { snapshotOf } from '../support/workspace';
 
 /** The workspace with the cursor just inside the first `word` of a file. */
@@ -98,5 +100,21 @@ describe('actions', () => {
     const files = applyAction(on('e.yaml', word, { 'e.yaml': text }), /^Ignore schema/);
     expect(files['e.yaml'].split('\n')).toHaveLength(text.split('\n').length + 1);
     expect(findingsOf(snapshotOf(files)).filter(({ rule }) => /schema|ignore/.test(rule))).toEqual([]);
+  });
+});
+
+describe('a provider that throws', () => {
+  it('is reported, and the others still answer', () => {
+    const faults: unknown[] = [];
+    const context = {
+      ...editorAt(on('exception.yaml', 'kind')).context,
+      onFault: (error) => faults.push(error),
+    };
+    const lenses = askProviders(context, (provider) => {
+      if (provider === kyvernoFeatures) throw new Error('broken');
+      return provider.lenses?.(context);
+    });
+    expect(faults).toEqual([new Error('broken')]);
+    expect(lenses.map(({ title }) => title)).toContain('covers 1 of 3 containers in 1 workload');
   });
 });

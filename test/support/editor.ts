@@ -2,7 +2,7 @@ import { actionsAt as offeredAt, editsOf } from '../../server/src/features/actio
 import { completionsAt as proposalsAt } from '../../server/src/features/complete';
 import { contextAt } from '../../server/src/features/cursor';
 import { hoverAt as hoverOf } from '../../server/src/features/hover';
-import { PROVIDERS } from '../../server/src/features';
+import { askProviders } from '../../server/src/features';
 import type { Target } from '../../server/src/model/finding';
 import { locate } from '../../server/src/rules/locate';
 import { checkFile } from '../../server/src/rules/run';
@@ -51,14 +51,14 @@ export function hoverAt(fixture: Fixture, overrides?: Overrides) {
 
 export function lensesOf(fixture: Fixture, overrides?: Overrides) {
   const { context } = editorAt(fixture, overrides);
-  return PROVIDERS.flatMap((provider) => [...(provider.lenses?.(context) ?? [])]).map(({ title }) => title);
+  return askProviders(context, (provider) => provider.lenses?.(context)).map(({ title }) => title);
 }
 
 /** Each as `file:line text`. */
 export function targetsAt(fixture: Fixture, method: 'definitions' | 'references', overrides?: Overrides) {
   const { context, offset } = editorAt(fixture, overrides);
   const cursor = contextAt(context, offset)!;
-  return PROVIDERS.flatMap((provider) => [...(provider[method]?.(cursor) ?? [])]).map(describeTarget);
+  return askProviders(context, (provider) => provider[method]?.(cursor)).map(describeTarget);
 }
 
 export function describeTarget(target: Target) {

@@ -22,7 +22,7 @@ describe.each(Object.entries(FRAMES))('inside %s', (_, [frame, indent]) => {
   };
 
   it('offers the policies of the matcher kind, those that deny first', () => {
-    expect(completionsAt(fixture('$0', 'kind: service')).slice(0, 2)).toEqual([
+    expect(completionsAt(fixture('$0', 'kind: service'))).toEqual([
       'RestrictExternalNames',
       'DisallowNodePortServices',
     ]);

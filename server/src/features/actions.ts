@@ -1,6 +1,7 @@
+import { uniqueBy } from '../model/collections';
 import type { Span } from '../model/document';
 import type { Edit, Finding } from '../model/finding';
-import { PROVIDERS } from '.';
+import { askProviders } from '.';
 import { contextAt } from './cursor';
 import type { Action, FileContext } from './provider';
 
@@ -25,8 +26,8 @@ export function actionsAt(context: FileContext, span: Span, findings: readonly F
         preferred: safe && index === 0,
       })),
     ),
-    ...PROVIDERS.flatMap((provider) => [...((cursor && provider.actions?.(cursor)) ?? [])]),
-    ...touched.flatMap((finding) => ignoreAction(context, finding) ?? []),
+    ...askProviders(context, (provider) => cursor && provider.actions?.(cursor)),
+    ...uniqueBy(touched, ({ rule }) => rule).flatMap((finding) => ignoreAction(context, finding) ?? []),
   ];
 }
 

@@ -2,10 +2,10 @@ import { uniqueBy } from '../model/collections';
 import type { SourceFile } from '../model/document';
 import { cursorAt, nodeAt, type Cursor } from '../text/cursor';
 import { rootsOf } from '../workspace/roots';
-import { PROVIDERS } from '.';
+import { askProviders } from '.';
 import { insertionOf, type Insertion } from './insertion';
 import type { Completion, CursorContext, FileContext } from './provider';
-import { schemaFeatures, schemaOf } from './schemas';
+import { completeFromSchema, schemaOf } from './schemas';
 import { explainName } from './topics';
 
 export interface Proposal extends Completion, Insertion {
@@ -24,12 +24,9 @@ export function completionsAt(context: FileContext, offset: number): Proposal[] 
 function propose(context: FileContext, cursor: Cursor, offset: number): Proposal[] {
   return questionsOf(context, cursor).flatMap((question) => {
     const { part, node } = question;
-    const own = PROVIDERS.filter((provider) => provider !== schemaFeatures).flatMap((provider) => [
-      ...(provider.complete?.(question) ?? []),
-    ]);
+    const own = askProviders(context, (provider) => provider.complete?.(question));
     // A provider that offers values knows which of the schema's fit here.
-    const all =
-      part === 'value' && own.length > 0 ? own : [...own, ...(schemaFeatures.complete?.(question) ?? [])];
+    const all = part === 'value' && own.length > 0 ? own : [...own, ...completeFromSchema(question)];
     return uniqueBy(all, ({ label }) => label).map((completion) => {
       const { label, documentation, replaces } = completion;
       const keySchema = part === 'key' && node.parent ? schemaOf(question, node.parent.at(label)) : undefined;

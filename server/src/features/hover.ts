@@ -1,6 +1,6 @@
 import type { Span } from '../model/document';
 import { isList, isMap } from '../model/value';
-import { PROVIDERS } from '.';
+import { askProviders } from '.';
 import { contextAt } from './cursor';
 import type { FileContext } from './provider';
 import { explainName } from './topics';
@@ -13,7 +13,7 @@ export function hoverAt(context: FileContext, offset: number): { markdown: strin
   const isBetweenEntries = part === 'value' && (isMap(node.value) || isList(node.value));
   if (offset < span.start || offset > span.end || isBetweenEntries) return undefined;
   const topic = part === 'value' && node.string ? explainName(cursor, node.string) : undefined;
-  const sections = [topic, ...PROVIDERS.map((provider) => provider.hover?.(cursor))];
+  const sections = [topic, ...askProviders(context, (provider) => [provider.hover?.(cursor)])];
   const texts = sections.flatMap((section) => section?.markdown ?? []);
   return texts.length > 0 ? { markdown: texts.join('\n\n---\n\n'), span } : undefined;
 }

@@ -4,14 +4,14 @@ import { coverageFeatures } from './coverage';
 import { installationFeatures } from './installation';
 import { kyvernoFeatures } from './kyverno';
 import { migrateFeatures } from './migrate';
-import type { Provider } from './provider';
+import type { FileContext, Provider } from './provider';
 import { psaFeatures } from './psa';
 import { reviewFeatures } from './review';
 import { schemaFeatures } from './schemas';
 import { suggestFeatures } from './suggest';
 import { udsFeatures } from './uds';
 
-export const PROVIDERS: readonly Provider[] = [
+const PROVIDERS: readonly Provider[] = [
   kyvernoFeatures,
   celFeatures,
   udsFeatures,
@@ -24,3 +24,19 @@ export const PROVIDERS: readonly Provider[] = [
   coverageFeatures,
   schemaFeatures,
 ];
+
+/** The answers of all providers, in their order. */
+export function askProviders<T>(
+  { onFault }: FileContext,
+  ask: (provider: Provider) => Iterable<T> | undefined,
+): T[] {
+  return PROVIDERS.flatMap((provider) => {
+    try {
+      return [...(ask(provider) ?? [])];
+    } catch (error) {
+      if (!onFault) throw error;
+      onFault(error);
+      return [];
+    }
+  });
+}

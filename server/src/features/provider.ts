@@ -10,6 +10,8 @@ export interface FileContext {
   /** The first cluster that the file is deployed to. */
   readonly cluster: Cluster;
   readonly file: WorkspaceFile;
+  /** Takes what a provider throws, so that the others still answer. */
+  readonly onFault?: (error: unknown) => void;
 }
 
 export interface CursorContext extends FileContext {

@@ -8,14 +8,14 @@ import { configBinding } from '../workspace/config';
 import { paragraphs, type Markdown } from './markdown';
 import type { Completion, CursorContext, Provider } from './provider';
 
-/** Keys, listed values and descriptions, wherever a schema applies. */
-export const schemaFeatures: Provider = {
-  complete(context) {
-    const { node, part } = context;
-    if (part === 'key') return node.parent ? keys(schemaOf(context, node.parent), node.parent, node) : [];
-    return values(schemaOf(context, node));
-  },
+export function completeFromSchema(context: CursorContext): Completion[] {
+  const { node, part } = context;
+  if (part === 'key') return node.parent ? keys(schemaOf(context, node.parent), node.parent, node) : [];
+  return values(schemaOf(context, node));
+}
 
+/** Describes each key, wherever a schema applies. */
+export const schemaFeatures: Provider = {
   hover(context) {
     const info = schemaOf(context, context.node);
     return context.part === 'key' && info?.description ? describe(info) : undefined;

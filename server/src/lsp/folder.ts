@@ -37,7 +37,8 @@ export class Folder {
       this.current = changed.length + removed.length > 0 ? last.updated(changed, removed) : last;
     }
     this.current = this.current.withRenderings(this.renderings);
-    if (this.current !== last) this.findings.clear();
+    if (this.findings.size > 0 && !(last && judgeAlike(last, this.current))) this.findings.clear();
+    for (const path of [...removed, ...changed.map((source) => source.path)]) this.findings.delete(path);
     return this.current;
   }
 
@@ -87,4 +88,12 @@ export class Folder {
     this.touched.clear();
     return { changed, removed };
   }
+}
+
+/** Whether a file that is the same in both has the same findings, as after an edit to unrelated JSON. */
+function judgeAlike(before: Snapshot, after: Snapshot): boolean {
+  if (before === after) return true;
+  if (before.layout !== after.layout) return false;
+  const [was, is] = [before.clusters, after.clusters];
+  return was.length === is.length && was.every((cluster, index) => cluster === is[index]);
 }

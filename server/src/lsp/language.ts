@@ -7,7 +7,7 @@ import {
   type CompletionItem,
   type ServerCapabilities,
 } from 'vscode-languageserver';
-import { PROVIDERS } from '../features';
+import { askProviders } from '../features';
 import { completionsAt } from '../features/complete';
 import { containerHints } from '../features/coverage/hints';
 import { contextAt } from '../features/cursor';
@@ -53,14 +53,14 @@ export function serveLanguage(session: Session): ServerCapabilities {
     connection[on](({ textDocument, position }) =>
       session.answer(textDocument.uri, (context, offsetOf) => {
         const cursor = contextAt(context, offsetOf(position));
-        return cursor && PROVIDERS.flatMap((provider) => places.placesOf(provider[method]?.(cursor) ?? []));
+        return cursor && places.placesOf(askProviders(context, (provider) => provider[method]?.(cursor)));
       }),
     );
   }
 
   connection.onCodeLens(({ textDocument }) =>
     session.answer(textDocument.uri, (context) =>
-      PROVIDERS.flatMap((provider) => [...(provider.lenses?.(context) ?? [])]).flatMap(
+      askProviders(context, (provider) => provider.lenses?.(context)).flatMap(
         (lens) => codeLensOf(session, lens) ?? [],
       ),
     ),

@@ -1,4 +1,4 @@
-import { createConnection } from 'vscode-languageserver/node';
+import { createConnection, LSPErrorCodes, Message, type ResponseMessage } from 'vscode-languageserver/node';
 import { today } from '../host/clock';
 import { serveActions } from './actions';
 import { logFault } from './faults';
@@ -11,7 +11,7 @@ import { Workspace } from './workspace';
 
 /** Serves the protocol on standard input and output until the client leaves. */
 export function startServer(): void {
-  const connection = createConnection(process.stdin, process.stdout);
+  const connection = createConnection(process.stdin, process.stdout, { cancelUndispatched });
   process.on('unhandledRejection', (error) => logFault(connection, error));
   connection.onInitialize((params) => {
     const options = (params.initializationOptions ?? {}) as InitializationOptions;
@@ -27,4 +27,10 @@ export function startServer(): void {
     };
   });
   connection.listen();
+}
+
+/** Typing outdates requests faster than a large workspace answers them, so those still waiting are dropped. */
+function cancelUndispatched(message: Message): ResponseMessage | undefined {
+  const error = { code: LSPErrorCodes.RequestCancelled, message: 'The request was cancelled.' };
+  return Message.isRequest(message) ? { jsonrpc: message.jsonrpc, id: message.id, error } : undefined;
 }

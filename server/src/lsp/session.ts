@@ -1,10 +1,10 @@
 import type { ClientCapabilities, Connection, Position } from 'vscode-languageserver';
 import type { FileContext } from '../features/provider';
+import { guarded, logFault } from './faults';
 import { Places } from './places';
 import type { InitializationOptions } from './protocol';
 import { pathOf } from './uris';
 import type { Workspace } from './workspace';
-import { guarded } from './faults';
 
 /** What the handlers of one connection share. */
 export class Session {
@@ -33,7 +33,8 @@ export class Session {
       const file = snapshot.files.get(path);
       const [cluster] = snapshot.clustersOf(path);
       if (!file || !cluster) return undefined;
-      return work({ snapshot, cluster, file }, (position) =>
+      const onFault = (error: unknown): void => logFault(this.connection, error);
+      return work({ snapshot, cluster, file, onFault }, (position) =>
         this.places.linesOf(file.source).offsetAt(position),
       );
     });

@@ -1,5 +1,6 @@
-import { coverageOfException } from '../../analysis/coverage';
-import type { Simulation } from '../../analysis/simulate';
+import { coverageOfPair } from '../../analysis/coverage';
+import { judgedWorkloads, type Simulation } from '../../analysis/simulate';
+import { isNear } from '../../engines/footprints';
 import { readLegacyExceptions, type PodSecurityEntry } from '../../engines/kyverno/legacy/exceptions';
 import { readLegacyPolicies } from '../../engines/kyverno/legacy/policies';
 import { controlNamed, CONTROLS, fieldOf } from '../../engines/pss/controls';
@@ -10,19 +11,29 @@ import { isList } from '../../model/value';
 import type { Workload } from '../../model/workload';
 import { isAt, type Completion, type CursorContext } from '../provider';
 
+const WORKLOADS_TO_RANK_BY = 8;
+
 /** In an exception's `podSecurity` or a rule's `exclude`. What the exception's workloads break comes first. */
 export function completePodSecurity(context: CursorContext): Completion[] {
   const entry = entryAt(context);
   if (!entry) return [];
-  const simulations = context.root
-    .read(readLegacyExceptions)
-    .flatMap((exception) => coverageOfException(context.cluster, exception))
-    .map(({ simulation }) => simulation);
+  const simulations = someWorkloadsOf(context);
   const broken = simulations.flatMap(({ violations }) => violations);
   if (isAt(context, 'controlName')) return controls(broken);
   if (isAt(context, 'restrictedField')) return fields(entry, broken);
   if (isAt(context, 'values', '*')) return values(entry, broken);
   return isAt(context, 'images', '*') ? images(context, simulations) : [];
+}
+
+/** A few are enough to rank by, and completion must stay quick however many there are. */
+function someWorkloadsOf({ root, cluster }: CursorContext): Simulation[] {
+  const [exception] = root.read(readLegacyExceptions);
+  if (!exception) return [];
+  return judgedWorkloads(cluster)
+    .filter(({ namespace, name }) => isNear(exception, namespace, name))
+    .slice(0, WORKLOADS_TO_RANK_BY)
+    .map((workload) => coverageOfPair(cluster, exception, workload))
+    .flatMap(({ aims, simulation }) => (aims ? [simulation] : []));
 }
 
 function entryAt({ root, node }: CursorContext): PodSecurityEntry | undefined {
