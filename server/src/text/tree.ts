@@ -52,7 +52,7 @@ export interface Parsed {
   readonly problem?: TextProblem;
 }
 
-export const MERGE_KEY = '<<';
+const MERGE_KEY = '<<';
 
 export function plainScalar(value: Scalar['value'], start: number, end = start): Scalar {
   return { type: 'scalar', style: 'plain', value, start, end };
