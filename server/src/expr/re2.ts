@@ -36,7 +36,7 @@ export class GoRegex {
 
   private *matches(text: string): Generator<{ start: number; end: number; group: (name: string) => string }> {
     const matcher = this.compiled.matcher(text);
-    const named = this.compiled.namedGroups() as Record<string, number>;
+    const named = this.compiled.namedGroups();
     const group = (name: string): string => {
       const index = /^(0|[1-9]\d*)$/.test(name)
         ? Number(name)

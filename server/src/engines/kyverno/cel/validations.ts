@@ -94,17 +94,8 @@ function placesOf(
   const podReads = readsIfFalse(emptied);
   const isOfContainer = (path: Path): boolean =>
     path.some((step) => CONTAINER_LISTS.some((list) => list === step));
-  const ofPod = podReads
-    ? [
-        placeAt(
-          decisive(
-            podReads.filter((path) => !isOfContainer(path)),
-            request,
-          ),
-        ),
-      ]
-    : [];
-  if (podReads) return ofPod;
+  const outside = podReads?.filter((path) => !isOfContainer(path));
+  if (outside) return [placeAt(decisive(outside, request))];
   const places = containers.flatMap((container): Place[] => {
     const own = [...podPath, ...container.path];
     const list = own.slice(0, -1);
