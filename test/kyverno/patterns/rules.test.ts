@@ -276,3 +276,10 @@ it('survives malformed rules', () => {
     }
   }
 });
+
+it('counts a wildcard condition as found when a key matches it', () => {
+  const metadata = { annotations: { '(*/note)': '?*' }, name: 'db' };
+  const judgeWith = (annotations: any) =>
+    judge({ validate: { pattern: { metadata } } }, podOf({}, { annotations })).result;
+  expect([judgeWith({ 'example.com/note': 'x' }), judgeWith({ other: 'x' })]).toEqual(['fail', 'skip']);
+});

@@ -43,9 +43,11 @@ function compiledBodies(_: Cluster, rule: Value | undefined): Map<string, RuleBo
 }
 
 /** Kyverno aims a generated rule at the Pod template by replacing text, wherever it stands. */
-export function rewrittenForTemplate(value: Value, templatePath: Path): Value {
+function rewrittenForTemplate(value: Value, templatePath: Path): Value {
   if (templatePath.length === 0) return value;
-  return mapStrings(value, (text) => text.replace(/(request\.(?:object|oldObject))\.(spec|metadata)/g, `$1.${templatePath.join('.')}.$2`));
+  return mapStrings(value, (text) =>
+    text.replace(/(request\.(?:object|oldObject))\.(spec|metadata)/g, `$1.${templatePath.join('.')}.$2`),
+  );
 }
 
 function compileRule(written: Value, templatePath: Path): RuleBody {
@@ -55,7 +57,11 @@ function compileRule(written: Value, templatePath: Path): RuleBody {
 }
 
 function compileBody(owner: Value, validate: Value | undefined, templatePath: Path): Body {
-  return { context: get(owner, 'context'), preconditions: get(owner, 'preconditions'), check: compileCheck(validate, templatePath) };
+  return {
+    context: get(owner, 'context'),
+    preconditions: get(owner, 'preconditions'),
+    check: compileCheck(validate, templatePath),
+  };
 }
 
 function compileCheck(validate: Value | undefined, templatePath: Path): Check | undefined {
@@ -74,7 +80,8 @@ function compileLoop(loop: Value): Loop {
 }
 
 function patternCheck(type: 'pattern' | 'anyPattern', written: Value): Check {
-  const compile = (value: Value): Pattern[] => (type === 'pattern' ? [value] : asList(value)).map(compilePattern);
+  const compile = (value: Value): Pattern[] =>
+    (type === 'pattern' ? [value] : asList(value)).map(compilePattern);
   const fixed = hasVariables(written) ? undefined : compile(written);
   return { type, patterns: (scope) => fixed ?? compile(substitute(written, scope)) };
 }

@@ -2,11 +2,30 @@ import { isOpenElement, isStringHole } from '../../../expr/jmespath/values';
 import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
 import { every, not, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown } from '../../../model/unknown';
-import { asText, child, isList, isMap, MORE_KEYS, type Path, type Value, type ValueMap } from '../../../model/value';
+import {
+  asText,
+  child,
+  isList,
+  isMap,
+  MORE_KEYS,
+  type Path,
+  type Value,
+  type ValueMap,
+} from '../../../model/value';
 import { isPresent } from '../../pss/pod';
 import { matchesLeaf } from './leaf';
 import { maySkip, type Entry, type Pattern } from './pattern';
-import { ANCHORS, combine, eitherOf, ELEMENTS, IN_TURN, isFailure, passesIf, surely, type Possible } from './possible';
+import {
+  ANCHORS,
+  combine,
+  eitherOf,
+  ELEMENTS,
+  IN_TURN,
+  isFailure,
+  passesIf,
+  surely,
+  type Possible,
+} from './possible';
 
 export function matchPattern(resource: Value, pattern: Pattern): Possible {
   const walk = new Walk(false);
@@ -29,13 +48,20 @@ class Walk {
 
   value(value: Value | undefined, pattern: Pattern, path: Path): Possible {
     const wrong = (demand: string) => () => ({ path, value, demand });
-    if (pattern.sort === 'hole') return { statuses: ['pass', 'skip', 'fail'], mismatches: [], doubt: pattern.hole };
+    if (pattern.sort === 'hole')
+      return { statuses: ['pass', 'skip', 'fail'], mismatches: [], doubt: pattern.hole };
     if (pattern.sort === 'leaf') {
-      const matched = every(isList(value) ? value : [value ?? null], (item) => (isOpenElement(item) ? item : matchesLeaf(item, pattern.leaf)));
+      const matched = every(isList(value) ? value : [value ?? null], (item) =>
+        isOpenElement(item) ? item : matchesLeaf(item, pattern.leaf),
+      );
       return passesIf(matched, wrong(`wants ${JSON.stringify(pattern.leaf)}`));
     }
     if (isUnknown(value) && !isStringHole(value)) {
-      return { statuses: maySkip(pattern) ? ['pass', 'unmet', 'skip', 'fail'] : ['pass', 'fail'], mismatches: [], doubt: value };
+      return {
+        statuses: maySkip(pattern) ? ['pass', 'unmet', 'skip', 'fail'] : ['pass', 'fail'],
+        mismatches: [],
+        doubt: value,
+      };
     }
     if (pattern.sort === 'list' && isList(value)) return this.list(value, pattern.items, path);
     if (pattern.sort === 'map' && isMap(value)) return this.map(value, pattern, path);
@@ -50,20 +76,25 @@ class Walk {
     if (first.sort === 'leaf' || first.sort === 'hole') return this.value(list, first, path);
     if (first.sort === 'list' && list.length < patterns.length) return surely('error', mismatch);
     const positions = (first.sort === 'map' ? list : patterns).keys();
-    const check = (at: number): Possible => this.value(list[at], first.sort === 'map' ? first : (patterns[at] ?? first), [...path, at]);
+    const check = (at: number): Possible =>
+      this.value(list[at], first.sort === 'map' ? first : (patterns[at] ?? first), [...path, at]);
     return combine(positions, check, ELEMENTS, this.thorough);
   }
 
   private map(map: ValueMap, pattern: Pattern & { sort: 'map' }, path: Path): Possible {
+    const isTags = path.at(-2) === 'metadata' && (path.at(-1) === 'labels' || path.at(-1) === 'annotations');
+    const has = (key: string): boolean =>
+      child(map, key) !== undefined || (isTags && tagsMatching(map, key).length > 0);
     for (const { type, key } of pattern.anchors) {
       const id = `${type} ${key}`;
       if (type === 'condition' || type === 'existence')
-        this.anchorsFound.set(id, this.anchorsFound.get(id) === true || child(map, key) !== undefined);
+        this.anchorsFound.set(id, this.anchorsFound.get(id) === true || has(key));
     }
-    const isTags = path.at(-2) === 'metadata' && (path.at(-1) === 'labels' || path.at(-1) === 'annotations');
-    const check = (entry: Entry): Possible => (isTags ? this.tag(map, entry, path) : this.entry(map, entry, path));
+    const check = (entry: Entry): Possible =>
+      isTags ? this.tag(map, entry, path) : this.entry(map, entry, path);
     // Among labels and annotations, Kyverno drops what is not a string from the pattern.
-    const counts = ({ pattern: inner }: Entry): boolean => !isTags || inner.sort === 'hole' || (inner.sort === 'leaf' && typeof inner.leaf === 'string');
+    const counts = ({ pattern: inner }: Entry): boolean =>
+      !isTags || inner.sort === 'hole' || (inner.sort === 'leaf' && typeof inner.leaf === 'string');
     const stages = [
       () => combine(pattern.anchors.filter(counts), check, ANCHORS, this.thorough),
       () => combine(pattern.others.filter(counts), check, IN_TURN, this.thorough),
@@ -74,25 +105,34 @@ class Walk {
   /** A wildcard in the key of a label or annotation stands for one key that matches it, not for all. */
   private tag(map: ValueMap, entry: Entry, path: Path): Possible {
     if (!hasWildcard(entry.key)) return this.entry(map, entry, path);
-    const keys = Object.keys(map).filter((key) => wildcardMatches(entry.key, key) && asText(map[key]) !== undefined);
+    const keys = tagsMatching(map, entry.key);
     if (keys.length === 0 || map[MORE_KEYS]) keys.push(entry.key);
-    return eitherOf(keys.map((key) => this.entry(map, { ...entry, key }, path)), map[MORE_KEYS] ?? ANY_ORDER);
+    return eitherOf(
+      keys.map((key) => this.entry(map, { ...entry, key }, path)),
+      map[MORE_KEYS] ?? ANY_ORDER,
+    );
   }
 
   private entry(map: ValueMap, { type, key, pattern }: Entry, parent: Path): Possible {
     const [value, path] = [child(map, key), [...parent, key]];
     const has: Truth = isUnknown(value) && !Object.hasOwn(map, key) ? value : value !== undefined;
-    if (type === 'negation') return passesIf(not(has), () => ({ path, value, demand: 'forbids it' }), 'forbidden');
+    if (type === 'negation')
+      return passesIf(not(has), () => ({ path, value, demand: 'forbids it' }), 'forbidden');
     if (type === 'none') {
       if (pattern.sort !== 'leaf' || pattern.leaf !== '*') return this.value(value, pattern, path);
       return passesIf(isPresent(value), () => ({ path, value, demand: 'wants it set' }));
     }
     const absent = surely(type === 'condition' ? 'unmet' : 'pass');
     if (has === false) return absent;
-    const present = type === 'existence' ? this.existence(value, pattern, path) : this.value(value, pattern, path);
+    const present =
+      type === 'existence' ? this.existence(value, pattern, path) : this.value(value, pattern, path);
     const result =
       type === 'condition' || type === 'global'
-        ? { ...present, statuses: present.statuses.map((status) => (status === 'pass' ? status : 'unmet')), mismatches: [] }
+        ? {
+            ...present,
+            statuses: present.statuses.map((status) => (status === 'pass' ? status : 'unmet')),
+            mismatches: [],
+          }
         : present;
     return has === true ? result : eitherOf([result, absent], has);
   }
@@ -101,10 +141,15 @@ class Walk {
     const mismatch = () => ({ path, value: undefined, demand: 'wants an element that matches its pattern' });
     if (pattern.sort === 'hole') return this.value(list, pattern, path);
     if (!isList(list) || pattern.sort !== 'list') return passesIf(isUnknown(list) && list, mismatch);
-    const passes = ({ statuses, doubt }: Possible): Truth => statuses.includes('pass') && (statuses.every((status) => status === 'pass') || (doubt ?? false));
+    const passes = ({ statuses, doubt }: Possible): Truth =>
+      statuses.includes('pass') && (statuses.every((status) => status === 'pass') || (doubt ?? false));
     const found = (wanted: Pattern): Truth =>
-      (wanted.sort === 'map' || wanted.sort === 'hole') && some(list.keys(), (at) => passes(this.value(list[at], wanted, [...path, at])));
+      (wanted.sort === 'map' || wanted.sort === 'hole') &&
+      some(list.keys(), (at) => passes(this.value(list[at], wanted, [...path, at])));
     return passesIf(every(pattern.items, found), mismatch);
   }
 }
 
+function tagsMatching(tags: ValueMap, pattern: string): string[] {
+  return Object.keys(tags).filter((key) => wildcardMatches(pattern, key) && asText(tags[key]) !== undefined);
+}
