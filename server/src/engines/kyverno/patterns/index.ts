@@ -39,11 +39,11 @@ export function checkValidation(input: RuleInput): Outcome {
     });
   const outcome = judge(input.request);
   if (outcome.result !== 'fail' && outcome.result !== 'unknown') return outcome;
-  const doubted = { doubts: doubtfulContainers(input.request, judge) };
-  if (outcome.result === 'unknown') return { ...outcome, ...doubted };
+  const doubts = doubtfulContainers(input.request, judge);
+  if (outcome.result === 'unknown') return { ...outcome, doubts };
   const failures = blameContainers(input.request, outcome.failures, judge);
   return {
-    ...doubted,
+    doubts,
     result: 'fail',
     failures: distinct(
       failures.map((failure) => (failure.path ? failure : { ...failure, field: undefined })),
