@@ -1,6 +1,6 @@
 import { CONTROLS, type Control } from '../../../server/src/engines/pss/controls';
 import type { Random } from '../../support/random';
-import { legacyException, randomExceptionMatch, randomRuleNames, randomSelector } from './exceptions';
+import { legacyException, randomExceptionMatch, randomRuleNames } from './exceptions';
 import { IMAGES, randomWorkload, someOf } from './workloads';
 
 const IMAGE_PATTERNS = [...IMAGES, 'nginx*', 'redis', '*/agent:*', 'registry.example.com/*'];
@@ -95,7 +95,7 @@ function randomPolicy(random: Random, namespace: string, likely: Control[]) {
       random.pick<object>([
         { kinds: ['Pod'], namespaceSelector: { matchLabels: { tier: 'apps' } } },
         namespaced ? { kinds: ['Pod'], names: ['web'] } : { namespaces: ['team-*1'] },
-        { kinds: ['Pod'], selector: randomSelector(random, 'app', ['web']) },
+        { kinds: ['Pod'], selector: { matchLabels: { app: random.pick(['web', 'a*']) } } },
       ]);
     const podSecurity = {
       level,
@@ -125,7 +125,7 @@ function randomPolicy(random: Random, namespace: string, likely: Control[]) {
   const controllers = () => ({
     'pod-policies.kyverno.io/autogen-controllers': random.pick([
       'none',
-      'all',
+      'StatefulSet',
       'Deployment,CronJob',
       'Job',
       'CronJob',

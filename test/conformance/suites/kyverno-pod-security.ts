@@ -21,9 +21,10 @@ export const suite: Suite = {
     const disagreements: string[] = [];
     const tally: Record<string, number> = {};
     let unknown = 0;
-    for (let start = 0; start < cases; start += BATCH) {
-      const batch = all.slice(start, start + BATCH);
-      const results = await askKyverno(batch);
+    for (let start = 0; start < cases; start += 2 * BATCH) {
+      const batch = all.slice(start, start + 2 * BATCH);
+      const halves = [batch.slice(0, BATCH), batch.slice(BATCH)].filter((half) => half.length > 0);
+      const results = (await Promise.all(halves.map(askKyverno))).flat();
       for (const generated of batch) {
         const own = results.filter(({ namespace }) => namespace === generated.namespace.name);
         const real = own

@@ -189,6 +189,24 @@ it.each<[string, object[]]>([
   expect(loud(filesOf(...objects)).map(({ message }) => message)).toEqual([]),
 );
 
+it('treats a policy with autogen "all" as refused', () => {
+  const annotated = (value: string) =>
+    filesOf(
+      {
+        ...policy(),
+        metadata: {
+          name: 'standards',
+          annotations: { 'pod-policies.kyverno.io/autogen-controllers': value },
+        },
+      },
+      workload(),
+    );
+  const cluster = clusterOf(annotated('all'));
+  expect(simulate(cluster, judgedWorkloads(cluster)[0]).verdict).toBe('admitted');
+  expect(loud(applyFix(annotated('all'), 'kyverno-autogen-all'))).toEqual([]);
+  expect([...loud(annotated('none')), ...loud(annotated('HOLE'))]).toEqual([]);
+});
+
 it('names the value that two exceptions excuse together', () => {
   const twice = ['a', 'b'].map((name) => exception({ name, podSecurity: [paths('/var/log')] }));
   const findings = loud(filesOf(...twice, policy(), mounting('/root', '/var/log')));

@@ -12,7 +12,8 @@ export interface Refusal {
     | 'images-missing'
     | 'images-forbidden'
     | 'field-and-values'
-    | 'level';
+    | 'level'
+    | 'autogen';
   /** `kyverno apply` checks an exception against the schema alone. */
   readonly by: 'schema' | 'webhook';
   readonly node: Node;

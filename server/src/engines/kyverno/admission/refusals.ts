@@ -1,6 +1,7 @@
 import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { isList } from '../../../model/value';
+import { AUTOGEN_ANNOTATION } from '../legacy/autogen';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { readLegacyPolicies } from '../legacy/policies';
 import { readSchemaProblems } from './bindings';
@@ -41,6 +42,17 @@ function emptyReference(node: Node): Refusal[] {
 
 function* policyRefusals(root: Node): Iterable<Refusal> {
   for (const { kind, rules } of root.read(readLegacyPolicies)) {
+    const controllers = root.at('metadata', 'annotations', AUTOGEN_ANNOTATION);
+    if (controllers.value === 'all') {
+      const advice = 'Remove the annotation, which covers every controller, or list the kinds.';
+      yield {
+        type: 'autogen',
+        by: 'webhook',
+        node: controllers,
+        reason: 'The autogen annotation does not take "all"',
+        advice,
+      };
+    }
     for (const rule of rules.filter(({ autogenPath }) => !autogenPath)) {
       yield* matchRefusals(rule.match.node, true);
       yield* matchRefusals(rule.exclude.node, true);

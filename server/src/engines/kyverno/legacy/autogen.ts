@@ -69,7 +69,9 @@ function canAutogen(rules: readonly LegacyRule[]): boolean {
   return (
     !rules.some((rule) => rule.type === 'generate' || usesJsonPatch(rule.node.at('mutate'))) &&
     !filters.some(turnsAutogenOff) &&
-    filters.some(({ kinds }) => kinds.some((kind) => typeof kind === 'string' && podOwner(kind)))
+    filters.some(({ kinds }) =>
+      kinds.some((kind) => typeof kind === 'string' && podOwner(kind) !== undefined),
+    )
   );
 }
 

@@ -81,7 +81,9 @@ function otherTest(
 ): [FieldTest['field'], Truth] | undefined {
   switch (key) {
     case 'name':
-      return node.text ? ['name', matchWildcard(node.text, nameOf(request))] : undefined;
+      return node.text === undefined || node.text === ''
+        ? undefined
+        : ['name', matchWildcard(node.text, nameOf(request))];
     case 'annotations': {
       const annotations = get(request.object, 'metadata', 'annotations');
       return ['annotations', everyPair(node.value, (name, value) => hasPair(annotations, name, value))];
@@ -100,7 +102,8 @@ function otherTest(
 }
 
 export function nameOf({ object, name }: Request): Text {
-  return asText(get(object, 'metadata', 'name')) || (asText(get(object, 'metadata', 'generateName')) ?? name);
+  const written = asText(get(object, 'metadata', 'name')) ?? '';
+  return written === '' ? (asText(get(object, 'metadata', 'generateName')) ?? name) : written;
 }
 
 export function namespaceOf(request: Request): Text {

@@ -39,7 +39,10 @@ export function legacyReach(exception: LegacyException, cluster: Cluster): strin
   const hasPods = match.filters.some(
     ({ kinds }) =>
       kinds.length === 0 ||
-      kinds.some((kind) => isUnknown(kind) || hasWildcard(kind) || podOwner(parseKindSelector(kind).kind)),
+      kinds.some(
+        (kind) =>
+          isUnknown(kind) || hasWildcard(kind) || podOwner(parseKindSelector(kind).kind) !== undefined,
+      ),
   );
   const what = [
     ...(whole.length > 0 ? [`${listOf(whole, 'and', MOST)}${hasPods ? ', in every container' : ''}`] : []),
@@ -157,7 +160,7 @@ function whatEntriesPermit(entries: readonly PodSecurityEntry[]): string[] {
 
 function whatEntryPermits({ controlName, restrictedField, values }: PodSecurityEntry): string {
   const control = controlNamed(controlName.string);
-  if (restrictedField.text && values.length > 0) {
+  if (restrictedField.text !== undefined && values.length > 0) {
     return `set ${display(restrictedField.text).replace(/^spec\.(containers\[\*\]\.)?(securityContext\.)?/, '')} to ${shown(values)}`;
   }
   return control ? topicOfControl(control).permits : `break ${shown([controlName])}`;

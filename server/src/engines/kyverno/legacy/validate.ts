@@ -34,7 +34,11 @@ function* judgePolicy({ policy, rules }: PolicyRules, hearing: Hearing): Generat
     const { applies, excluded } = scopeOf(policy, rule, hearing.request, hearing.cluster);
     if (excluded) {
       const text = `The exclude of ${titleOf(policy, rule)} leaves this ${hearing.request.kind} out.`;
-      yield { violations: [], results: [], trace: [{ engine: 'kyverno', gate: 'policy-exclude', source: rule.exclude.node, text }] };
+      yield {
+        violations: [],
+        results: [],
+        trace: [{ engine: 'kyverno', gate: 'policy-exclude', source: rule.exclude.node, text }],
+      };
     }
     const runs = and(applies, not(stopped));
     if (runs === false) continue;
@@ -45,12 +49,26 @@ function* judgePolicy({ policy, rules }: PolicyRules, hearing: Hearing): Generat
 }
 
 /** `counts` tells whether the rule passed or failed, which is what `applyRules: One` waits for. */
-function judgeRule(policy: LegacyPolicy, rule: LegacyRule, inScope: Truth, hearing: Hearing): { decision: Decision; counts: Truth } {
-  const input: RuleInput = { rule: rule.node, autogenPath: rule.autogenPath, request: hearing.request, cluster: hearing.cluster };
+function judgeRule(
+  policy: LegacyPolicy,
+  rule: LegacyRule,
+  inScope: Truth,
+  hearing: Hearing,
+): { decision: Decision; counts: Truth } {
+  const input: RuleInput = {
+    rule: rule.node,
+    autogenPath: rule.autogenPath,
+    request: hearing.request,
+    cluster: hearing.cluster,
+  };
   const preconditions = checkPreconditions(input);
   const stopsEarly = isEvaluationError(preconditions) || preconditions === false;
-  const { waivers, trace } = stopsEarly ? { waivers: [], trace: [] } : waiversFor(policy, rule, hearing.matching, input);
-  const findings = stopsEarly ? outcomeFaults(preconditions || { result: 'skip' }) : findFaults(rule, input, waivers);
+  const { waivers, trace } = stopsEarly
+    ? { waivers: [], trace: [] }
+    : waiversFor(policy, rule, hearing.matching, input);
+  const findings = stopsEarly
+    ? outcomeFaults(isEvaluationError(preconditions) ? preconditions : { result: 'skip' })
+    : findFaults(rule, input, waivers);
   const runs = stopsEarly ? inScope : and(inScope, preconditions);
   const names = { policy: display(policy.key), rule: display(rule.name) };
   const denies = findings.faults.length > 0 && failureDenies(policy, rule, hearing);
@@ -58,12 +76,28 @@ function judgeRule(policy: LegacyPolicy, rule: LegacyRule, inScope: Truth, heari
     const status = statusOf(fault, runs, fault.isError ? errorDenies(policy, rule, hearing) : denies);
     // What is waived and may not even be there tells nobody anything.
     if (status.status === 'waived' && fault.exists !== true && fault.detail.check) return [];
-    return [{ engine: 'kyverno', ...names, ...fault.detail, source: rule.node, waivedBy: fault.waivedBy, ...status }];
+    return [
+      {
+        engine: 'kyverno',
+        ...names,
+        ...fault.detail,
+        source: rule.node,
+        waivedBy: fault.waivedBy,
+        ...status,
+      },
+    ];
   });
   const result = runs === true ? resultOf(findings) : 'unknown';
   return {
-    decision: { violations, results: [{ ...names, result }], trace: [...trace, ...traceOf(titleOf(policy, rule), findings, waivers)] },
-    counts: result === 'unknown' ? [runs, findings.skipped].find(isUnknown) ?? doubtOf(findings) : result === 'pass' || result === 'fail',
+    decision: {
+      violations,
+      results: [{ ...names, result }],
+      trace: [...trace, ...traceOf(titleOf(policy, rule), findings, waivers)],
+    },
+    counts:
+      result === 'unknown'
+        ? ([runs, findings.skipped].find(isUnknown) ?? doubtOf(findings))
+        : result === 'pass' || result === 'fail',
   };
 }
 
@@ -77,7 +111,9 @@ function statusOf(fault: Fault, runs: Truth, denies: Truth): Pick<Violation, 'st
   if (denies === false) return { status: 'audited', reason };
   if (isUnknown(fault.exists)) return { status: 'unknown', reason };
   const doubt = and(not(fault.waived), runs, denies);
-  return isUnknown(doubt) ? { status: 'unknown', reason: `${reason.replace(/\.$/, '')}, but ${doubt.reason}` } : { status: 'blocked', reason };
+  return isUnknown(doubt)
+    ? { status: 'unknown', reason: `${reason.replace(/\.$/, '')}, but ${doubt.reason}` }
+    : { status: 'blocked', reason };
 }
 
 function resultOf({ faults, skipped }: Findings): RuleResult['result'] {
@@ -97,7 +133,10 @@ function traceOf(title: string, { faults }: Findings, waivers: readonly Waiver[]
     source,
     text: `${title} excludes ${display(source.at('controlName').text ?? '')} itself.`,
   }));
-  const used = waivers.filter(({ exception, applies }) => applies !== true || faults.some(({ waivedBy }) => waivedBy.includes(exception)));
+  const used = waivers.filter(
+    ({ exception, applies }) =>
+      applies !== true || faults.some(({ waivedBy }) => waivedBy.includes(exception)),
+  );
   const exceptions = used.map(({ exception, applies }): TraceStep => ({
     engine: 'kyverno',
     gate: 'exception',

@@ -23,7 +23,11 @@ export interface Claim {
   readonly followsBreach: boolean;
 }
 
-const FAKE_CONTAINER: PodField = { value: { name: 'fake' }, path: ['spec', 'containers', -1], container: 'fake' };
+const FAKE_CONTAINER: PodField = {
+  value: { name: 'fake' },
+  path: ['spec', 'containers', -1],
+  container: 'fake',
+};
 
 export function reachesImage({ images }: PodSecurityEntry, container: PodField): Truth {
   return matchesAny(images, asText(get(container.value, 'image')) ?? '');
@@ -31,17 +35,18 @@ export function reachesImage({ images }: PodSecurityEntry, container: PodField):
 
 export function claimsOf(exclusion: Exclusion, subject: Subject): Claim[] {
   const { entry } = exclusion;
-  const byImage = entry.images.length > 0 && {
+  const hasImages = entry.images.length > 0;
+  const byImage = {
     ...subject,
     pod: undefined,
     containers: subject.containers.filter((container) => reachesImage(entry, container) !== false),
   };
   // A templated list may turn out empty, which makes it an entry for the Pod.
   const images = entry.node.at('images').value;
-  const byPod = (!byImage || isUnknown(images)) && { ...subject, containers: [FAKE_CONTAINER] };
+  const byPod = { ...subject, containers: [FAKE_CONTAINER] };
   return [
-    ...(byImage ? claimsOn(exclusion, byImage, true) : []),
-    ...(byPod ? claimsOn(exclusion, byPod, isUnknown(images) ? images : true) : []),
+    ...(hasImages ? claimsOn(exclusion, byImage, true) : []),
+    ...(!hasImages || isUnknown(images) ? claimsOn(exclusion, byPod, isUnknown(images) ? images : true) : []),
   ];
 }
 
@@ -53,7 +58,9 @@ function claimsOn(exclusion: Exclusion, probePod: Subject, chosen: Truth): Claim
       const container = probePod.containers.find((candidate) => candidate.container === probe.container);
       const reached = !container || container === FAKE_CONTAINER || reachesImage(entry, container);
       const fits = and(applies, chosen, named, reached, describes(entry, probe));
-      return fits === false ? [] : [{ exclusion, probe, holds: and(fits, probe.breaks), followsBreach: fits === true }];
+      return fits === false
+        ? []
+        : [{ exclusion, probe, holds: and(fits, probe.breaks), followsBreach: fits === true }];
     });
   });
 }
@@ -61,7 +68,9 @@ function claimsOn(exclusion: Exclusion, probePod: Subject, chosen: Truth): Claim
 /** Whether the entry's `restrictedField` and `values` allow this error. */
 export function describes({ restrictedField, values }: PodSecurityEntry, breach: Breach): Truth {
   return and(
-    !restrictedField.text || sameText(restrictedField.text, breach.field),
+    restrictedField.text === undefined ||
+      restrictedField.text === '' ||
+      sameText(restrictedField.text, breach.field),
     values.length === 0 || every(breach.badValues, (value) => matchesAny(values, value)),
   );
 }
@@ -74,7 +83,11 @@ export function isTwin({ probe }: Claim, breach: Breach): boolean {
  * Kyverno's removal: each claim takes the first error of its field, whatever the value, and the check's
  * last error moves into the gap. `hopeful` also applies the claims that are in doubt.
  */
-export function strikeOut(breaches: readonly Breach[], claims: readonly Claim[], hopeful: boolean): Map<Breach, Claim> {
+export function strikeOut(
+  breaches: readonly Breach[],
+  claims: readonly Claim[],
+  hopeful: boolean,
+): Map<Breach, Claim> {
   const struck = new Map<Breach, Claim>();
   const lists = new Map<string, Breach[]>();
   for (const claim of claims) {
@@ -85,7 +98,8 @@ export function strikeOut(breaches: readonly Breach[], claims: readonly Claim[],
     const [first, last] = [left[at], left.at(-1)];
     if (!first || !last) continue;
     // Errors of one field and container are alike to Kyverno, so credit the one that the entry describes.
-    const twin = left.find((breach) => isTwin(claim, breach) && breach.container === first.container) ?? first;
+    const twin =
+      left.find((breach) => isTwin(claim, breach) && breach.container === first.container) ?? first;
     left[left.indexOf(twin)] = first;
     left[at] = twin;
     struck.set(twin, claim);
@@ -97,9 +111,11 @@ export function strikeOut(breaches: readonly Breach[], claims: readonly Claim[],
 
 function choose(left: readonly Breach[], claim: Claim, hopeful: boolean): number {
   const { probe, holds, followsBreach } = claim;
-  if (holds !== true && !hopeful) return followsBreach ? left.findIndex((breach) => isTwin(claim, breach) && breach.breaks !== true) : -1;
+  if (holds !== true && !hopeful)
+    return followsBreach ? left.findIndex((breach) => isTwin(claim, breach) && breach.breaks !== true) : -1;
   const anyContainer = probe.path.includes(-1);
-  const fits = (breach: Breach): boolean => breach.field === probe.field && (anyContainer || breach.container === probe.container);
+  const fits = (breach: Breach): boolean =>
+    breach.field === probe.field && (anyContainer || breach.container === probe.container);
   const twin = probe.breaks === true ? -1 : left.findIndex((breach) => isTwin(claim, breach));
   const certain = hopeful ? left.findIndex((breach) => fits(breach) && breach.breaks === true) : -1;
   return [twin, certain, left.findIndex(fits)].find((index) => index >= 0) ?? -1;

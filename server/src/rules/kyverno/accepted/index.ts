@@ -1,5 +1,6 @@
 import type { Rule } from '../../rule';
 import { apiVersion } from './kyverno-api-version';
+import { autogenAll } from './kyverno-autogen-all';
 import { controlNeedsImages } from './kyverno-control-needs-images';
 import { controlNotInLevel } from './kyverno-control-not-in-level';
 import { controlTakesNoImages } from './kyverno-control-takes-no-images';
@@ -12,6 +13,7 @@ import { unknownRestrictedField } from './kyverno-unknown-restricted-field';
 import { userInfoInBackground } from './kyverno-user-info-in-background';
 
 export const acceptedRules: readonly Rule[] = [
+  autogenAll,
   apiVersion,
   fieldNotInRelease,
   invalidMatch,

@@ -1,4 +1,9 @@
-import { matchesAny, namesRule, type LegacyException, type PodSecurityEntry } from '../../../engines/kyverno/legacy/exceptions';
+import {
+  matchesAny,
+  namesRule,
+  type LegacyException,
+  type PodSecurityEntry,
+} from '../../../engines/kyverno/legacy/exceptions';
 import { missingRuleNames } from '../../../engines/kyverno/implied/rule-names';
 import { entriesFor, imageOf, valuesOf, type Need } from '../../../engines/kyverno/pod-security/entries';
 import { patternFor } from '../../../engines/kyverno/pod-security/images';
@@ -15,43 +20,94 @@ export interface Remedy {
 }
 
 /** What an exception that matches a workload lacks to waive these violations. */
-export function remedyFor(needs: readonly Need[], exception: LegacyException, cluster: Cluster): Remedy | undefined {
-  const isNamed = ({ violation }: Need): boolean => exception.targets.some((target) => namesRule(target, violation.policy, violation.rule ?? '') !== false);
+export function remedyFor(
+  needs: readonly Need[],
+  exception: LegacyException,
+  cluster: Cluster,
+): Remedy | undefined {
+  const isNamed = ({ violation }: Need): boolean =>
+    exception.targets.some((target) => namesRule(target, violation.policy, violation.rule ?? '') !== false);
   const [first] = needs;
-  if (first && !isNamed(first)) return addRules(first, needs.filter((need) => !isNamed(need)), exception, cluster);
+  if (first && !isNamed(first))
+    return addRules(
+      first,
+      needs.filter((need) => !isNamed(need)),
+      exception,
+      cluster,
+    );
   if (!first?.violation.check) return undefined;
   const list = exception.spec.at('podSecurity');
-  if (!first.violation.control) return { at: list, text: 'No entry can waive that check, so change the workload.', fixes: [] };
+  if (!first.violation.control)
+    return { at: list, text: 'No entry can waive that check, so change the workload.', fixes: [] };
   const alike = needs.filter(({ violation }) => violation.control === first.violation.control);
-  const entries = exception.podSecurity.filter(({ controlName }) => controlName.value === first.violation.control);
+  const entries = exception.podSecurity.filter(
+    ({ controlName }) => controlName.value === first.violation.control,
+  );
   return extendEntry(first, alike, entries) ?? addEntries(needs.filter(isNamed), entries[0], list);
 }
 
-function addRules({ violation: { policy } }: Need, needs: readonly Need[], exception: LegacyException, cluster: Cluster): Remedy | undefined {
+function addRules(
+  { violation: { policy } }: Need,
+  needs: readonly Need[],
+  exception: LegacyException,
+  cluster: Cluster,
+): Remedy | undefined {
   const reported = missingRuleNames(exception, cluster).map(({ name }) => name);
-  const names = unique(needs.flatMap(({ violation }) => (violation.policy === policy ? (violation.rule ?? []) : []))).filter((name) => !reported.includes(name));
+  const names = unique(
+    needs.flatMap(({ violation }) => (violation.policy === policy ? (violation.rule ?? []) : [])),
+  ).filter((name) => !reported.includes(name));
   const at = exception.targets.find(({ policyName }) => policyName.value === policy)?.node.at('ruleNames');
   if (!at || names.length === 0) return undefined;
-  return { at, text: `Change the workload, or add ${listOf(names)} to ruleNames.`, fixes: [fix(`Add ${listOf(names)}`, { op: 'append', at, values: names })] };
+  return {
+    at,
+    text: `Change the workload, or add ${listOf(names)} to ruleNames.`,
+    fixes: [fix(`Add ${listOf(names)}`, { op: 'append', at, values: names })],
+  };
 }
 
-function extendEntry(first: Need, alike: readonly Need[], entries: readonly PodSecurityEntry[]): Remedy | undefined {
+function extendEntry(
+  first: Need,
+  alike: readonly Need[],
+  entries: readonly PodSecurityEntry[],
+): Remedy | undefined {
   const image = imageOf(first);
-  const ofField = entries.filter(({ restrictedField }) => !restrictedField.isSet || restrictedField.value === first.violation.field);
-  const reaching = ofField.find(({ images }) => (first.violation.container === undefined ? images.length === 0 : image && matchesAny(images, image) === true));
+  const ofField = entries.filter(
+    ({ restrictedField }) => !restrictedField.isSet || restrictedField.value === first.violation.field,
+  );
+  const reaching = ofField.find(({ images }) =>
+    first.violation.container === undefined
+      ? images.length === 0
+      : image !== undefined && matchesAny(images, image) === true,
+  );
   if (reaching && reaching.values.length > 0) {
     const at = reaching.node.at('values');
     const sameField = alike.filter(({ violation }) => violation.field === first.violation.field);
-    const values = unique(sameField.flatMap(valuesOf)).filter((value) => matchesAny(reaching.values, value) === false);
+    const values = unique(sameField.flatMap(valuesOf)).filter(
+      (value) => matchesAny(reaching.values, value) === false,
+    );
     const shown = listOf(values.map(quote));
-    if (values.length > 0) return { at, text: `Add ${shown} to these values.`, fixes: [fix(`Add ${shown}`, { op: 'append', at, values })] };
+    if (values.length > 0)
+      return {
+        at,
+        text: `Add ${shown} to these values.`,
+        fixes: [fix(`Add ${shown}`, { op: 'append', at, values })],
+      };
   }
   const byImage = ofField.find(({ images }) => images.length > 0);
   if (reaching || !byImage || !image) return undefined;
   const at = byImage.node.at('images');
-  const values = unique(alike.flatMap((need) => imageOf(need) ?? []).filter((other) => matchesAny(byImage.images, other) === false).map(patternFor));
+  const values = unique(
+    alike
+      .flatMap((need) => imageOf(need) ?? [])
+      .filter((other) => matchesAny(byImage.images, other) === false)
+      .map(patternFor),
+  );
   const shown = listOf(values.map(quote));
-  return { at, text: `No pattern matches its image ${image}. Change the container, or add ${shown}.`, fixes: [fix(`Add ${shown}`, { op: 'append', at, values })] };
+  return {
+    at,
+    text: `No pattern matches its image ${image}. Change the container, or add ${shown}.`,
+    fixes: [fix(`Add ${shown}`, { op: 'append', at, values })],
+  };
 }
 
 function addEntries(needs: readonly Need[], existing: PodSecurityEntry | undefined, list: Node): Remedy {
