@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { REPOSITORY } from '../support/programs';
 import { makeFolder } from './folder';
 import { packageExtension } from './package';
-import { openPanel, runCommand } from './page';
+import { clickLine, openPanel, runCommand } from './page';
 import { startWorkbench } from './workbench';
 
 const SETTINGS = {
@@ -12,6 +12,7 @@ const SETTINGS = {
   'workbench.activityBar.location': 'hidden',
   'editor.minimap.enabled': false,
   'breadcrumbs.enabled': false,
+  'editor.stickyScroll.enabled': false,
 };
 
 async function main() {
@@ -21,15 +22,20 @@ async function main() {
   const workbench = await startWorkbench({
     vsix: packageExtension(),
     settings: SETTINGS,
-    viewport: { width: 1200, height: 720 },
+    viewport: { width: 1240, height: 640 },
   });
   try {
     const { page } = workbench;
-    await workbench.open(folder, { openFile: join(folder, 'exception.yaml') });
+    await workbench.open(folder, { openFile: join(folder, 'web-exception.yaml') });
     await openPanel(page, /covers/);
     await runCommand(page, 'View: Close Primary Side Bar');
     await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
-    await page.waitForTimeout(1000);
+    await clickLine(page, '- redis');
+    await page.keyboard.press('ArrowLeft');
+    await page.keyboard.press('Alt+F8');
+    await page.locator('.marker-widget', { hasText: 'does not match' }).waitFor();
+    await page.mouse.move(0, 0);
+    await page.waitForTimeout(2000);
     await page.locator('.part.editor').screenshot({ path: join(REPOSITORY, 'docs/images/editor.png') });
   } finally {
     await workbench.stop();

@@ -66,13 +66,15 @@ export async function startWorkbench({ vsix, settings, viewport = { width: 1400,
   process.once('exit', stopServer);
   const host = await addressOf(server);
   const page = await browser.newPage({ viewport });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(60_000);
   return {
     page,
     /** `payload` maps the workbench's start-up options, such as `openFile`, to paths. */
-    async open(folder: string, payload: Record<string, string> = {}) {
+    async open(folder?: string, payload: Record<string, string> = {}) {
       const entries = Object.entries(payload).map(([key, path]) => [key, `vscode-remote://${host}${path}`]);
-      await page.goto(`http://${host}/?${new URLSearchParams({ folder, payload: JSON.stringify(entries) })}`);
+      await page.goto(
+        `http://${host}/?${new URLSearchParams({ ...(folder ? { folder } : { ew: 'true' }), payload: JSON.stringify(entries) })}`,
+      );
     },
     async stop() {
       await browser.close();

@@ -21,7 +21,7 @@ const CHART = {
 function hangingHelm() {
   const folder = makeFolder();
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  writeFiles(folder, { helm: `#!/bin/sh\ntouch '${folder}/ran'\nexec sleep 30\n` });
+  writeFiles(folder, { helm: `#!/bin/sh\n: > '${folder}/ran'\nexec /bin/sleep 30\n` });
   chmodSync(join(folder, 'helm'), 0o755);
   return {
     env: { ...process.env, PATH: folder + delimiter + process.env.PATH },

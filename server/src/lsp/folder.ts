@@ -3,7 +3,7 @@ import type { Finding } from '../model/finding';
 import { checkFile } from '../rules/run';
 import { NOT_RENDERED } from '../workspace/rendering';
 import { Snapshot } from '../workspace/snapshot';
-import { readSettings, type EditorSettings } from './settings';
+import type { EditorSettings } from './settings';
 
 /** One workspace folder: its saved files, the open documents that hide them, and their snapshot. */
 export class Folder {
@@ -14,7 +14,8 @@ export class Folder {
   private readonly touched = new Set<string>();
   private readonly findings = new Map<string, readonly Finding[]>();
   private current: Snapshot | undefined;
-  settings = readSettings(undefined);
+  /** No program runs until the client has said whether it may. */
+  settings: EditorSettings = { overrides: {}, render: false };
   renderings = NOT_RENDERED;
 
   constructor(
