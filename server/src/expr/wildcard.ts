@@ -32,6 +32,8 @@ export function matchWildcard(pattern: Text, text: Text): Truth {
     if (typeof text === 'string') return wildcardMatches(pattern, text);
     const prefix = literalPrefix(pattern);
     if (!prefix.startsWith(text.prefix) && !text.prefix.startsWith(prefix)) return false;
+    if (pattern.length === prefix.length + 1 && pattern.endsWith('*') && text.prefix.startsWith(prefix))
+      return true;
     return acceptsShape(wildcardAutomaton(pattern), text);
   }
   if (matchesAfterSharedHoles(shapeOf(pattern), shapeOf(text))) return true;

@@ -43,5 +43,33 @@ function randomObject(random: Random) {
       { key, operator: 'Exists', effect: random.pick([undefined, 'NoSchedule', 'NoExecute']) },
     ];
   }
+  if (random.chance(0.5)) addZeros(random, pod.spec);
   return workloadOf(random.chance(0.5) ? 'Pod' : random.pick(CONTROLLER_KINDS), metadata, pod);
+}
+
+/** Values that the API server drops or respells on its way to a webhook. */
+function addZeros(random: Random, spec: any) {
+  const podZeros = {
+    hostPID: false,
+    hostIPC: false,
+    nodeSelector: {},
+    imagePullSecrets: [],
+    affinity: null,
+    subdomain: '',
+  };
+  const containerZeros = {
+    stdin: false,
+    args: [],
+    workingDir: '',
+    env: [{ name: 'A', value: '' }],
+    lifecycle: null,
+  };
+  for (const [key, value] of random.some(Object.entries(podZeros), 1, 3)) spec[key] ??= value;
+  const [container] = spec.containers;
+  for (const [key, value] of random.some(Object.entries(containerZeros), 1, 3)) container[key] ??= value;
+  const cpu = random.pick([1, 0.5, '1000m', '0.25', '1500m']);
+  container.resources = {
+    limits: { cpu, memory: random.pick(['1024Mi', '0.5Gi', '128M', 1000000]) },
+    requests: {},
+  };
 }

@@ -5,9 +5,11 @@ import { asText, get, isMap, withValue, type Path, type Value, type ValueMap } f
 import type { Request, Sender, Workload } from '../../model/workload';
 import { childOf } from './children';
 import { withPodDefaults, withTemplateDefaults } from './defaults';
+import { reencoded } from './encoding';
 import { controllerUsername, podOwner } from './kinds';
 import { nameFrom } from './names';
 import { withSpecDefaults } from './spec-defaults';
+import { isAlwaysJudged } from './workloads';
 
 const UNKNOWN_SENDER = new Unknown('it depends on who sends the request (say who with --user)');
 const UNKNOWN_GROUPS = new Unknown("it depends on the sender's groups");
@@ -55,7 +57,10 @@ function requestFor(
   const podPath = podOwner(kind, group)?.podPath;
   const placed = namespace === undefined ? written : mapWith(written, ['metadata', 'namespace'], namespace);
   const builtIn = podPath !== undefined || group === '';
-  const object = applyDefaults && builtIn ? withDefaults(kind, placed, podPath) : placed;
+  // What a controller makes comes from a stored object, which is encoded already.
+  const typed =
+    applyDefaults && !origin.owner && isAlwaysJudged(origin.workload) ? reencoded(placed) : placed;
+  const object = applyDefaults && builtIn ? withDefaults(kind, typed, podPath) : typed;
   const generateName = asText(get(object, 'metadata', 'generateName'));
   const name = writtenName(object) ?? (generateName === undefined ? '' : nameFrom(generateName));
   return { group, version, kind, name, namespace, object, podPath, ...origin };

@@ -1,0 +1,147 @@
+// Measures Carveout and each peer in one run, taking turns, and prints the ratios against their targets.
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { havePrograms, REPOSITORY } from '../test/support/programs';
+import { connect, type Server } from './client';
+import { editRepeatedly, measureEditing, openWithTypo, timeStart } from './editing';
+import { exception, pods, POLICY, repository, writeFiles } from './inputs';
+import { median, memoryOf, timeProcess } from './measure';
+import { peerSchema } from './peer-schema';
+
+const BIN = join(REPOSITORY, 'dist/carveout.js');
+const CARVEOUT: Server = { args: [BIN, 'lsp', '--stdio'], settings: {} };
+const scratch = mkdtempSync(join(tmpdir(), 'carveout-bench-'));
+
+function row(
+  work: string,
+  ours: number,
+  theirs: number,
+  unit: string,
+  target: string,
+  holds: (ratio: number) => boolean,
+  ratio = theirs / ours,
+) {
+  const figure = (value: number) => `${value < 10 ? value.toFixed(1) : Math.round(value)} ${unit}`;
+  console.log(
+    `| ${work} | ${figure(ours)} | ${figure(theirs)} | ${ratio.toFixed(1)} | ${target} | ${holds(ratio) ? 'met' : 'MISSED'} |`,
+  );
+}
+
+const atLeast = (times: number) => [`at least ${times}`, (ratio: number) => ratio >= times] as const;
+const atMost = (times: number) => [`at most ${times}`, (ratio: number) => ratio <= times] as const;
+
+async function inTurns(rounds: number, ours: () => Promise<number>, theirs: () => Promise<number>) {
+  const results: [number[], number[]] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    results[0].push(await ours());
+    results[1].push(await theirs());
+  }
+  return [median(results[0]), median(results[1])] as const;
+}
+
+async function editor() {
+  const folder = writeFiles(join(scratch, 'editor'), { 'README.md': '' });
+  const schema = join(writeFiles(scratch, { 'schema.json': peerSchema() }), 'schema.json');
+  const peer: Server = {
+    args: [join(REPOSITORY, 'node_modules/yaml-language-server/bin/yaml-language-server'), '--stdio'],
+    settings: {
+      yaml: {
+        schemas: { [schema]: '*.yaml' },
+        schemaStore: { enable: false },
+        kubernetesCRDStore: { enable: false },
+        validate: true,
+        completion: true,
+      },
+    },
+  };
+  row(
+    'Start to first diagnostics',
+    ...(await inTurns(
+      7,
+      () => timeStart(CARVEOUT, folder),
+      () => timeStart(peer, folder),
+    )),
+    'ms',
+    ...atLeast(3),
+  );
+  const [ours, theirs] = [await measureEditing(CARVEOUT, folder), await measureEditing(peer, folder)];
+  row('Edit to diagnostics, 40 lines (the peer waits 200 ms)', ours.edit, theirs.edit, 'ms', ...atLeast(10));
+  row('CPU for one edit in 5,000 lines', ours.largeEditCpu, theirs.largeEditCpu, 'ms', ...atLeast(5));
+  row('Completion, 40 lines', ours.completion, theirs.completion, 'ms', ...atLeast(1));
+  row('Completion, 5,000 lines', ours.largeCompletion, theirs.largeCompletion, 'ms', ...atLeast(1));
+  row('Memory with both files open', ours.memory, theirs.memory, 'MB', ...atLeast(1));
+}
+
+async function simulate() {
+  if (!havePrograms('the comparison with kyverno apply', 'kyverno')) return;
+  for (const [amount, target] of [
+    [1, 4],
+    [1000, 2],
+  ]) {
+    const files = {
+      'policy.yaml': POLICY,
+      'exception.yaml': exception('probe', 'telemetry'),
+      'pods.yaml': pods(amount),
+    };
+    const folder = writeFiles(join(scratch, `pods-${amount}`), files);
+    const covered = Math.ceil(amount / 2);
+    const ours = () =>
+      timeProcess([process.execPath, BIN, 'simulate'], folder, new RegExp(`${covered} admitted`));
+    const theirs = () =>
+      timeProcess(
+        ['kyverno', 'apply', 'policy.yaml', '--resource', 'pods.yaml', '--exception', 'exception.yaml'],
+        folder,
+        new RegExp(`skip: ${covered}`),
+      );
+    row(
+      `simulate, ${amount.toLocaleString('en')} ${amount === 1 ? 'pod' : 'pods'}`,
+      ...(await inTurns(7, ours, theirs)),
+      'ms',
+      ...atLeast(target),
+    );
+  }
+}
+
+async function scale() {
+  const [large, small] = [1000, 100].map((amount) =>
+    writeFiles(join(scratch, `repository-${amount}`), repository(amount)),
+  );
+  const check = (folder: string) => () =>
+    timeProcess([process.execPath, BIN, 'check'], folder, /00 infos in/);
+  const times = await inTurns(3, check(large), check(small));
+  row('check, 10,000 files against a tenth', ...times, 'ms', ...atMost(12), times[0] / times[1]);
+  const [inLarge, inSmall] = [await editIn(large), await editIn(small)];
+  row(
+    'An edit among 10,000 files against a tenth',
+    inLarge.latency,
+    inSmall.latency,
+    'ms',
+    ...atMost(2),
+    inLarge.latency / inSmall.latency,
+  );
+  row("The server's peak memory, 10,000 files, against the limit", inLarge.memory, 400, 'MB', ...atLeast(1));
+}
+
+async function editIn(folder: string) {
+  const name = 'team5/app50/exception.yaml';
+  const text = readFileSync(join(folder, name), 'utf8');
+  const client = await connect(CARVEOUT, folder);
+  await openWithTypo(client, name, text);
+  await client.idle();
+  const { latency } = await editRepeatedly(client, name, text, client.idle);
+  const memory = memoryOf(client.pid, 'VmHWM');
+  client.stop();
+  return { latency, memory };
+}
+
+async function main() {
+  const parts = { editor, simulate, scale };
+  const chosen = process.argv.slice(2);
+  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
+  console.log('| Work | Carveout | Peer | Ratio | Target | |\n| --- | --- | --- | --- | --- | --- |');
+  for (const [name, part] of Object.entries(parts))
+    if (chosen.length === 0 || chosen.includes(name)) await part();
+}
+
+void main().finally(() => rmSync(scratch, { recursive: true, force: true }));
