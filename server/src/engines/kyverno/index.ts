@@ -5,10 +5,11 @@ import type { Workload } from '../../model/workload';
 import type { Engine } from '../engine';
 import { controlTopics } from '../pss/topics';
 import { firstRequest } from '../requests/chain';
-import { assumptions } from './assumptions';
-import { catalogTopics, showsChart } from './catalog';
+import { catalogAssumptions, catalogTopics, showsChart } from './catalog';
 import { celFamily } from './cel';
+import { installationAssumptions } from './installation/assumptions';
 import { gates } from './installation/gates';
+import { showsInstallation } from './installation/sources';
 import { examineLegacy } from './legacy/examine';
 import { isLegacyException, readLegacyExceptions } from './legacy/exceptions';
 import { rulesForKind } from './legacy/lookup';
@@ -23,11 +24,11 @@ export const kyverno: Engine = {
   title: 'Kyverno',
   // Helm values and the ConfigMap need not say "kyverno".
   mentions:
-    /kyverno|PolicyException|policyExceptions|resourceFilters|podSecurityStandard|includeRestrictedPolicies|policyExclude|validationFailureAction/,
+    /kyverno|PolicyException|policyExceptions|resourceFilters|exclude(Kyverno|Groups|Usernames|Roles|ClusterRoles)|(admission|background|cleanup|reports)Controller|webhooks["']?:|matchConditions|podSecurityStandard|includeRestrictedPolicies|policyExclude|validationFailureAction/,
   owns,
   readExceptions: (root) => [...root.read(readLegacyExceptions), ...root.read(celFamily.readExceptions)],
-  inUse: (cluster) => cluster.roots.some(owns) || showsChart(cluster),
-  assumptions,
+  inUse: (cluster) => cluster.roots.some(owns) || showsChart(cluster) || showsInstallation(cluster),
+  assumptions: (cluster) => [...installationAssumptions(cluster), ...catalogAssumptions(cluster)],
   judges: (workload, cluster) => legacyJudges(workload, cluster) || celFamily.judges(workload, cluster),
   mutate,
   validate,
@@ -35,7 +36,10 @@ export const kyverno: Engine = {
     const match = isLegacyException(exception)
       ? examineLegacy(exception, request, cluster)
       : celFamily.examine(exception, request, cluster);
-    return match.relevant && gates(request, cluster).judged === false ? { ...match, relevant: false } : match;
+    const family = isLegacyException(exception) ? 'legacy' : 'cel';
+    return match.relevant && gates(request, cluster, family).judged === false
+      ? { ...match, relevant: false }
+      : match;
   },
   reach: (exception, cluster) =>
     isLegacyException(exception) ? legacyReach(exception, cluster) : celFamily.reach(exception, cluster),

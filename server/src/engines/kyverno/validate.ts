@@ -11,7 +11,7 @@ import { uncomputedMutators } from './mutation';
 export function validate(request: Request, cluster: Cluster): Decision {
   const { judged, trace } = gates(request, cluster);
   if (judged === false) return { violations: [], results: [], trace };
-  const parts = [...validateLegacy(request, cluster), celFamily.validate(request, cluster)];
+  const parts = [...legacyDecisions(request, cluster), celFamily.validate(request, cluster)];
   const decision = {
     violations: parts.flatMap((part) => part.violations),
     results: parts.flatMap((part) => part.results),
@@ -25,10 +25,21 @@ export function validate(request: Request, cluster: Cluster): Decision {
   return { ...doubted, violations: [...doubted.violations, unknown] };
 }
 
+/** Behind the gates that both families share, the legacy one has its own. */
+function legacyDecisions(request: Request, cluster: Cluster): readonly Decision[] {
+  const { judged, trace } = gates(request, cluster, 'legacy');
+  const passage = { violations: [], results: [], trace };
+  if (judged === false) return [passage];
+  const decisions = validateLegacy(request, cluster);
+  return judged === true ? decisions : [passage, ...decisions.map((each) => inDoubt(each, judged.reason))];
+}
+
 function inDoubt({ violations, results, trace }: Decision, reason: string): Decision {
   return {
     violations: violations.map((violation) =>
-      violation.status === 'blocked' ? { ...violation, status: 'unknown', reason: `${violation.reason.replace(/\.$/, '')}, but ${reason}` } : violation,
+      violation.status === 'blocked'
+        ? { ...violation, status: 'unknown', reason: `${violation.reason.replace(/\.$/, '')}, but ${reason}` }
+        : violation,
     ),
     results: results.map((result) => ({ ...result, result: 'unknown' })),
     trace,

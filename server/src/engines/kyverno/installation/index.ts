@@ -1,63 +1,93 @@
 import type { Cluster } from '../../../model/cluster';
-import type { Node } from '../../../model/node';
-import type { Text } from '../../../model/unknown';
-import type { Value } from '../../../model/value';
+import { groupBy, uniqueBy } from '../../../model/collections';
+import { Unknown, type Text } from '../../../model/unknown';
 import { DEFAULT_KYVERNO_VERSION, hasBehaviour, type Behaviour } from '../versions';
+import type { Bypass, Stated } from './bypass';
+import { kyvernoReleases, versionInChart } from './charts';
+import { defaultFilters, filtersOf, type Filter } from './filters';
+import { exceptionFlags, type ExceptionFlags } from './flags';
+import { readSharedWebhooks } from './manifests';
+import { defaultSenders, SENDER_SORTS, sendersOf, type SenderEntry } from './senders';
+import { configSources, controllerDeployments, ownNamespace, type ConfigSource } from './sources';
+import { conditionsAt, conditionsOf, defaultTerms, termsAt, termsOf, type Term } from './webhooks';
 
-/** A setting, with the place that states it. Without a `source` it is configured or assumed. */
-export interface Stated<T> {
-  readonly value: T;
-  readonly source?: Node;
+/** How Kyverno is set up in a cluster. The configuration wins over the files, and they over the defaults. */
+export interface Installation extends ExceptionFlags {
+  readonly version: Stated<string> | undefined;
+  readonly namespace: Text;
+  readonly resourceFilters: readonly Filter[];
+  readonly selectorTerms: readonly Term[];
+  readonly senders: readonly SenderEntry[];
+  /** Kyverno puts them only on the webhooks of ClusterPolicy and Policy. */
+  readonly matchConditions: readonly Bypass<Text>[];
 }
 
-export type ResourceFilter = readonly [kind: Text, namespace: Text, name: Text];
-
-/** How Kyverno is set up in a cluster. */
-export interface Installation {
-  readonly exceptionsEnabled: Stated<boolean>;
-  /** One namespace, or `*`. Undefined when nothing says: exceptions are then taken to count anywhere. */
-  readonly exceptionNamespace: Stated<Text> | undefined;
-  readonly resourceFilters: readonly Stated<ResourceFilter>[];
-  readonly webhookNamespaceSelector: Stated<Value>;
-  readonly excludedGroups: readonly Stated<string>[];
-}
-
-const OWN_NAMESPACE = 'kyverno';
-const FILTERED_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease', OWN_NAMESPACE];
-const FILTERED_KINDS = `Event Node APIService TokenReview SubjectAccessReview SelfSubjectAccessReview Binding
-  ReplicaSet EphemeralReport ClusterEphemeralReport`.split(/\s+/);
+const NOT_IN_ALL = new Unknown(
+  'the files set up Kyverno more than once, and only some of them have this bypass',
+);
 
 export function installationOf(cluster: Cluster): Installation {
   return cluster.derive(readInstallation);
 }
 
-function readInstallation({ settings }: Cluster): Installation {
-  const { exceptionNamespace } = settings.kyverno;
+function readInstallation(cluster: Cluster): Installation {
+  const namespace = ownNamespace(cluster);
+  const release = kyvernoVersion(cluster);
+  const webhooks = cluster.collect(readSharedWebhooks);
+  // The ConfigMap is what Kyverno reads; values only make one.
+  const forms = [...groupBy(configSources(cluster), ({ form }) => form).values()];
+  const stated = <B extends Bypass<unknown>>(
+    read: (source: ConfigSource) => B[] | undefined,
+  ): B[] | undefined =>
+    forms.map((sources) => merged(sources.map(read))).find((entries) => entries !== undefined);
   return {
-    exceptionsEnabled: { value: true },
-    exceptionNamespace: exceptionNamespace === undefined ? undefined : { value: exceptionNamespace },
-    resourceFilters: [
-      ...FILTERED_NAMESPACES.map((namespace): ResourceFilter => ['*/*', namespace, '*']),
-      ...FILTERED_KINDS.map((kind): ResourceFilter => [kind, '*', '*']),
-    ].map((value) => ({ value })),
-    webhookNamespaceSelector: {
-      value: {
-        matchExpressions: [
-          { key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['kube-system', OWN_NAMESPACE] },
-        ],
-      },
-    },
-    excludedGroups: [{ value: 'system:nodes' }],
+    ...exceptionFlags(cluster, release),
+    version: cluster.derive(statedVersion),
+    namespace,
+    resourceFilters: stated(filtersOf) ?? defaultFilters(namespace),
+    selectorTerms:
+      stated((source) => termsOf(source, release)) ??
+      merged(webhooks.map((webhook) => termsAt(webhook, namespace))) ??
+      defaultTerms(namespace),
+    senders: SENDER_SORTS.flatMap((by) => stated((source) => sendersOf(source, by)) ?? defaultSenders(by)),
+    matchConditions:
+      stated(conditionsOf) ??
+      merged(webhooks.map((webhook) => conditionsAt(webhook.at('matchConditions')))) ??
+      [],
   };
 }
 
-export function kyvernoVersion(cluster: Cluster): string {
-  return cluster.settings.kyverno.version ?? DEFAULT_KYVERNO_VERSION;
+/** An entry that only some of several copies have may or may not be in force. */
+function merged<B extends Bypass<unknown>>(copies: readonly (readonly B[] | undefined)[]): B[] | undefined {
+  const lists = copies.filter((list) => list !== undefined);
+  if (lists.length === 0) return undefined;
+  const texts = lists.map((list) => new Set(list.map(({ text }) => text)));
+  return uniqueBy(lists.flat(), ({ text }) => text).map((entry) =>
+    texts.every((each) => each.has(entry.text)) ? entry : { ...entry, doubt: NOT_IN_ALL },
+  );
 }
 
-/** If not, a finding that holds only in some releases names them and is no error. */
+function statedVersion(cluster: Cluster): Stated<string> | undefined {
+  const configured = cluster.settings.kyverno.version;
+  if (configured !== undefined) return { value: configured };
+  const images = controllerDeployments(cluster).flatMap(({ release, container }) =>
+    release === undefined ? [] : { value: release, source: container.at('image') },
+  );
+  const charts = kyvernoReleases(cluster).flatMap((release) => {
+    const value = versionInChart(release);
+    return value === undefined ? [] : { value, source: release.node };
+  });
+  const [only, other] = uniqueBy(images.length > 0 ? images : charts, ({ value }) => value);
+  return other ? undefined : only;
+}
+
+export function kyvernoVersion(cluster: Cluster): string {
+  return cluster.derive(statedVersion)?.value ?? DEFAULT_KYVERNO_VERSION;
+}
+
+/** If neither the configuration nor the files say, a finding that holds only in some releases names them and is no error. */
 export function isVersionConfigured(cluster: Cluster): boolean {
-  return cluster.settings.kyverno.version !== undefined;
+  return cluster.derive(statedVersion) !== undefined;
 }
 
 export function kyvernoHas(cluster: Cluster, behaviour: Behaviour): boolean {

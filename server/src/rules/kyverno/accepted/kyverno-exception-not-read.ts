@@ -13,8 +13,8 @@ export const exceptionNotRead: Rule = {
       const step = whyNotLoaded(exception, cluster);
       if (step?.result !== false) continue;
       const { exceptionsEnabled, exceptionNamespace } = installationOf(cluster);
-      const { source } = exceptionsEnabled.value ? (exceptionNamespace ?? {}) : exceptionsEnabled;
-      const watched = exceptionsEnabled.value ? exceptionNamespace?.value : undefined;
+      const { source } = exceptionsEnabled.value !== false ? (exceptionNamespace ?? {}) : exceptionsEnabled;
+      const watched = exceptionsEnabled.value !== false ? exceptionNamespace?.value : undefined;
       const advice =
         watched !== undefined && watched !== ''
           ? `Move it to ${display(watched)}.`
