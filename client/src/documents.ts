@@ -1,4 +1,5 @@
-import type { TextDocument } from 'vscode';
+import { existsSync } from 'node:fs';
+import { Uri, type TextDocument, type WorkspaceFolder } from 'vscode';
 
 /** The ids that various extensions give to YAML, plain or templated. */
 const YAML_LANGUAGES = ['yaml', 'helm', 'helm-template', 'jinja-yaml', 'ansible', 'yaml-textmate'];
@@ -16,4 +17,8 @@ export function mayConcernUs(document: TextDocument): boolean {
   if (!SCHEMES.includes(document.uri.scheme)) return false;
   if (YAML_LANGUAGES.includes(document.languageId)) return true;
   return JSON_LANGUAGES.includes(document.languageId) && document.getText().includes('"apiVersion"');
+}
+
+export function isConfigured({ uri }: WorkspaceFolder): boolean {
+  return existsSync(Uri.joinPath(uri, '.carveout.yaml').fsPath);
 }

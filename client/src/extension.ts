@@ -2,7 +2,7 @@ import { commands, window, workspace, type ExtensionContext } from 'vscode';
 import { OPEN_NEW_FILE, SHOW_COVERAGE, SHOW_PLACES, type Place } from '../../server/src/lsp/protocol';
 import { CoveragePanel } from './coverage/panel';
 import { CoverageTree } from './coverage/tree';
-import { mayConcernUs } from './documents';
+import { isConfigured, mayConcernUs } from './documents';
 import { openExamples } from './examples';
 import { openNewFile, peek } from './places';
 import { Server } from './server';
@@ -13,7 +13,11 @@ export function activate(context: ExtensionContext): void {
   const panel = new CoveragePanel(server, context.extensionUri);
   const status = new StatusItem(server);
   const startIfNeeded = (): void => {
-    if (!server.started && workspace.textDocuments.some(mayConcernUs)) void server.start();
+    if (
+      !server.started &&
+      (workspace.workspaceFolders?.some(isConfigured) || workspace.textDocuments.some(mayConcernUs))
+    )
+      void server.start();
   };
   context.subscriptions.push(
     server,
@@ -32,7 +36,4 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand('carveout.restart', () => server.restart()),
   );
   startIfNeeded();
-  void workspace
-    .findFiles('.carveout.yaml', null, 1)
-    .then((found) => (found.length > 0 ? server.start() : undefined));
 }

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { havePrograms } from '../support/programs';
 import { VSIX } from './package';
-import { chooseAction, clickLine, keepPicture, lens, openFile, openPanel, runCommand } from './page';
+import { chooseAction, clickLine, keepPicture, lens, openPanel, panel, runCommand } from './page';
 import { startWorkbench, type Workbench } from './workbench';
 
 describe.skipIf(!havePrograms("A newcomer's first steps", 'code-server', 'chromium'))('a newcomer', () => {
@@ -19,20 +19,24 @@ describe.skipIf(!havePrograms("A newcomer's first steps", 'code-server', 'chromi
     await runCommand(page, 'Welcome: Open Walkthrough');
     await page.locator('.quick-input-list .monaco-list-row', { hasText: 'Carveout' }).first().click();
     const button = page.locator('.getting-started-step .monaco-button', { hasText: 'Open the examples' });
-    await button.waitFor();
+    await panel(page).locator('svg').waitFor();
     await keepPicture(page, 'walkthrough');
     await button.click();
     await page.locator('.explorer-item', { hasText: '1-root-agent' }).waitFor();
+    // VS Code brings the walkthrough along, on top of whatever is open by then.
+    await button.waitFor();
     expect(page.url()).toContain('carveout-examples');
   });
 
   it('mends lesson 1 with a quick fix, and the panel turns green', async () => {
     const { page } = workbench;
-    await openFile(page, '1-root-agent/before/web-exception.yaml');
-    const panel = await openPanel(page, 'still denied');
+    for (const name of ['1-root-agent', 'before', 'web-exception.yaml']) {
+      await page.locator('.explorer-item', { hasText: name }).click();
+    }
+    const view = await openPanel(page, 'still denied');
     await clickLine(page, '- redis');
     await chooseAction(page, 'redis:*');
-    await expect.poll(() => panel.locator('main summary').innerText()).toMatch(/admitted/);
+    await expect.poll(() => view.locator('main summary').innerText()).toMatch(/admitted/);
     await lens(page, 'covers 2 of 3 containers in 1 workload').waitFor();
   });
 

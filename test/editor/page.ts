@@ -40,13 +40,3 @@ export async function keepPicture(page: Page, name: string) {
   const folder = process.env.CARVEOUT_SCREENSHOTS;
   if (folder) await page.screenshot({ path: `${folder}/${name}.png` });
 }
-
-/** Opens a file of the workspace by its relative path. */
-export async function openFile(page: Page, path: string) {
-  await page.keyboard.press('ControlOrMeta+P');
-  await page.locator('.quick-input-widget input').fill(path);
-  await page
-    .locator('.quick-input-list .monaco-list-row', { hasText: path.split('/').at(-1) })
-    .first()
-    .click();
-}

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { REPOSITORY } from '../support/programs';
 import { makeFolder } from './folder';
 import { packageExtension } from './package';
-import { clickLine, openPanel, runCommand } from './page';
+import { openPanel, runCommand } from './page';
 import { startWorkbench } from './workbench';
 
 const SETTINGS = {
@@ -22,18 +22,16 @@ async function main() {
   const workbench = await startWorkbench({
     vsix: packageExtension(),
     settings: SETTINGS,
-    viewport: { width: 1240, height: 640 },
+    viewport: { width: 1160, height: 740 },
   });
   try {
     const { page } = workbench;
     await workbench.open(folder, { openFile: join(folder, 'web-exception.yaml') });
-    await openPanel(page, /covers/);
+    const view = await openPanel(page, /covers/);
     await runCommand(page, 'View: Close Primary Side Bar');
     await page.locator('.squiggly-warning').first().waitFor({ state: 'attached' });
-    await clickLine(page, '- redis');
-    await page.keyboard.press('ArrowLeft');
-    await page.keyboard.press('Alt+F8');
-    await page.locator('.marker-widget', { hasText: 'does not match' }).waitFor();
+    await view.locator('#image').fill('nginx.example.com/miner:1');
+    await view.locator('.cell', { hasText: 'blocked' }).focus();
     await page.mouse.move(0, 0);
     await page.waitForTimeout(2000);
     await page.locator('.part.editor').screenshot({ path: join(REPOSITORY, 'docs/images/editor.png') });

@@ -101,6 +101,6 @@ function withEdits(session: Session, action: OfferedAction): CodeAction | undefi
 
 function fixAll(session: Session, context: FileContext): CodeAction[] {
   const { changes } = safeFixesOf(findingsOf(session, context));
-  const edit = changes.length > 0 && workspaceEditOf(session, { changes, newFiles: [] });
+  const edit = changes.length > 0 ? workspaceEditOf(session, { changes, newFiles: [] }) : undefined;
   return edit ? [{ title: 'Fix all that cannot change what is exempt', kind: FIX_ALL, edit }] : [];
 }
