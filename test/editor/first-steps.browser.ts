@@ -44,7 +44,6 @@ describe.skipIf(!havePrograms("A newcomer's first steps", 'code-server', 'chromi
     const { page } = workbench;
     await clickLine(page, 'controlName');
     await page.keyboard.press('Enter');
-    await page.keyboard.press('Home');
     await page.keyboard.press('Shift+Home');
     await page.keyboard.insertText('      valu');
     await page.keyboard.press('Control+Space');

@@ -5,7 +5,7 @@ import { havePrograms } from '../support/programs';
 import { deployment, KYVERNO } from './fixtures';
 import { makeFolder, writeFiles } from './folder';
 import { VSIX } from './package';
-import { clickLine, keepPicture, openPanel, panel, runCommand } from './page';
+import { clickLine, keepPicture, lens, openPanel, panel, runCommand } from './page';
 import { startWorkbench, type Workbench } from './workbench';
 
 const MARKUP = '<img src=x><b>bold</b>';
@@ -109,6 +109,7 @@ describe.skipIf(!havePrograms('The coverage view', 'code-server', 'chromium'))('
     writeFiles(folder, Object.fromEntries(more));
     await page.locator('.tab', { hasText: 'exception.yaml' }).click();
     await textOf('.summary').toContain('in 200 workloads');
+    await lens(page, 'in 200 workloads · 1 still denied').waitFor();
     await textOf('main summary').toMatch(/agent-150[^]*denied/);
   });
 });

@@ -15,8 +15,6 @@ import { tryOut } from './trial';
 import type { CoverageQuestion, CoverageView, PlaceOf } from './views';
 import { walkOf } from './walk';
 
-const WORST_FIRST = ['denied', 'unknown', 'admitted'];
-
 /** All that the coverage panel shows for a cursor. */
 export function coverageAt(
   context: FileContext,
@@ -55,9 +53,7 @@ function exceptionView(
     label: titleOf(exception),
     summary: coverages.length > 0 ? summaryOf(coverages) : 'matches no workload in this workspace',
     reach: engineOf(exception).reach(exception, cluster),
-    workloads: WORST_FIRST.flatMap((verdict) =>
-      coverages.filter(({ simulation }) => simulation.verdict === verdict),
-    ).map((coverage) => tableOf(coverage.cluster, coverage.simulation, placeOf, coverage)),
+    workloads: coverages.map((coverage) => tableOf(coverage.cluster, coverage.simulation, placeOf, coverage)),
     others: [...others.keys()],
     walk: other && walkOf(coverageOfPair(cluster, exception, other), placeOf),
     trial: tryOut(known?.cluster ?? cluster, exception, known, question.trial ?? {}),

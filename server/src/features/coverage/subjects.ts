@@ -42,7 +42,9 @@ export interface PlacedCoverage extends Coverage {
   readonly cluster: Cluster;
 }
 
-/** Over all the clusters that the exception is deployed to. A workload counts once for each verdict it gets. */
+const WORST_FIRST = ['denied', 'unknown', 'admitted'];
+
+/** Over all of the exception's clusters, the denied first. A workload counts once for each verdict it gets. */
 export function coveragesOf(
   { snapshot }: Pick<FileContext, 'snapshot'>,
   exception: Exception,
@@ -52,7 +54,10 @@ export function coveragesOf(
     .flatMap((cluster) =>
       coverageOfException(cluster, exception).map((coverage) => ({ ...coverage, cluster })),
     );
-  return [...groupBy(all, ({ simulation }) => simulation.workload).values()].flatMap((same) =>
+  const distinct = [...groupBy(all, ({ simulation }) => simulation.workload).values()].flatMap((same) =>
     uniqueBy(same, ({ simulation }) => simulation.verdict),
+  );
+  return WORST_FIRST.flatMap((verdict) =>
+    distinct.filter(({ simulation }) => simulation.verdict === verdict),
   );
 }
