@@ -27,17 +27,21 @@ export function admitObject(cluster: Cluster, object: any) {
   return admit(cluster, firstRequest(workload, cluster.settings));
 }
 
-/** `kyvernoApply`, with answers kept in the temporary folder for as long as input and program stay the same. */
-export async function cachedKyvernoApply(input: KyvernoInput): Promise<KyvernoResult[]> {
+/** Keeps the answers of the CLI in the temporary folder for as long as input and program stay the same. */
+export async function cachedAnswer<T>(input: unknown, ask: () => Promise<T>): Promise<T> {
   const folder = join(tmpdir(), `carveout-kyverno-answers-${userInfo().username}`);
   const key = createHash('sha256').update(JSON.stringify([input, statSync(findProgram('kyverno')!).size]));
   const file = join(folder, `${key.digest('hex')}.json`);
   if (existsSync(file)) return JSON.parse(readFileSync(file, 'utf8'));
-  const results = await kyvernoApply(input);
+  const results = await ask();
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(`${file}.${process.pid}`, JSON.stringify(results));
   renameSync(`${file}.${process.pid}`, file);
   return results;
+}
+
+export function cachedKyvernoApply(input: KyvernoInput): Promise<KyvernoResult[]> {
+  return cachedAnswer(input, () => kyvernoApply(input));
 }
 
 /** The CLI reports nothing for a rule that had nothing to judge, which is a skip to Carveout. */

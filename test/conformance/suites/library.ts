@@ -9,7 +9,7 @@ const FOLDERS = ['pod-security', 'best-practices', 'other', 'psp-migration'];
 const FAMILIES = { legacy: '', cel: '-cel', vpol: '-vpol' };
 
 /** The CLI would act on some of these, so such a policy is never handed to it. */
-const OUTSIDE_DATA =
+export const OUTSIDE_DATA =
   /"(apiCall|imageRegistry|globalReference|verifyImages|paramKind)":|"configMap":\{"name"|is_external_url|time_(now|since)|\b(resource|http|globalContext|image|time)\s*(\\n|\s)*\.(Get|List|Post|Client|get|list|post|client|now)/;
 
 function readObjects(path: string): any[] {
@@ -33,7 +33,7 @@ function isValidating({ kind, spec }: any) {
 const idOf = (kind: string, namespace: string | undefined, name: string) =>
   `${kind} ${namespace || 'default'}/${name}`;
 
-function readSuite(file: string) {
+export function readSuite(file: string, isWanted = isValidating) {
   const [test] = readObjects(file);
   const read = (paths: string[] = []) => paths.flatMap((path) => readObjects(join(dirname(file), path)));
   const [values] = read(test.variables && [test.variables]);
@@ -50,7 +50,7 @@ function readSuite(file: string) {
     ({ apiVersion, kind, metadata }) => apiVersion && kind && metadata?.name,
   );
   return {
-    policies: read(test.policies).filter(isValidating),
+    policies: read(test.policies).filter(isWanted),
     resources: uniqueBy(resources, ({ kind, metadata }) => idOf(kind, metadata.namespace, metadata.name)),
     namespaces,
     values: labelled.length

@@ -222,25 +222,6 @@ describe('doubt', () => {
     ];
     expect(verdict(workload(), policy(BASELINE, { rules }))).toBe('unknown');
   });
-
-  it('covers a request that a mutation matches', () => {
-    const mutation = (kind: string) => ({
-      ...policy(BASELINE, {
-        rules: [
-          {
-            name: 'label',
-            match: { any: [{ resources: { kinds: [kind] } }] },
-            mutate: { patchStrategicMerge: { metadata: { labels: { a: 'b' } } } },
-          },
-        ],
-      }),
-      metadata: { name: 'labels' },
-    });
-    expect([
-      verdict(workload(), policy(), mutation('Pod')),
-      verdict(workload(), policy(), mutation('Service')),
-    ]).toEqual(['unknown', 'denied']);
-  });
 });
 
 it.each([

@@ -16,7 +16,7 @@ import { rulesForKind } from './legacy/lookup';
 import { isValidating } from './legacy/policies';
 import { legacyReach } from './legacy/reach';
 import { scopeOf } from './legacy/scope';
-import { mutate } from './mutation';
+import { celMutates, mutate } from './mutation';
 import { validate } from './validate';
 
 export const kyverno: Engine = {
@@ -29,7 +29,8 @@ export const kyverno: Engine = {
   readExceptions: (root) => [...root.read(readLegacyExceptions), ...root.read(celFamily.readExceptions)],
   inUse: (cluster) => cluster.roots.some(owns) || showsChart(cluster) || showsInstallation(cluster),
   assumptions: (cluster) => [...installationAssumptions(cluster), ...catalogAssumptions(cluster)],
-  judges: (workload, cluster) => legacyJudges(workload, cluster) || celFamily.judges(workload, cluster),
+  judges: (workload, cluster) =>
+    legacyJudges(workload, cluster) || celFamily.judges(workload, cluster) || celMutates(workload, cluster),
   mutate,
   validate,
   examine(exception, request, cluster) {

@@ -26,6 +26,8 @@ export interface ScopeOptions {
   readonly values?: Readonly<Record<string, Value>>;
   /** Takes every map to lack the keys that it only may have. */
   readonly closed?: boolean;
+  /** Whole numbers stay integers as written too. */
+  readonly keepsIntegers?: boolean;
   readonly onRead?: (path: Path) => void;
 }
 
@@ -33,10 +35,10 @@ export interface ScopeOptions {
 export function scopeOf(
   request: Request,
   cluster: Cluster,
-  { variables, values = {}, closed, onRead }: ScopeOptions = {},
+  { variables, values = {}, closed, keepsIntegers, onRead }: ScopeOptions = {},
 ): Scope {
   const own = new Map<string, Result | undefined>();
-  const shared = closed || onRead ? own : cluster.deriveFor(sharedValues, request);
+  const shared = closed || keepsIntegers || onRead ? own : cluster.deriveFor(sharedValues, request);
   const compute = (name: string): Result | undefined => {
     if (name.startsWith('variables.')) {
       const variable = variables?.get(name.slice('variables.'.length));
@@ -48,7 +50,7 @@ export function scopeOf(
     const conversion: Conversion = {
       // `kyverno apply` keeps nulls and reads every number as a double; a cluster does neither.
       dropNulls: !cluster.settings.asWritten,
-      allDoubles: cluster.settings.asWritten,
+      allDoubles: cluster.settings.asWritten && !keepsIntegers,
       closed,
       path: onRead && name === 'object' ? [] : undefined,
     };

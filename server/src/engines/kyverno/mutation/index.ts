@@ -1,83 +1,133 @@
 import type { Cluster } from '../../../model/cluster';
-import type { Node } from '../../../model/node';
-import { resourceAt, type Resource } from '../../../model/resource';
-import { and, some } from '../../../model/truth';
-import { display } from '../../../model/unknown';
-import type { Request } from '../../../model/workload';
+import { uniqueBy } from '../../../model/collections';
+import type { Decision, Violation } from '../../../model/decision';
+import { and } from '../../../model/truth';
+import { display, isUnknown, Unknown } from '../../../model/unknown';
+import type { Request, Workload } from '../../../model/workload';
 import type { Mutation } from '../../engine';
-import { isOneOf } from '../../pss/pod';
-import { matchesSelector } from '../../requests/selector';
+import { firstRequest, nextRequest } from '../../requests/chain';
+import { rejectionsOf } from '../admission';
+import { applicability } from '../cel/constraints';
+import { celPolicies, type CelPolicy } from '../cel/policies';
+import { isMutatingPolicy } from '../conflicts/writers';
+import { kyvernoHas } from '../installation';
 import { gates } from '../installation/gates';
 import { rulesForKind } from '../legacy/lookup';
-import { labelsOfNamespace } from '../legacy/match';
-import { scopeOf } from '../legacy/scope';
-import { matchingExceptions, waiversFor } from '../legacy/waivers';
-import { checkPreconditions } from '../patterns';
-import { get } from '../../../model/value';
-
-/** A policy that may change a request in a way that is not computed. */
-export interface Mutator {
-  readonly policy: string;
-  readonly rule?: string;
-  readonly source: Node;
-}
+import { celMutator } from './cel';
+import { either } from './doubt';
+import { titleOf, type Mutator } from './effect';
+import { legacyMutator } from './legacy';
+import { runInAnyOrder, runInOrder, type Settled } from './order';
+import { traceOf } from './trace';
 
 export function mutate(request: Request, cluster: Cluster): Mutation {
-  const trace = mutatorsOf(request, cluster).map(({ policy, source }) => ({
-    engine: 'kyverno' as const,
-    gate: 'mutation' as const,
-    source,
-    text: `${policy} may change this ${request.kind}, and Carveout does not compute how.`,
+  const settled = settle(request, cluster);
+  return { object: settled.object, trace: traceOf(settled) };
+}
+
+/** Whether a MutatingPolicy may be asked about the object. */
+export function celMutates(workload: Workload, cluster: Cluster): boolean {
+  const policies = cluster.derive(mutatingPolicies);
+  const request = policies.length > 0 ? firstRequest(workload, cluster.settings) : undefined;
+  return (
+    request !== undefined &&
+    policies.some(({ policy }) => applicability(policy, request, cluster).applies !== false)
+  );
+}
+
+/** The errors that mutating this request ended in. */
+export function mutationErrors(mutated: Request, cluster: Cluster): Decision {
+  const effects =
+    mutatorsFor(mutated, cluster).length > 0 ? settle(asSent(mutated, cluster), cluster).effects : [];
+  const errors = uniqueBy(
+    effects.flatMap(({ error, ...effect }) => (error ? [{ ...effect, ...error }] : [])),
+    titleOf,
+  );
+  return {
+    violations: errors.map(({ policy, rule, source, reason, denies }): Violation => ({
+      engine: 'kyverno',
+      policy,
+      rule,
+      source,
+      waivedBy: [],
+      status: denies === true ? 'blocked' : denies === false ? 'audited' : 'unknown',
+      reason: isUnknown(denies)
+        ? `the mutation may fail (${reason}), but ${denies.reason}`
+        : `The mutation fails: ${reason}.`,
+    })),
+    results: errors.map(({ policy, rule, occurs }) => ({
+      policy,
+      rule,
+      result: occurs === true ? 'error' : 'unknown',
+    })),
+    trace: [],
+  };
+}
+
+/** `kyverno apply` validates with the legacy policies before it runs any MutatingPolicy. */
+export function asLegacyValidationSees(mutated: Request, cluster: Cluster): Request {
+  const mutators = cluster.settings.asWritten ? mutatorsFor(mutated, cluster) : [];
+  const legacy = mutators.filter(({ family }) => family === 'legacy');
+  return legacy.length === mutators.length
+    ? mutated
+    : { ...mutated, object: runInOrder(legacy, asSent(mutated, cluster), cluster).object };
+}
+
+/** In the order of `kyverno apply`. */
+export function mutatorsFor(request: Request, cluster: Cluster): Mutator[] {
+  const legacy = rulesForKind(cluster, request).flatMap(({ policy, rules }) => {
+    const mutator = legacyMutator(policy, rules);
+    return mutator ? [{ mutator, key: display(policy.key) }] : [];
+  });
+  // Of several with one name, a cluster keeps the last.
+  const kept = cluster.settings.asWritten ? legacy : uniqueBy(legacy.reverse(), ({ key }) => key).reverse();
+  return [...kept, ...cluster.derive(mutatingPolicies)].map(({ mutator }) => mutator);
+}
+
+function mutatingPolicies(cluster: Cluster): { policy: CelPolicy; mutator: Mutator }[] {
+  return celPolicies(cluster)
+    .filter((policy) => isMutatingPolicy(policy) && rejectionsOf(policy.node, cluster).length === 0)
+    .map((policy) => ({ policy, mutator: celMutator(policy) }));
+}
+
+function asSent(mutated: Request, cluster: Cluster): Request {
+  return (
+    (mutated.owner ? nextRequest(mutated.owner) : firstRequest(mutated.workload, cluster.settings)) ?? mutated
+  );
+}
+
+function settle(request: Request, cluster: Cluster): Settled {
+  const candidates = mutatorsFor(request, cluster);
+  if (candidates.length === 0 || cluster.settings.asWritten)
+    return { ...runInOrder(candidates, request, cluster), contested: [] };
+  const judged = { legacy: gates(request, cluster, 'legacy').judged, cel: gates(request, cluster).judged };
+  const mutators = candidates.filter(({ family }) => judged[family] !== false);
+  const settled = withDroppedPatches(runInAnyOrder(mutators, request, cluster), mutators, request, cluster);
+  const doubt = settled.effects.map(({ mutator }) => judged[mutator.family]).find(isUnknown);
+  if (!doubt) return settled;
+  const effects = settled.effects.map((effect) => ({
+    ...effect,
+    error: effect.error && { ...effect.error, denies: and(effect.error.denies, doubt) },
   }));
-  return { object: request.object, trace };
+  return { ...settled, effects, object: either(request.object, settled.object, doubt) };
 }
 
-/** Those of the request, or else of the nearest request that it is made from. */
-export function uncomputedMutators(request: Request, cluster: Cluster): Mutator[] {
-  const own = mutatorsOf(request, cluster);
-  return own.length > 0 || !request.owner ? own : uncomputedMutators(request.owner, cluster);
-}
-
-function mutatorsOf(request: Request, cluster: Cluster): Mutator[] {
-  const mutators = [
-    ...legacyMutators(request, cluster),
-    ...cluster
-      .collect(readMutatingPolicies)
-      .filter((policy) => mayMatch(policy, request, cluster))
-      .map(({ name, node }) => ({ policy: display(name), source: node })),
-  ];
-  return mutators.length > 0 && gates(request, cluster).judged === false ? [] : mutators;
-}
-
-function legacyMutators(request: Request, cluster: Cluster): Mutator[] {
-  return rulesForKind(cluster, request).flatMap(({ policy, rules }) =>
-    rules
-      .filter((rule) => {
-        // With targets, a rule changes other objects than the request's.
-        if (rule.type !== 'mutate' || rule.node.at('mutate', 'targets').items().length > 0) return false;
-        if (policy.spec.at('admission').value === false || scopeOf(policy, rule, request, cluster).applies === false) return false;
-        const input = { rule: rule.node, autogenPath: rule.autogenPath, request, cluster };
-        const { waivers } = waiversFor(policy, rule, matchingExceptions(request, cluster), input);
-        return checkPreconditions(input) !== false && !waivers.some(({ applies }) => applies === true);
-      })
-      .map((rule) => ({ policy: display(policy.key), rule: display(rule.name), source: rule.node })),
+/** When a policy fails and the request goes on, Kyverno may drop the patches of those that share its webhook. */
+function withDroppedPatches(
+  settled: Settled,
+  mutators: readonly Mutator[],
+  request: Request,
+  cluster: Cluster,
+): Settled {
+  const isReworked = kyvernoHas(cluster, 'mutatingPolicyReworked');
+  const failures = settled.effects.filter(
+    ({ error, mutator }) => error?.denies === false && (mutator.family === 'legacy' || !isReworked),
   );
-}
-
-function readMutatingPolicies(root: Node): Resource[] {
-  const policy = resourceAt(root, 'policies.kyverno.io', 'MutatingPolicy', 'NamespacedMutatingPolicy');
-  return policy ? [policy] : [];
-}
-
-function mayMatch({ node }: Resource, request: Request, cluster: Cluster): boolean {
-  const constraints = node.at('spec', 'matchConstraints');
-  const singular = request.kind.toLowerCase();
-  const resources = ['*', '*/*', singular, `${singular}s`, `${singular}es`, singular.replace(/y$/, 'ies')];
-  const lists = (list: Node, wanted: readonly string[]): boolean => some(list.items(), ({ value }) => isOneOf(value, wanted)) !== false;
-  const selected = and(
-    constraints.at('resourceRules').items().some((rule) => lists(rule.at('resources'), resources) && lists(rule.at('operations'), ['*', 'CREATE'])),
-    matchesSelector(constraints.at('objectSelector').value, get(request.object, 'metadata', 'labels')),
-    request.namespace === undefined || matchesSelector(constraints.at('namespaceSelector').value, labelsOfNamespace(request, cluster)),
+  const [failed] = failures;
+  if (!failed) return settled;
+  const doubt = new Unknown(
+    `${failed.policy} fails, and Kyverno may then drop the changes of other policies`,
   );
-  return selected !== false;
+  const spared = mutators.filter(({ family }) => !failures.some(({ mutator }) => mutator.family === family));
+  return { ...settled, object: either(settled.object, runInOrder(spared, request, cluster).object, doubt) };
 }

@@ -43,7 +43,7 @@ function compiledBodies(_: Cluster, rule: Value | undefined): Map<string, RuleBo
 }
 
 /** Kyverno aims a generated rule at the Pod template by replacing text, wherever it stands. */
-function rewrittenForTemplate(value: Value, templatePath: Path): Value {
+export function rewrittenForTemplate(value: Value, templatePath: Path): Value {
   if (templatePath.length === 0) return value;
   return mapStrings(value, (text) =>
     text.replace(/(request\.(?:object|oldObject))\.(spec|metadata)/g, `$1.${templatePath.join('.')}.$2`),

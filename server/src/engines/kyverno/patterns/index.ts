@@ -12,7 +12,7 @@ import { attempt, type Scope } from './scope';
 import { runCheck } from './validate';
 
 /** What the expressions of a rule can read: the request, and the rule's `context`. */
-function ruleScope(input: RuleInput): Scope {
+export function ruleScope(input: RuleInput): Scope {
   return withContext(requestScope(input.request, input.cluster), bodyOf(input).context);
 }
 

@@ -1,0 +1,49 @@
+import { isError, type CelError } from '../../../expr/cel/values';
+import type { Cluster } from '../../../model/cluster';
+import { and, some, type Truth } from '../../../model/truth';
+import { isUnknown, Unknown } from '../../../model/unknown';
+import type { Request } from '../../../model/workload';
+import { scopeOf } from '../cel/bindings';
+import { whyNotInForce, type CelException } from '../cel/exceptions';
+import { exceptionsOf } from '../cel/meetings';
+import { refersTo, type CelPolicy } from '../cel/policies';
+import { allHold, testCondition, type CelTruth } from '../cel/validations';
+
+export interface Skip {
+  readonly exception: CelException;
+  readonly skips: Truth | CelError;
+}
+
+const PARTIAL = new Unknown(
+  'Carveout cannot compute a mutation that is handed images or values',
+  'unsupported',
+);
+
+/** The exceptions that skip the policy, may skip it, or make it fail. */
+export function skipsOf(policy: CelPolicy, request: Request, cluster: Cluster, isReworked: boolean): Skip[] {
+  const { all } = cluster.deriveFor(exceptionsOf, policy);
+  const full = scopeOf(request, cluster);
+  const scope = isReworked
+    ? full
+    : { ...full, lookUp: (name: string) => (name === 'request' ? undefined : full.lookUp(name)) };
+  return all.flatMap((exception) => {
+    const results = exception.conditions.map((condition) => testCondition(condition, scope));
+    const matched = isReworked ? allHold(results) : firstHolds(results);
+    const applies = and(
+      some(exception.refs, (ref) => refersTo(ref, policy)),
+      cluster.deriveFor(whyNotInForce, exception)?.result ?? true,
+    );
+    if (matched === false) return [];
+    const isWhole = !isReworked || exception.isFull === true || PARTIAL;
+    return [
+      { exception, skips: isUnknown(applies) ? applies : isError(matched) ? matched : and(matched, isWhole) },
+    ];
+  });
+}
+
+/** Before the rework, the first condition alone decides, and the others can only fail. With none, nothing matches. */
+function firstHolds(results: readonly CelTruth[]): CelTruth {
+  const reached = results.includes(false) ? results.slice(0, results.indexOf(false)) : results;
+  const [first = false] = reached;
+  return isUnknown(first) ? first : (reached.find(isError) ?? first);
+}
