@@ -1,5 +1,6 @@
 import { activeEngines, engineOf, readExceptions } from '../engines';
-import { ExceptionIndex, isNear } from '../engines/footprints';
+import { ExceptionIndex } from '../engines/footprints';
+import { workloadsNear } from '../engines/requests/workloads';
 import type { Cluster } from '../model/cluster';
 import type { Violation } from '../model/decision';
 import type { Exception, Match } from '../model/exception';
@@ -7,7 +8,7 @@ import { and, every, type Truth } from '../model/truth';
 import { isUnknown } from '../model/unknown';
 import type { Container, Workload } from '../model/workload';
 import { listOf } from '../model/wording';
-import { judgedWorkloads, simulate, type Admission, type Simulation } from './simulate';
+import { isJudged, simulate, type Admission, type Simulation } from './simulate';
 
 export interface ContainerCoverage {
   /** Undefined for an object without containers, which is covered as a whole. */
@@ -46,8 +47,8 @@ export function coverageOfWorkload(cluster: Cluster, workload: Workload): readon
 
 function findWorkloads(cluster: Cluster, exception: Exception): Coverage[] {
   if (!cluster.derive(activeEngines).includes(engineOf(exception))) return [];
-  return judgedWorkloads(cluster)
-    .filter(({ namespace, name }) => isNear(exception, namespace, name))
+  return workloadsNear(cluster, exception)
+    .filter((workload) => isJudged(cluster, workload))
     .map((workload) => coverageOfPair(cluster, exception, workload))
     .filter(({ aims }) => aims);
 }
@@ -56,15 +57,13 @@ function findExceptions(cluster: Cluster, workload: Workload): Coverage[] {
   return cluster
     .derive(indexExceptions)
     .near(workload.namespace, workload.name)
+    .filter((exception) => cluster.derive(activeEngines).includes(engineOf(exception)))
     .map((exception) => coverageOfPair(cluster, exception, workload))
     .filter(({ aims }) => aims);
 }
 
 function indexExceptions(cluster: Cluster): ExceptionIndex<Exception> {
-  const engines = cluster.derive(activeEngines);
-  return new ExceptionIndex(
-    cluster.collect(readExceptions).filter((exception) => engines.includes(engineOf(exception))),
-  );
+  return ExceptionIndex.of(cluster, readExceptions);
 }
 
 /** For any pair, however far apart: the answer to "why is this not covered?". */

@@ -1,98 +1,129 @@
-import { groupBy } from '../model/collections';
+import type { Cluster } from '../model/cluster';
+import { firstWhere, groupBy } from '../model/collections';
 import type { Exception, Footprint } from '../model/exception';
+import type { Indexer } from '../model/harvest';
+import type { Reader } from '../model/node';
 import { prefixOf, type Text } from '../model/unknown';
 
-/** Finds entries by a name's start without visiting the others, so that work grows with the matches. */
-class PrefixIndex<T> {
-  private readonly byPrefix: Map<string, { readonly entry: T }[]>;
-  private readonly sorted: readonly string[];
-
-  constructor(entries: readonly { readonly prefix: string; readonly entry: T }[]) {
-    this.byPrefix = groupBy(entries, ({ prefix }) => prefix);
-    this.sorted = [...this.byPrefix.keys()].sort();
-  }
-
-  /** The entries whose prefix starts `text`; if `open`, also those whose prefix starts with it. */
-  find(text: string, open: boolean): T[] {
-    const prefixes = Array.from({ length: text.length + 1 }, (_, length) => text.slice(0, length));
-    for (let at = open ? this.firstAfter(text) : Infinity; this.sorted[at]?.startsWith(text); at++) {
-      prefixes.push(this.sorted[at] ?? '');
-    }
-    return prefixes.flatMap((prefix) => this.byPrefix.get(prefix) ?? []).map(({ entry }) => entry);
-  }
-
-  private firstAfter(text: string): number {
-    let [low, high] = [0, this.sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.sorted[middle] ?? '') <= text) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
-}
-
-interface Entry<T> extends Footprint {
-  readonly exception: T;
+interface Entry {
+  readonly namespace: string | undefined;
+  /** Empty where any name will do. */
+  readonly prefix: string;
   readonly position: number;
 }
 
+/** Entries by the start of a name and by namespace, so that work grows with the matches. */
+class Index {
+  private readonly byPrefix: Map<string, Entry[]>;
+  private readonly prefixes: readonly string[];
+
+  constructor(entries: readonly Entry[]) {
+    this.byPrefix = groupBy(entries, ({ prefix }) => prefix);
+    this.prefixes = [...this.byPrefix.keys()].sort();
+  }
+
+  /** The entries with a prefix that starts `text`; if `open`, also those whose prefix starts with it. */
+  named(text: string, open: boolean): Entry[] {
+    const found: Entry[] = [];
+    const add = (prefix: string): void => this.byPrefix.get(prefix)?.forEach((entry) => found.push(entry));
+    for (let length = 1; length <= text.length; length++) add(text.slice(0, length));
+    let at = open ? firstWhere(this.prefixes, (prefix) => prefix > text) : Infinity;
+    for (; this.prefixes[at]?.startsWith(text); at++) add(this.prefixes[at] ?? '');
+    return found;
+  }
+
+  nameless(): readonly Entry[] {
+    return this.byPrefix.get('') ?? [];
+  }
+}
+
+const BY_FOOTPRINT: Indexer<Exception, Index> = {
+  keyOf: ({ footprints }) => JSON.stringify(footprints),
+  build: (exceptions) =>
+    new Index(
+      exceptions.flatMap(({ footprints }, position) =>
+        footprints.map(({ namespace, namePrefix = '' }) => ({ namespace, prefix: namePrefix, position })),
+      ),
+    ),
+};
+
 /** Exceptions by their footprints. Results keep the order that the exceptions were given in. */
 export class ExceptionIndex<T extends Exception> {
-  private readonly byName: PrefixIndex<Entry<T>>;
-  private readonly nameless: Map<string | undefined, Entry<T>[]>;
+  constructor(
+    private readonly exceptions: readonly T[],
+    private readonly index: Index = BY_FOOTPRINT.build(exceptions),
+  ) {}
 
-  constructor(exceptions: readonly T[]) {
-    const entries = exceptions.flatMap((exception, position) =>
-      exception.footprints.map((footprint) => ({ ...footprint, exception, position })),
-    );
-    this.byName = new PrefixIndex(
-      entries.flatMap((entry) => (entry.namePrefix ? [{ prefix: entry.namePrefix, entry }] : [])),
-    );
-    this.nameless = groupBy(
-      entries.filter(({ namePrefix }) => !namePrefix),
-      ({ namespace }) => namespace,
-    );
+  /** All that a reader finds in the cluster. This index outlasts most edits. */
+  static of<T extends Exception>(cluster: Cluster, reader: Reader<T>): ExceptionIndex<T> {
+    return new ExceptionIndex(cluster.collect(reader), cluster.index<Exception, Index>(reader, BY_FOOTPRINT));
   }
 
   /** Every exception that may affect a request with this namespace and name. */
   candidates(namespace: Text | undefined, name: Text): T[] {
-    const named = this.byName.find(prefixOf(name), typeof name !== 'string');
-    return inOrder([
-      ...named.filter((entry) => admitsNamespace(entry, namespace)),
-      ...this.namelessIn(namespace),
-    ]);
+    const [start, open] = [prefixOf(name), typeof name !== 'string'];
+    const fits = (footprint: Footprint): boolean => {
+      const { namePrefix = '' } = footprint;
+      return admitsNamespace(footprint, namespace) && (startsAt(start, footprint) || (open && namePrefix.startsWith(start)));
+    };
+    return this.narrowed(namespace, start, open).filter(({ footprints }) => footprints.some(fits));
   }
 
   /** Those for a workload and all that it creates, and those that have its name but another namespace. */
   near(namespace: Text | undefined, name: Text): T[] {
-    const named =
-      typeof name === 'string' ? this.byName.find(`${name}-`, true) : this.byName.find(name.prefix, true);
-    return inOrder([...named, ...this.namelessIn(namespace)]);
+    return this.narrowed(namespace, stemOf(name), true).filter((exception) => isNear(exception, namespace, name));
   }
 
-  private namelessIn(namespace: Text | undefined): Entry<T>[] {
-    if (typeof namespace !== 'string') return [...this.nameless.values()].flat();
-    return [...(this.nameless.get(namespace) ?? []), ...(this.nameless.get(undefined) ?? [])];
+  private narrowed(namespace: Text | undefined, start: string, open: boolean): readonly T[] {
+    const nameless = this.index.nameless().filter((entry) => admitsNamespace(entry, namespace));
+    return inOrder(this.exceptions, [...this.index.named(start, open), ...nameless]);
   }
 }
 
-/** The test behind `ExceptionIndex.near`, for one pair. */
-export function isNear(exception: Exception, namespace: Text | undefined, name: Text): boolean {
-  const start = typeof name === 'string' ? `${name}-` : name.prefix;
-  return exception.footprints.some((footprint) =>
-    footprint.namePrefix
-      ? start.startsWith(footprint.namePrefix) || footprint.namePrefix.startsWith(start)
-      : admitsNamespace(footprint, namespace),
-  );
+interface Placed {
+  readonly namespace: Text | undefined;
+  readonly name: Text;
+}
+
+const BY_NAME: Indexer<Placed, Index> = {
+  keyOf: ({ name }) => stemOf(name),
+  build: (objects) => new Index(objects.map(({ name }, position) => ({ namespace: undefined, prefix: stemOf(name), position }))),
+};
+
+/** The other way round: the objects that a reader finds near an exception. */
+export function objectsNear<T extends Placed>(cluster: Cluster, reader: Reader<T>, exception: Pick<Exception, 'footprints'>): T[] {
+  const all = cluster.collect(reader);
+  const prefixes = exception.footprints.map(({ namePrefix }) => namePrefix ?? '');
+  const index = prefixes.includes('') ? undefined : cluster.index<Placed, Index>(reader, BY_NAME);
+  const narrowed = index ? inOrder(all, [...prefixes.flatMap((prefix) => index.named(prefix, true)), ...index.nameless()]) : all;
+  return narrowed.filter(({ namespace, name }) => isNear(exception, namespace, name));
+}
+
+/** Whether the exception has the object's name, or that of what it creates; or has no name, and its namespace. */
+export function isNear({ footprints }: Pick<Exception, 'footprints'>, namespace: Text | undefined, name: Text): boolean {
+  const start = prefixOf(name);
+  for (const footprint of footprints) {
+    const { namePrefix } = footprint;
+    if (!namePrefix ? admitsNamespace(footprint, namespace) : startsAt(start, footprint)) return true;
+    if (namePrefix?.startsWith(start) && (typeof name !== 'string' || namePrefix[start.length] === '-')) return true;
+  }
+  return false;
+}
+
+/** A whole name is near `web` and `web-api`, but not `website`. */
+function startsAt(name: string, { namePrefix = '', isWholeName }: Footprint): boolean {
+  return name.startsWith(namePrefix) && (!isWholeName || (name[namePrefix.length] ?? '-') === '-');
+}
+
+/** What the names of an object's descendants start with. */
+function stemOf(name: Text): string {
+  return typeof name === 'string' ? `${name}-` : name.prefix;
 }
 
 function admitsNamespace(footprint: Footprint, namespace: Text | undefined): boolean {
-  return (
-    footprint.namespace === undefined || typeof namespace !== 'string' || footprint.namespace === namespace
-  );
+  return footprint.namespace === undefined || typeof namespace !== 'string' || footprint.namespace === namespace;
 }
 
-function inOrder<T>(entries: Entry<T>[]): T[] {
-  return [...new Set(entries.sort((a, b) => a.position - b.position).map(({ exception }) => exception))];
+function inOrder<T>(all: readonly T[], entries: readonly Entry[]): T[] {
+  return [...new Set(entries.map(({ position }) => position))].sort((a, b) => a - b).map((position) => all[position] as T);
 }

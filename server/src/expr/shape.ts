@@ -36,7 +36,9 @@ function advance(
 }
 
 function crossGap(automaton: Automaton, from: ReadonlySet<string>, gap: Gap): Set<string> | undefined {
-  const characters = [...new Set(gap.alphabet ?? automaton.alphabet + OTHER_CHARACTER)];
+  const possible = [...new Set(gap.alphabet ?? automaton.alphabet + OTHER_CHARACTER)];
+  const other = possible.find((character) => !automaton.alphabet.includes(character));
+  const characters = possible.filter((character) => character === other || automaton.alphabet.includes(character));
   const reached = new Set<string>();
   let frontier = from;
   for (let length = 0; length <= gap.max && frontier.size > 0; length++) {

@@ -14,13 +14,19 @@ export function literalPrefix(pattern: string): string {
 
 /** Kyverno's wildcard: anchored, `*` is any run of characters and `?` exactly one. Never backtracks far. */
 export function wildcardMatches(pattern: string, text: string): boolean {
-  let [p, t, star, resume] = [0, 0, -1, 0];
-  while (t < text.length) {
-    if (pattern[p] === '*') [star, resume] = [p++, t];
-    else if (pattern[p] === '?') [p, t] = [p + 1, t + ((text.codePointAt(t) ?? 0) > 0xffff ? 2 : 1)];
-    else if (pattern[p] === text[t]) [p, t] = [p + 1, t + 1];
-    else if (star >= 0) [p, t] = [star + 1, ++resume];
-    else return false;
+  if (!hasWildcard(pattern)) return pattern === text;
+  let p = 0;
+  let star = -1;
+  for (let t = 0, resume = 0; t < text.length; ) {
+    if (pattern[p] === '*') {
+      star = p++;
+      resume = t;
+    } else if (pattern[p] === '?' || pattern[p] === text[t]) {
+      t += pattern[p++] === '?' && (text.codePointAt(t) ?? 0) > 0xffff ? 2 : 1;
+    } else if (star >= 0) {
+      p = star + 1;
+      t = ++resume;
+    } else return false;
   }
   while (pattern[p] === '*') p++;
   return p === pattern.length;
@@ -32,6 +38,7 @@ export function matchWildcard(pattern: Text, text: Text): Truth {
     if (typeof text === 'string') return wildcardMatches(pattern, text);
     const prefix = literalPrefix(pattern);
     if (!prefix.startsWith(text.prefix) && !text.prefix.startsWith(prefix)) return false;
+    if (pattern === prefix && pattern.length < text.prefix.length) return false;
     if (pattern.length === prefix.length + 1 && pattern.endsWith('*') && text.prefix.startsWith(prefix))
       return true;
     return acceptsShape(wildcardAutomaton(pattern), text);

@@ -35,7 +35,7 @@ export class Folder {
         overrides: this.settings.overrides,
       });
     } else {
-      this.current = changed.length + removed.length > 0 ? last.updated(changed, removed) : last;
+      this.current = changed.length + removed.length > 0 ? last.supersededBy(changed, removed) : last;
     }
     this.current = this.current.withRenderings(this.renderings);
     if (this.findings.size > 0 && !(last && judgeAlike(last, this.current))) this.findings.clear();

@@ -1,12 +1,14 @@
 import type { Assumption } from './decision';
 import { assumedDoc, docWithValue } from './document';
+import { Harvest, type Indexer, type Replacement } from './harvest';
 import { Node, type Reader } from './node';
 import type { Settings } from './settings';
-import { get, withValue, type Value } from './value';
+import { withValue, type Value } from './value';
 
 /** Everything that is deployed together. It never changes, so it can remember what is derived from it. */
 export class Cluster {
   private readonly derived = new Map<unknown, unknown>();
+  private readonly harvests = new Map<Reader<unknown>, Harvest<unknown>>();
 
   /** `roots` are the top-level objects, in file order. */
   constructor(
@@ -24,7 +26,12 @@ export class Cluster {
 
   /** What `reader` finds in all the objects. */
   collect<T>(reader: Reader<T>): readonly T[] {
-    return this.remember(reader, () => this.roots.flatMap((root) => root.read(reader)));
+    return this.harvest(reader).items;
+  }
+
+  /** An index of the positions in `collect(reader)`. */
+  index<T, I>(reader: Reader<T>, indexer: Indexer<T, I>): I {
+    return this.harvest(reader).index(indexer);
   }
 
   /** Runs `compute` once for this cluster. Pass a named function, since it is also the key. */
@@ -39,23 +46,43 @@ export class Cluster {
     return results.get(subject) as T;
   }
 
+  /** Those of one file's objects that it holds. They stand in a run, unless it took a copy from elsewhere. */
+  among(roots: readonly Node[]): readonly Node[] {
+    const start = roots[0] ? this.roots.indexOf(roots[0]) : 0;
+    if (roots.every((root, offset) => this.roots[start + offset] === root)) return roots;
+    const held = this.remember('roots', () => new Set(this.roots));
+    return roots.filter((root) => held.has(root));
+  }
+
   /** What if these objects were there too? */
   adding(objects: readonly Value[], label = 'trial'): Cluster {
     const added = objects.map((object) => Node.root(assumedDoc(object, label)));
-    return new Cluster(this.name, [...this.roots, ...added], this.settings, this.assumptions);
+    return this.spliced({ start: this.roots.length, count: 0, roots: added });
   }
 
   /** What if `node` held this value, or with undefined, were removed? */
   replacing(node: Node, value: Value | undefined): Cluster {
-    const roots = this.roots.flatMap((root) => {
-      if (!root.contains(node)) return [root];
-      if (value === undefined && node.contains(root)) return [];
-      const changed = withValue(root.doc.value, node.path, value);
-      return get(changed, ...root.path) === null
-        ? []
-        : [Node.root(docWithValue(root.doc, changed)).at(...root.path)];
-    });
-    return new Cluster(this.name, roots, this.settings, this.assumptions);
+    const start = this.roots.findLastIndex((root) => root.contains(node));
+    const root = this.roots[start];
+    if (!root) return this;
+    const isRemoved = value === undefined && node.contains(root);
+    const changed = isRemoved ? [] : [docWithValue(root.doc, withValue(root.doc.value, node.path, value))];
+    return this.spliced({ start, count: 1, roots: changed.map((doc) => Node.root(doc).at(...root.path)) });
+  }
+
+  /** With a run of objects replaced. What readers found in the others carries over; what was derived does not. */
+  spliced(replacement: Replacement): Cluster {
+    const { start, count, roots } = replacement;
+    const all = this.roots.slice(0, start).concat(roots, this.roots.slice(start + count));
+    const next = new Cluster(this.name, all, this.settings, this.assumptions);
+    for (const [reader, harvest] of this.harvests) next.harvests.set(reader, harvest.after(replacement));
+    return next;
+  }
+
+  private harvest<T>(reader: Reader<T>): Harvest<T> {
+    let harvest = this.harvests.get(reader);
+    if (!harvest) this.harvests.set(reader, (harvest = Harvest.of<unknown>(reader, this.roots)));
+    return harvest as Harvest<T>;
   }
 
   private remember<T>(key: unknown, compute: () => T): T {

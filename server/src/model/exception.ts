@@ -10,6 +10,8 @@ import type { Text } from './unknown';
 export interface Footprint {
   readonly namespace?: string;
   readonly namePrefix?: string;
+  /** The prefix is all of the name. */
+  readonly isWholeName?: boolean;
 }
 
 /** A Kyverno PolicyException, one entry of a UDS Exemption, or one Pod Security exemption. */

@@ -8,6 +8,8 @@ import { asList, asText, child, isMap, type Path, type Step, type Value } from '
  */
 export type Reader<T> = (root: Node) => readonly T[];
 
+const NOTHING: readonly never[] = [];
+
 /** A place in a document and the value there, which may be absent. Spans are found only on demand. */
 export class Node {
   private readings: Map<Reader<unknown>, readonly unknown[]> | undefined;
@@ -47,7 +49,9 @@ export class Node {
   }
 
   at(...path: Path): Node {
-    return path.reduce<Node>((node, step) => new Node(node.doc, child(node.value, step), node, step), this);
+    let node: Node | undefined;
+    for (const step of path) node = new Node(this.doc, child((node ?? this).value, step), node ?? this, step);
+    return node ?? this;
   }
 
   /** The elements of a list. An unknown list gives one unknown element. */
@@ -84,7 +88,10 @@ export class Node {
   read<T>(reader: Reader<T>): readonly T[] {
     this.readings ??= new Map();
     let found = this.readings.get(reader);
-    if (!found) this.readings.set(reader, (found = reader(this)));
+    if (!found) {
+      found = reader(this);
+      this.readings.set(reader, (found = found.length > 0 ? found : NOTHING));
+    }
     return found as readonly T[];
   }
 }

@@ -2,7 +2,7 @@ import { RULES } from '.';
 import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
 import type { Finding } from '../model/finding';
-import type { Node } from '../model/node';
+import type { Node, Reader } from '../model/node';
 import type { WorkspaceFile } from '../workspace/file';
 import type { Snapshot } from '../workspace/snapshot';
 import { internalError, reportFailure } from './general/internal-error';
@@ -53,18 +53,18 @@ function run(rule: Rule, context: RuleContext): Finding[] {
 
 function contextOf(file: WorkspaceFile, cluster: Cluster, rules: readonly Rule[]): RuleContext {
   // A copy of an object that the cluster took from another file is judged by its text alone.
-  const deployed = file.roots.filter((root) => cluster.derive(rootSet).has(root));
-  return {
-    file,
-    cluster,
-    rules,
-    written: (reader) => file.writtenRoots.flatMap((root) => root.read(reader)),
-    deployed: (reader) => deployed.flatMap((root) => root.read(reader)),
-  };
+  const deployed = cluster.among(file.roots);
+  return { file, cluster, rules, written: readerOver(file.writtenRoots), deployed: readerOver(deployed) };
 }
 
-function rootSet(cluster: Cluster): ReadonlySet<Node> {
-  return new Set(cluster.roots);
+/** Most rules ask the same few readers. */
+function readerOver(roots: readonly Node[]): RuleContext['written'] {
+  const known = new Map<Reader<unknown>, readonly unknown[]>();
+  return <T>(reader: Reader<T>) => {
+    let found = known.get(reader);
+    if (!found) known.set(reader, (found = roots.flatMap((root) => root.read(reader))));
+    return found as readonly T[];
+  };
 }
 
 function findingOf(rule: Rule, report: Report): Finding {

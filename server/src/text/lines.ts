@@ -1,3 +1,5 @@
+import { firstWhere } from '../model/collections';
+
 /** Both start at 0; `character` counts UTF-16 units. */
 export interface Position {
   readonly line: number;
@@ -13,13 +15,8 @@ export class Lines {
   }
 
   positionAt(offset: number): Position {
-    let [low, high] = [0, this.starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low, character: offset - (this.starts[low] ?? 0) };
+    const line = Math.max(firstWhere(this.starts, (start) => start > offset) - 1, 0);
+    return { line, character: offset - (this.starts[line] ?? 0) };
   }
 
   offsetAt({ line, character }: Position): number {

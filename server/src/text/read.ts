@@ -15,6 +15,11 @@ export interface ReadOptions {
   readonly chart?: ChartContext;
   /** The documents of this file's last text, so that unchanged ones need no parsing. */
   readonly previous?: readonly Doc[];
+  /**
+   * Unchanged documents stay the same objects, with all that was read from them, and point into the new text.
+   * Only for a caller that has no more use for the last text.
+   */
+  readonly handOver?: boolean;
 }
 
 /** The documents of a YAML or JSON file, as Kubernetes reads them. Never throws. */
@@ -24,11 +29,18 @@ export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
     const limit = limitProblem('size', { start: 0, end: Math.min(lineEnd(file.text, 0), 80) });
     return [new TextDoc(Reading.refused('', limit), placement)];
   }
-  const earlier = new Map<string, Reading>();
+  const earlier = new Map<string, TextDoc>();
   for (const doc of options.previous ?? [])
-    if (doc instanceof TextDoc && doc.origin === 'written') earlier.set(doc.reading.text, doc.reading);
-  const readWritten = ({ start, text }: Chunk): Doc[] => {
-    const reading = earlier.get(text) ?? Reading.of(text);
+    if (doc instanceof TextDoc && doc.origin === 'written') earlier.set(doc.reading.text, doc);
+  const readWritten = ({ start, text }: Chunk, index?: number): Doc[] => {
+    const known = earlier.get(text);
+    // What stands before a file's first document can matter to it, so that one is always made anew.
+    if (options.handOver && known?.canMove && index && known !== options.previous?.[0]) {
+      earlier.delete(text);
+      known.placement = shifted(placement, start);
+      return [known];
+    }
+    const reading = known?.reading ?? Reading.of(text);
     return reading ? [new TextDoc(reading, shifted(placement, start))] : [];
   };
   const source = { path: file.path, text: withoutBareReturns(file.text) };

@@ -24,7 +24,6 @@ export function shifted(placement: Placement, by: number): Placement {
 
 /** A reading at its place in a file. */
 export class TextDoc implements Doc {
-  readonly file: SourceFile;
   readonly origin: Doc['origin'];
   readonly value: Value;
   readonly variants: readonly Doc[] = [];
@@ -33,13 +32,21 @@ export class TextDoc implements Doc {
 
   constructor(
     readonly reading: Reading,
-    readonly placement: Placement,
+    public placement: Placement,
     problems = reading.problems,
   ) {
-    this.file = placement.file;
     this.origin = placement.origin;
     this.value = reading.value;
     this.problems = problems.map((problem) => ({ ...problem, span: placement.toFile(problem.span) }));
+  }
+
+  get file(): SourceFile {
+    return this.placement.file;
+  }
+
+  /** Whether nothing that it has handed out holds a position, so that its placement may change. */
+  get canMove(): boolean {
+    return this.problems.length === 0 && !this.inner;
   }
 
   span(path: Path, part: Part): Span {

@@ -1,19 +1,21 @@
 import { Cluster } from '../model/cluster';
 import { groupBy } from '../model/collections';
 import type { Assumption } from '../model/decision';
+import type { Node } from '../model/node';
 import { relativePath } from '../model/paths';
 import type { Settings } from '../model/settings';
 import { listOf } from '../model/wording';
 import type { ClusterConfig, Config } from './config';
-import { environmentsOf } from './environments';
+import { environmentsOf, sortsAlike } from './environments';
 import type { WorkspaceFile } from './file';
 import type { Layout } from './layout';
 import type { SettingsLayer } from './settings';
 
 export interface Deployment {
   readonly cluster: Cluster;
-  /** Whether this file's findings and verdicts are worked out in this cluster. */
-  readonly judges: (file: WorkspaceFile) => boolean;
+  /** The files whose findings and verdicts are worked out in this cluster. */
+  readonly judges: ReadonlySet<string>;
+  readonly copied: ReadonlySet<Node>;
 }
 
 type SettingsFor = (...layers: readonly (SettingsLayer | undefined)[]) => Settings;
@@ -35,6 +37,20 @@ export function deploymentsOf(files: Iterable<WorkspaceFile>, layout: Layout, ro
   });
 }
 
+/** After the commonest edit, which leaves every object in its clusters. Undefined after any other. */
+export function afterEdit(deployments: readonly Deployment[], before: WorkspaceFile, after: WorkspaceFile): readonly Deployment[] | undefined {
+  const hasCopies = deployments.some(({ copied }) => before.roots.some((root) => copied.has(root)));
+  if (hasCopies || !sortsAlike(before, after)) return undefined;
+  return deployments.map((deployment) => {
+    const { cluster } = deployment;
+    const held = new Set(cluster.among(before.roots));
+    const [first] = held;
+    if (!first) return deployment;
+    const roots = after.roots.filter((_, index) => held.has(before.roots[index] as Node));
+    return { ...deployment, cluster: cluster.spliced({ start: cluster.roots.indexOf(first), count: held.size, roots }) };
+  });
+}
+
 /** A file that no cluster names belongs to all. A cluster with no file of its own among these is left out. */
 function clustersIn(config: Config, files: readonly WorkspaceFile[]): { named?: ClusterConfig; files: readonly WorkspaceFile[] }[] {
   const present = config.clusters.filter((named) => files.some(({ source }) => named.files(source.path)));
@@ -47,12 +63,11 @@ function clustersIn(config: Config, files: readonly WorkspaceFile[]): { named?: 
 }
 
 function split(files: readonly WorkspaceFile[], names: readonly string[], config: Config, settings: Settings): Deployment[] {
-  const members = new Set(files);
-  return environmentsOf(files).map(({ places, roots, isHome }) => {
+  return environmentsOf(files).map(({ places, roots, isHome, copied }) => {
     const shown = places.map((place) => relativePath(config.folder, place));
     const name = [...names, ...shown.slice(0, 1)].join('/') || 'default';
     const assumptions = shown.length > 0 ? [separateEnvironment(shown)] : [];
-    return { cluster: new Cluster(name, roots, settings, assumptions), judges: (file) => members.has(file) && isHome(file) };
+    return { cluster: new Cluster(name, roots, settings, assumptions), judges: new Set(files.filter(isHome).map(({ source }) => source.path)), copied };
   });
 }
 

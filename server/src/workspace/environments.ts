@@ -14,6 +14,8 @@ export interface Environment {
   readonly roots: readonly Node[];
   /** Whether a file is judged here. Others only lend their policies and exceptions. */
   readonly isHome: (file: WorkspaceFile) => boolean;
+  /** The objects that have a copy, here or in another environment. */
+  readonly copied: ReadonlySet<Node>;
 }
 
 interface Copy {
@@ -47,9 +49,17 @@ export function environmentsOf(files: readonly WorkspaceFile[]): Environment[] {
     return {
       places: [...numbers].flatMap(([place, own]) => (own === number ? [place] : [])),
       roots: all.map(({ root }) => root).filter(belongs),
+      copied: copiesOfRepeated,
       isHome: ({ roots }) => roots.length === 0 || roots.some(livesHere),
     };
   });
+}
+
+/** Whether the objects of a file sort into environments after an edit as they did before. */
+export function sortsAlike(before: WorkspaceFile, after: WorkspaceFile): boolean {
+  const marksOf = ({ roots }: WorkspaceFile): string =>
+    roots.map((root) => root.read(readIdentity)[0] ?? root.read(readWorkloads).some(isAlwaysJudged)).join('\n');
+  return !before.overlayOf && !after.overlayOf && marksOf(before) === marksOf(after);
 }
 
 function copiesIn({ roots, source, overlayOf }: WorkspaceFile): Copy[] {

@@ -30,7 +30,7 @@ function isWorthParsing({ text }: SourceFile): boolean {
   return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
 }
 
-export function readFile(source: SourceFile, layout: Layout, renderings: Renderings, previous: WorkspaceFile | undefined): WorkspaceFile {
+export function readFile(source: SourceFile, layout: Layout, renderings: Renderings, previous: WorkspaceFile | undefined, handOver = false): WorkspaceFile {
   const { path } = source;
   const role = roleOf(path, layout);
   const chart = layout.chartOf(path);
@@ -39,13 +39,13 @@ export function readFile(source: SourceFile, layout: Layout, renderings: Renderi
     sameChart && previous.source === source && previous.role === role
       ? previous.docs
       : role === 'config' || isWorthParsing(source)
-        ? readDocs(source, { chart, previous: sameChart ? previous.docs : undefined })
+        ? readDocs(source, { chart, previous: sameChart ? previous.docs : undefined, handOver })
         : [];
   const file = { source, role, chart, docs, overlayOf: undefined, renderFailure: renderings.failures.get(path) };
   if (role === 'config' || role === 'patch') return { ...file, roots: [], writtenRoots: [] };
 
   const routes = layout.routesOf(path);
-  const deploy = (doc: Doc): Node[] => {
+  const deploy = (doc: Doc): readonly Node[] => {
     const value = routes.length > 0 ? throughOverlays(doc.value, routes) : doc.value;
     const roots = rootsOf(value === doc.value ? doc : docWithValue(doc, value));
     return role === 'borrowed' ? roots.filter((root) => ENGINES.some((engine) => engine.owns(root))) : roots;

@@ -1,4 +1,5 @@
 import type { Doc } from '../model/document';
+import { perObject } from '../model/memo';
 import { Node } from '../model/node';
 import { isList, isMap } from '../model/value';
 
@@ -8,9 +9,7 @@ const NESTED_GROUP = /^((policies\.)?kyverno\.io|uds\.dev)\//;
 const MAY_NEST = /kyverno\.io\/|uds\.dev\//;
 
 /** The objects in a document: itself, the items of a list, and policies and exceptions inside Helm values. */
-export function rootsOf(doc: Doc): Node[] {
-  return objectsAt(Node.root(doc));
-}
+export const rootsOf = perObject((doc: Doc): readonly Node[] => objectsAt(Node.root(doc)));
 
 function objectsAt(node: Node): Node[] {
   const kind = node.at('kind').string;

@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster';
 import type { SourceFile } from '../model/document';
-import { deploymentsOf, type Deployment } from './clusters';
+import { afterEdit, deploymentsOf, type Deployment } from './clusters';
 import type { Config } from './config';
 import { readFile, type WorkspaceFile } from './file';
 import { Layout, type LayoutOptions } from './layout';
@@ -15,10 +15,11 @@ export interface SnapshotOptions extends LayoutOptions {
   readonly overrides?: Overrides;
 }
 
+/** Past this, sorting all files again is quicker than mending the clusters file by file. */
+const FEW_FILES = 8;
+
 /** The workspace at one moment. It never changes; an edit makes a new one that shares the rest. */
 export class Snapshot {
-  private deployed: readonly Deployment[] | undefined;
-
   private constructor(
     readonly sources: ReadonlyMap<string, SourceFile>,
     /** The sources that the configuration does not exclude. */
@@ -26,6 +27,7 @@ export class Snapshot {
     readonly layout: Layout,
     readonly renderings: Renderings,
     readonly options: SnapshotOptions,
+    private deployed?: readonly Deployment[],
   ) {}
 
   /** `sources` include `.carveout.yaml`, `Chart.yaml` and values files, where there are any. */
@@ -44,19 +46,33 @@ export class Snapshot {
 
   /** With these files added or replaced, and those paths gone. */
   updated(changed: readonly SourceFile[], removed: readonly string[] = []): Snapshot {
+    return this.next(changed, removed, false);
+  }
+
+  /** The same for an editor, which has no more use for this snapshot: the new one takes over its parts. */
+  supersededBy(changed: readonly SourceFile[], removed: readonly string[] = []): Snapshot {
+    return this.next(changed, removed, true);
+  }
+
+  private next(changed: readonly SourceFile[], removed: readonly string[], handOver: boolean): Snapshot {
     const { layout, renderings, options } = this;
-    const sources = new Map(this.sources);
+    const own = <T>(map: ReadonlyMap<string, T>): Map<string, T> => (handOver ? (map as Map<string, T>) : new Map(map));
+    const sources = own(this.sources);
     for (const path of removed) sources.delete(path);
     for (const source of changed) sources.set(source.path, source);
     if ([...removed, ...changed.map(({ path }) => path)].some((path) => layout.dependsOn(path))) {
       return Snapshot.read(sources, renderings, options, this);
     }
-    const files = new Map(this.files);
+    const files = own(this.files);
     for (const path of removed) files.delete(path);
+    let deployed = removed.length === 0 && changed.length <= FEW_FILES ? this.deployed : undefined;
     for (const source of changed.filter(({ path }) => isRead(layout, path))) {
-      files.set(source.path, readFile(source, layout, renderings, this.files.get(source.path)));
+      const before = files.get(source.path);
+      const after = readFile(source, layout, renderings, before, handOver);
+      files.set(source.path, after);
+      deployed = deployed && before && afterEdit(deployed, before, after);
     }
-    return new Snapshot(sources, files, layout, renderings, options);
+    return new Snapshot(sources, files, layout, renderings, options, deployed);
   }
 
   /** With what Helm and Kustomize made of the files. */
@@ -70,8 +86,7 @@ export class Snapshot {
 
   /** The clusters that a file is judged in: at least one for every file in `files`. */
   clustersOf(path: string): readonly Cluster[] {
-    const file = this.files.get(path);
-    return file ? this.deployments().flatMap(({ cluster, judges }) => (judges(file) ? [cluster] : [])) : [];
+    return this.deployments().flatMap(({ cluster, judges }) => (judges.has(path) ? [cluster] : []));
   }
 
   /** The configuration that governs a file, with the overriding severities. */

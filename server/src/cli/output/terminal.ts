@@ -1,6 +1,8 @@
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35 } as const;
 export type Style = keyof typeof CODES;
 
+const IN_COLOUR = usesColour();
+
 function usesColour(): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (NO_COLOR) return false;
@@ -13,7 +15,7 @@ export function plain(text: string): string {
 }
 
 export function styled(style: Style, text: string): string {
-  return usesColour() ? `\x1b[${CODES[style]}m${plain(text)}\x1b[0m` : plain(text);
+  return IN_COLOUR ? `\x1b[${CODES[style]}m${plain(text)}\x1b[0m` : plain(text);
 }
 
 /** Results go to standard output. */

@@ -17,10 +17,10 @@ export function parseKindSelector(text: string): KindSelector {
 }
 
 function fourParts(text: string): string[] {
+  if (!/[/.]/.test(text)) return ['*', '*', text];
   const slashed = text.split('/');
   const parts = [...slashed.slice(0, -1), ...(slashed.at(-1) ?? '').split('.')];
   const [first = '', second = ''] = parts;
-  if (parts.length === 1) return ['*', '*', first];
   if (parts.length === 2) {
     const isSubresource = first === '*' ? second === second.toLowerCase() : !VERSION.test(first);
     return isSubresource ? ['*', '*', ...parts] : ['*', ...parts];

@@ -1,7 +1,10 @@
+import type { Cluster } from '../../model/cluster';
+import type { Exception } from '../../model/exception';
 import type { Node } from '../../model/node';
 import { readResources } from '../../model/resource';
 import { display, Unknown, type Text } from '../../model/unknown';
 import { CONTAINER_LISTS, type Container, type Workload } from '../../model/workload';
+import { objectsNear } from '../footprints';
 import { isClusterScoped, podOwner } from './kinds';
 
 const RELEASE_NAMESPACE = new Unknown('the namespace is chosen when the chart is installed', 'template', {
@@ -23,6 +26,11 @@ export function readWorkloads(root: Node): Workload[] {
       containers: pod ? containersOf(pod) : [],
     };
   });
+}
+
+/** The objects that an exception may aim at, judged or not. */
+export function workloadsNear(cluster: Cluster, exception: Pick<Exception, 'footprints'>): Workload[] {
+  return objectsNear(cluster, readWorkloads, exception);
 }
 
 function fallbackNamespace(root: Node): Text {

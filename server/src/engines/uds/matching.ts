@@ -52,5 +52,5 @@ export function exemptionFrom(policy: Policy, hits: readonly Hit[]): { exempt: T
 
 /** Read it through `cluster.derive`. */
 export function indexEntries(cluster: Cluster): ExceptionIndex<Entry> {
-  return new ExceptionIndex(cluster.collect(readEntries));
+  return ExceptionIndex.of(cluster, readEntries);
 }

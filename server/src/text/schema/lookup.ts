@@ -1,3 +1,4 @@
+import { perObject } from '../../model/memo';
 import type { Json, Path, Step } from '../../model/value';
 import type { SchemaBinding } from './binding';
 import { SCHEMAS } from './generated/schemas.cjs';
@@ -54,11 +55,16 @@ export interface SchemaInfo {
 /** What the schema says of `path`, which starts at the binding's node. The value need not exist. */
 export function schemaAt({ schema }: Pick<SchemaBinding, 'schema'>, path: Path): SchemaInfo | undefined {
   const { name, pointer } = splitReference(schema);
-  return path.reduce<SchemaInfo | undefined>(
-    (info, step) => info?.at(step),
-    infoOf([[name, { $ref: pointer }]]),
-  );
+  const [, layer] = withReferences([name, { $ref: pointer }]);
+  const start = layer && topInfo(layer[1])(layer[0]);
+  return path.reduce<SchemaInfo | undefined>((info, step) => info?.at(step), start);
 }
+
+/** Each info keeps those below it, so a schema is taken apart once. */
+const topInfo = perObject((source: Source) => {
+  let info: SchemaInfo | undefined;
+  return (file: string): SchemaInfo => (info ??= infoOf([[file, source]]));
+});
 
 /** `common.schema.json#/$defs/metadata`; the suffix and either half may be left out. */
 export function splitReference(reference: string): { name: string; pointer: string } {
@@ -89,6 +95,7 @@ function infoOf(written: readonly Layer[]): SchemaInfo {
   const layers = written.flatMap(withReferences);
   const sources = layers.map(([, source]) => source);
   const merged = sources.reduceRight<Source>((all, source) => ({ ...all, ...source }), {});
+  const children = new Map<Step, SchemaInfo | undefined>();
   return {
     description: merged.description,
     types: [merged.type ?? []].flat(),
@@ -101,11 +108,15 @@ function infoOf(written: readonly Layer[]): SchemaInfo {
     misplaced: new Map(Object.entries(merged['x-misplaced'] ?? {})),
     since: merged['x-since'],
     at(step) {
+      // All indexes are alike, and so are all keys that the schema does not name.
+      const key = typeof step === 'number' ? 0 : this.keys.includes(step) ? step : '';
+      if (children.has(key)) return children.get(key);
       const below = layers.flatMap(([file, source]): Layer[] => {
         const inner = childOf(source, step);
         return inner ? [[file, inner]] : [];
       });
-      return below.length > 0 ? infoOf(below) : undefined;
+      children.set(key, below.length > 0 ? infoOf(below) : undefined);
+      return children.get(key);
     },
   };
 }

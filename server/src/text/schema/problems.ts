@@ -1,5 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { uniqueBy } from '../../model/collections';
+import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
 import { isUnknown } from '../../model/unknown';
 import { firstUnknown, isList, isMap, MORE_KEYS, type Json, type Value } from '../../model/value';
@@ -28,7 +29,9 @@ const TYPES: Readonly<Record<string, ProblemType>> = {
 };
 
 /** Where the value certainly does not fit its schema, however its holes are filled. One problem per place. */
-export function schemaProblems(binding: SchemaBinding): SchemaProblem[] {
+export const schemaProblems = perObject(findProblems);
+
+function findProblems(binding: SchemaBinding): readonly SchemaProblem[] {
   const { name, pointer } = splitReference(binding.schema);
   const validate = SCHEMAS[name]?.validators()[pointer];
   if (!validate) throw new Error(`There is no schema ${binding.schema}.`);

@@ -1,3 +1,4 @@
+import { perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { shapeOf } from '../../../model/unknown';
 import { podOwner } from '../../requests/kinds';
@@ -18,7 +19,9 @@ const NEVER_IN_A_NAME = /[^a-z0-9.*?-]|-\.|\.-/u;
 const PLACEHOLDER = /[{<%#@]|\$\w|\$\(|[A-Z_]{2}/;
 
 /** Patterns for namespaces, Pods and controllers that hold something that such names cannot. */
-export function deadNames({ match }: LegacyException): DeadName[] {
+export const deadNames = perObject(findDeadNames);
+
+function findDeadNames({ match }: LegacyException): readonly DeadName[] {
   return match.filters
     .flatMap((filter) => {
       const { kinds, namespaces } = filter;

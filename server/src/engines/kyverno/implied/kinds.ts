@@ -1,3 +1,4 @@
+import { perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { some, type Truth } from '../../../model/truth';
 import { POD_OWNERS, podOwner, type PodOwner } from '../../requests/kinds';
@@ -10,16 +11,15 @@ export function admitsKind({ kinds }: Filter, owner: PodOwner): Truth {
 }
 
 /** The Pod and controller kinds that a filter spells out, so that its author certainly means them. */
-export function kindsListedIn({ kinds }: Filter): PodOwner[] {
-  return POD_OWNERS.filter((owner) => kinds.some((pattern) => spells(pattern, owner)));
-}
+export const kindsListedIn = perObject(({ kinds }: Filter): readonly PodOwner[] =>
+  POD_OWNERS.filter((owner) => kinds.some((pattern) => spells(pattern, owner))),
+);
 
-export function listedKinds({ mode, filters }: MatchBlock): PodOwner[] {
-  const listed = new Set(filters.flatMap(kindsListedIn));
-  return [...listed].filter(
+export const listedKinds = perObject(({ mode, filters }: MatchBlock): readonly PodOwner[] =>
+  [...new Set(filters.flatMap(kindsListedIn))].filter(
     (owner) => mode !== 'all' || filters.every((filter) => admitsKind(filter, owner) !== false),
-  );
-}
+  ),
+);
 
 /** The entry of `kinds` that spells out this kind. */
 export function entryFor({ filters }: MatchBlock, owner: PodOwner): Node | undefined {

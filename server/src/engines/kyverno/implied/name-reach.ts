@@ -1,8 +1,9 @@
 import type { Cluster } from '../../../model/cluster';
 import { assumedDoc } from '../../../model/document';
+import { perObject } from '../../../model/memo';
 import { Node } from '../../../model/node';
 import { apiVersionOf } from '../../../model/resource';
-import type { Text } from '../../../model/unknown';
+import { display, type Text } from '../../../model/unknown';
 import type { Workload } from '../../../model/workload';
 import { podOwner, type PodOwner } from '../../requests/kinds';
 import { readWorkloads } from '../../requests/workloads';
@@ -59,14 +60,26 @@ export function mayReach({ mode, filters }: MatchBlock, request: Named, ignored?
 }
 
 /** The requests of a workload that have one of the kinds in question. */
-export function requestsOf(workload: Workload, { kinds, cluster }: NamePattern): Named[] {
-  return chainOf(cluster, workload).filter((request) => kinds.some(({ kind }) => kind === request.kind));
+export function requestsOf(workload: Workload, pattern: NamePattern): Named[] {
+  return ofKinds(pattern.cluster.deriveFor(chainOf, workload), pattern);
 }
 
 /** The same for a controller that is known only by its kind and name. */
 export function impliedRequests(owner: PodOwner, name: Text, pattern: NamePattern): Named[] {
-  const object = { apiVersion: apiVersionOf(owner), kind: owner.kind, metadata: { name } };
-  return readWorkloads(Node.root(assumedDoc(object, 'implied'))).flatMap((workload) =>
-    requestsOf(workload, pattern),
-  );
+  const [chains, key] = [impliedChains(pattern.filter), `${owner.kind} ${display(name)}`];
+  let chain = chains.get(key);
+  if (!chain) {
+    const object = { apiVersion: apiVersionOf(owner), kind: owner.kind, metadata: { name } };
+    const workloads = readWorkloads(Node.root(assumedDoc(object, 'implied')));
+    chain = workloads.flatMap((workload) => chainOf(pattern.cluster, workload)).map((request) => ({ kind: request.kind, name: request.name }));
+    chains.set(key, chain);
+  }
+  return ofKinds(chain, pattern);
+}
+
+/** Kinds and names depend on nothing in the cluster, so they outlast edits elsewhere. */
+const impliedChains = perObject<Filter, Map<string, readonly Named[]>>(() => new Map());
+
+function ofKinds(chain: readonly Named[], { kinds }: NamePattern): Named[] {
+  return chain.filter((request) => kinds.some(({ kind }) => kind === request.kind));
 }

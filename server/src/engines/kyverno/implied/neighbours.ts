@@ -1,11 +1,10 @@
 import type { Cluster } from '../../../model/cluster';
-import { groupBy } from '../../../model/collections';
 import { display, prefixOf, type Text } from '../../../model/unknown';
 import type { Request, Workload } from '../../../model/workload';
 import { literalPrefix } from '../../../expr/wildcard';
-import { ExceptionIndex, isNear } from '../../footprints';
+import { ExceptionIndex } from '../../footprints';
 import { firstRequest, nextRequest, withGeneratedName } from '../../requests/chain';
-import { readWorkloads } from '../../requests/workloads';
+import { workloadsNear } from '../../requests/workloads';
 import { readLegacyExceptions, type LegacyException } from '../legacy/exceptions';
 import { matchesBlock } from '../legacy/match';
 
@@ -19,9 +18,8 @@ export function chainOf(cluster: Cluster, workload: Workload): Request[] {
 
 /** The workloads of which `match` fits at least one request, whether or not the exception is in force. */
 export function aimedWorkloads(exception: LegacyException, cluster: Cluster): Workload[] {
-  return cluster
-    .collect(readWorkloads)
-    .filter((workload) => workload.pod && isNear(exception, workload.namespace, workload.name))
+  return workloadsNear(cluster, exception)
+    .filter((workload) => workload.pod)
     .filter((workload) =>
       cluster
         .deriveFor(chainOf, workload)
@@ -31,14 +29,9 @@ export function aimedWorkloads(exception: LegacyException, cluster: Cluster): Wo
 
 /** The objects whose name is the start of this pattern, up to a dash: `web` for `web` and for `web-*`. */
 export function namesakes(pattern: Text, cluster: Cluster): Workload[] {
-  const words = literalPrefix(display(pattern)).split('-');
-  return words.flatMap(
-    (_, index) => cluster.derive(workloadsByName).get(words.slice(0, index + 1).join('-')) ?? [],
-  );
-}
-
-function workloadsByName(cluster: Cluster): Map<string, Workload[]> {
-  return groupBy(cluster.collect(readWorkloads), ({ name }) => display(name));
+  const start = `${literalPrefix(display(pattern))}-`;
+  const namePrefix = literalPrefix(prefixOf(pattern));
+  return workloadsNear(cluster, { footprints: [{ namePrefix, isWholeName: true }] }).filter(({ name }) => start.startsWith(`${display(name)}-`));
 }
 
 /** The other exceptions that may match some of the same requests. */
@@ -54,5 +47,5 @@ export function overlappingExceptions(exception: LegacyException, cluster: Clust
 }
 
 function indexOfExceptions(cluster: Cluster): ExceptionIndex<LegacyException> {
-  return new ExceptionIndex(cluster.collect(readLegacyExceptions));
+  return ExceptionIndex.of(cluster, readLegacyExceptions);
 }

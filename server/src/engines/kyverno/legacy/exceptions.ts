@@ -102,8 +102,8 @@ function footprintsOf({ mode, filters }: MatchBlock): Footprint[] {
   return boxes(narrowest(filters.map(namespacesOf)), narrowest(filters.map(prefixesOf)));
 }
 
-function boxes(namespaces: (string | undefined)[], prefixes: (string | undefined)[]): Footprint[] {
-  return namespaces.flatMap((namespace) => prefixes.map((namePrefix) => ({ namespace, namePrefix })));
+function boxes(namespaces: (string | undefined)[], names: (Footprint | undefined)[]): Footprint[] {
+  return namespaces.flatMap((namespace) => names.map((name) => ({ namespace, ...name })));
 }
 
 function namespacesOf({ namespaces }: Filter): (string | undefined)[] {
@@ -113,8 +113,11 @@ function namespacesOf({ namespaces }: Filter): (string | undefined)[] {
   return exact.length === 0 || exact.includes(undefined) ? [undefined] : exact;
 }
 
-function prefixesOf({ names, resources }: Filter): (string | undefined)[] {
+function prefixesOf({ names, resources }: Filter): (Footprint | undefined)[] {
   const patterns = names.length > 0 ? names : [resources.at('name')];
-  const prefixes = patterns.map(({ text }) => literalPrefix(prefixOf(text ?? '')));
-  return prefixes.includes('') ? [undefined] : prefixes;
+  const prefixes = patterns.map(({ text = '' }) => {
+    const namePrefix = literalPrefix(prefixOf(text));
+    return { namePrefix, isWholeName: namePrefix === text };
+  });
+  return prefixes.some(({ namePrefix }) => namePrefix === '') ? [undefined] : prefixes;
 }

@@ -19,10 +19,9 @@ export interface Waiver {
 
 /** The exceptions that are in force and whose `match` holds, or may, in the order that Kyverno applies them. */
 export function matchingExceptions(request: Request, cluster: Cluster): Waiver[] {
-  return cluster
-    .derive(indexExceptions)
-    .candidates(namespaceOf(request), nameOf(request))
-    .flatMap((exception) => {
+  const candidates = cluster.derive(indexExceptions).candidates(namespaceOf(request), nameOf(request));
+  if (!cluster.settings.asWritten) candidates.sort((a, b) => Number(identityOf(a) > identityOf(b)) - Number(identityOf(a) < identityOf(b)));
+  return candidates.flatMap((exception) => {
       const matched = matchesBlock(exception.match, 'exception', request, cluster);
       const applies = matched !== false && and(matched, cluster.deriveFor(whyNotInForce, exception)?.result ?? true);
       return applies === false ? [] : [{ exception, applies }];
@@ -56,10 +55,7 @@ export function testConditions({ conditions }: LegacyException, input: RuleInput
 }
 
 function indexExceptions(cluster: Cluster): ExceptionIndex<LegacyException> {
-  const exceptions = cluster.collect(readLegacyExceptions);
-  if (cluster.settings.asWritten) return new ExceptionIndex(exceptions);
-  const keyed = exceptions.map((exception) => ({ exception, key: identityOf(exception) }));
-  return new ExceptionIndex(keyed.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ exception }) => exception));
+  return ExceptionIndex.of(cluster, readLegacyExceptions);
 }
 
 /** Sorts by namespace, then name. */

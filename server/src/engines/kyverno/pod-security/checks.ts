@@ -54,9 +54,10 @@ export const CHECKS: readonly Check[] = [
 ];
 
 function suspect(field: PodField, breaks: Truth, values: readonly (Value | undefined)[] = [field.value]): Suspect {
-  if (breaks === false) return { ...field, breaks, badValues: [] };
+  const { value: found, path, container } = field;
+  if (breaks === false) return { value: found, path, container, breaks, badValues: [] };
   const texts = values.map((value) => (typeof value === 'number' ? String(value) : (asText(value) ?? '')));
-  return { ...field, breaks, badValues: texts.filter((text) => text !== '') };
+  return { value: found, path, container, breaks, badValues: texts.filter((text) => text !== '') };
 }
 
 function isTrue(field: PodField): Suspect {
