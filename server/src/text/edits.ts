@@ -66,7 +66,7 @@ function resolveEdit(edit: Extract<Edit, { at: Node }>, plan: Plan): Change[] | 
   }
 }
 
-function hostsOf(doc: Doc): readonly ScalarStyle[] {
+export function hostsOf(doc: Doc): readonly ScalarStyle[] {
   const [first = doc] = doc.variants;
   return first instanceof TextDoc ? first.placement.hosts : [];
 }

@@ -1,3 +1,17 @@
+import { Migrator } from '../../analysis/migrate';
+import { readLegacyExceptions } from '../../engines/kyverno/legacy/exceptions';
 import type { Provider } from '../provider';
 
-export const migrateFeatures: Provider = {};
+export const migrateFeatures: Provider = {
+  *actions({ snapshot, file, root }) {
+    const [exception] = root.read(readLegacyExceptions);
+    const [migration] = exception ? new Migrator(snapshot).migrate(file, exception.spec) : [];
+    if (!migration || migration.obstacle) return;
+    yield {
+      title: 'Migrate to a CEL exception',
+      kind: 'refactor',
+      preview: ['Migrate to a CEL exception of the same reach.', ...migration.notes].join(' '),
+      edits: migration.changes.map(({ text, ...at }) => ({ op: 'replace-text', at, text })),
+    };
+  },
+};

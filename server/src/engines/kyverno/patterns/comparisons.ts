@@ -20,7 +20,8 @@ export function notEquals(key: Value, value: Value): Truth {
 function equality(key: Value, value: Value): Truth | undefined {
   if (key === null) return undefined;
   if (isUnknown(key)) return holeEquality(key, value);
-  if (isUnknown(value)) return typeof key === 'string' && value.shape && !isMeasure(key) ? matchWildcard(value, key) : value;
+  if (isUnknown(value))
+    return typeof key === 'string' && value.shape && !isMeasure(key) ? matchWildcard(value, key) : value;
   if (typeof key === 'number') return key === (typeof value === 'string' ? parseNumber(value) : value);
   if (typeof key !== 'string') return deepEqual(key, value);
   const apart = durationOrder(key, value);
@@ -39,7 +40,7 @@ function holeEquality(key: Unknown, value: Value): Truth {
   return pattern !== undefined && matchWildcard(pattern, key);
 }
 
-function isMeasure(text: string): boolean {
+export function isMeasure(text: string): boolean {
   return parseQuantity(text) !== undefined || parseDuration(text) !== undefined;
 }
 
@@ -47,7 +48,11 @@ function isMeasure(text: string): boolean {
 export function ordered(key: Value, relation: Relation, value: Value): Truth {
   const hole = [key, value].find(isUnknown);
   if (hole) return hole;
-  const order = durationOrder(key, value) ?? quantityOrder(key, value) ?? numberOrder(key, value) ?? versionOrder(key, value);
+  const order =
+    durationOrder(key, value) ??
+    quantityOrder(key, value) ??
+    numberOrder(key, value) ??
+    versionOrder(key, value);
   return order !== undefined && relates(order, relation);
 }
 
@@ -71,12 +76,16 @@ function durationOrder(key: Value, value: Value): number | undefined {
 }
 
 function quantityOrder(key: Value, value: Value): number | undefined {
-  const [left, right] = [key, value].map((side) => (typeof side === 'string' ? parseQuantity(side) : undefined));
+  const [left, right] = [key, value].map((side) =>
+    typeof side === 'string' ? parseQuantity(side) : undefined,
+  );
   return left && right && compareQuantities(left, right);
 }
 
 function numberOrder(key: Value, value: Value): number | undefined {
-  const [left, right] = [key, value].map((side) => (typeof side === 'string' ? parseNumber(side) : typeof side === 'number' ? side : undefined));
+  const [left, right] = [key, value].map((side) =>
+    typeof side === 'string' ? parseNumber(side) : typeof side === 'number' ? side : undefined,
+  );
   return difference(left, right);
 }
 

@@ -53,7 +53,7 @@ function mayBeMissing(written: Value | undefined, result: Value): Unknown | unde
   return typeof written === 'string' && mayFail(written, result) ? result : undefined;
 }
 
-function applyOperator(key: Value, operator: Value | undefined, value: Value): Truth {
+export function applyOperator(key: Value, operator: Value | undefined, value: Value): Truth {
   if (isUnknown(operator)) return operator;
   const name = typeof operator === 'string' ? operator.toLowerCase() : '';
   if (/^equals?$/.test(name)) return equals(key, value);

@@ -9,12 +9,14 @@ import { exceptionNotRead } from './kyverno-exception-not-read';
 import { fieldNeedsValues } from './kyverno-field-needs-values';
 import { fieldNotInRelease } from './kyverno-field-not-in-release';
 import { invalidMatch } from './kyverno-invalid-match';
+import { legacyException } from './kyverno-legacy-exception';
 import { unknownRestrictedField } from './kyverno-unknown-restricted-field';
 import { userInfoInBackground } from './kyverno-user-info-in-background';
 
 export const acceptedRules: readonly Rule[] = [
   autogenAll,
   apiVersion,
+  legacyException,
   fieldNotInRelease,
   invalidMatch,
   userInfoInBackground,

@@ -1,0 +1,132 @@
+import { catalogEntry } from '../../engines/kyverno/catalog';
+import { editionOf } from '../../engines/kyverno/catalog/entries';
+import { renderPolicy } from '../../engines/kyverno/catalog/render';
+import { celPoliciesNamed, type CelPolicy } from '../../engines/kyverno/cel/policies';
+import { kyvernoVersion } from '../../engines/kyverno/installation';
+import { matchesAny, type Target } from '../../engines/kyverno/legacy/exceptions';
+import {
+  readLegacyPolicies,
+  type LegacyPolicy,
+  type LegacyRule,
+} from '../../engines/kyverno/legacy/policies';
+import { KYVERNO_KINDS } from '../../engines/kyverno/admission/kinds';
+import { hasWildcard } from '../../expr/wildcard';
+import type { Cluster } from '../../model/cluster';
+import { groupBy } from '../../model/collections';
+import { assumedDoc } from '../../model/document';
+import { Node } from '../../model/node';
+import { display } from '../../model/unknown';
+import { atLeast } from '../../model/version';
+import { quote } from '../../model/wording';
+import { itemsOf, Obstacle, requireKeys } from './obstacle';
+import type { Source } from './source';
+
+/** A policy that a legacy exception names, in both its forms. */
+export interface NamedPolicy {
+  /** The first `policyName` that names it. */
+  readonly node: Node;
+  readonly key: string;
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly kind: 'ValidatingPolicy' | 'NamespacedValidatingPolicy';
+  readonly ruleNames: readonly Node[];
+  /** Of the legacy form. Undefined where neither the workspace nor the catalog has it. */
+  readonly rules: readonly LegacyRule[] | undefined;
+  readonly isFromCatalog: boolean;
+  /** The CEL form, where the workspace has it. */
+  readonly successor: CelPolicy | undefined;
+}
+
+export function namedPolicies(targets: readonly Target[], source: Source, cluster: Cluster): NamedPolicy[] {
+  for (const { node } of targets) {
+    requireKeys(node, 'policyName', 'ruleNames');
+    source.fixedList(node.at('ruleNames'));
+  }
+  return [...groupBy(targets, ({ policyName }) => source.fixed(policyName))].map(([key, entries]) => {
+    const node = entries[0].policyName;
+    const [name = '', namespace, ...more] = key.split('/').reverse();
+    if (hasWildcard(key) || more.length > 0 || name === '' || namespace === '')
+      throw new Obstacle(
+        node,
+        `${quote(key)} can be no policy's name, so the entry lifts nothing. Correct it first.`,
+      );
+    const kind = namespace === undefined ? 'ValidatingPolicy' : 'NamespacedValidatingPolicy';
+    servedVersion(kind, node, cluster);
+    const ruleNames = entries.flatMap((entry) => itemsOf(entry.node.at('ruleNames')));
+    const written = writtenRules(name, namespace, cluster);
+    const rules = written ?? catalogRules(key, ruleNames, cluster);
+    const namesakes = celPoliciesNamed(cluster, name).filter(
+      (policy) => policy.node.doc.origin !== 'assumed',
+    );
+    const successor = namesakes.find((policy) => policy.kind === kind && mayBeIn(policy.node, namespace));
+    const other = successor || written ? undefined : namesakes.find(({ isValidating }) => !isValidating);
+    if (other)
+      throw new Obstacle(
+        node,
+        `${key} is a ${other.kind} now, and only exceptions to validating policies are migrated.`,
+      );
+    return {
+      node,
+      key,
+      name,
+      namespace,
+      kind,
+      ruleNames,
+      rules,
+      isFromCatalog: rules !== written,
+      successor,
+    };
+  });
+}
+
+/** The best version of a `policies.kyverno.io` kind that the cluster's release serves. */
+export function servedVersion(kind: string, at: Node, cluster: Cluster): string {
+  const release = kyvernoVersion(cluster);
+  const type = KYVERNO_KINDS.find(({ group, kinds }) => group !== 'kyverno.io' && kinds.includes(kind));
+  const served = type?.versions.find(({ since }) => atLeast(release, since));
+  if (type && served) return `${type.group}/${served.version}`;
+  throw new Obstacle(
+    at,
+    `Kyverno ${release} has no CEL ${kind}. It came with ${type?.versions.at(-1)?.since}.`,
+  );
+}
+
+function policiesByName(cluster: Cluster): Map<string, LegacyPolicy[]> {
+  return groupBy(cluster.collect(readLegacyPolicies), ({ name }) => display(name));
+}
+
+/** Overlays may each hold a policy of one name, and the exception must be right for them all. */
+function writtenRules(
+  name: string,
+  namespace: string | undefined,
+  cluster: Cluster,
+): LegacyRule[] | undefined {
+  const policies = (cluster.derive(policiesByName).get(name) ?? []).filter(
+    ({ kind, node }) => (kind === 'Policy') === (namespace !== undefined) && mayBeIn(node, namespace),
+  );
+  return policies.length > 0 ? policies.flatMap(({ rules }) => rules) : undefined;
+}
+
+function mayBeIn(policy: Node, namespace: string | undefined): boolean {
+  return namespace === undefined || (policy.at('metadata', 'namespace').string ?? namespace) === namespace;
+}
+
+/** Other charts reuse these policy names, so the catalog counts only if the exception names one of its rules. */
+function catalogRules(
+  key: string,
+  ruleNames: readonly Node[],
+  cluster: Cluster,
+): readonly LegacyRule[] | undefined {
+  const rules = cluster.settings.kyverno.catalog === 'off' ? undefined : cluster.deriveFor(chartRules, key);
+  return rules?.some(({ name }) => matchesAny(ruleNames, name) === true) ? rules : undefined;
+}
+
+function chartRules(cluster: Cluster, name: string): readonly LegacyRule[] | undefined {
+  const entry = catalogEntry(name);
+  const installation = { values: {}, edition: editionOf(kyvernoVersion(cluster)), namespace: undefined };
+  return (
+    entry &&
+    readLegacyPolicies(Node.root(assumedDoc(renderPolicy(entry, 'ClusterPolicy', installation), name)))[0]
+      ?.rules
+  );
+}

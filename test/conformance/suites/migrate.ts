@@ -1,0 +1,102 @@
+import { parseAllDocuments } from 'yaml';
+import { Migrator } from '../../../server/src/analysis/migrate';
+import { applyChanges } from '../../../server/src/text/edits';
+import { toYaml } from '../../../server/src/text/write';
+import { Random } from '../../support/random';
+import { ROOT, snapshotOf } from '../../support/workspace';
+import { NAMESPACES, randomCase, randomResource, randomSender } from '../generators/migrations';
+import { kyvernoApply, type KyvernoResult } from '../kyverno-cli';
+import type { Suite } from '../suite';
+
+const EXCEPTIONS_A_CALL = 40;
+const RESOURCES_A_CALL = 12;
+
+/** The CEL exception, read back from the text that `migrate` writes. */
+function migrated({ legacy, successor, exception }: any) {
+  const text = toYaml(exception);
+  const snapshot = snapshotOf({
+    'exception.yaml': text,
+    'policies.yaml': [legacy, successor].map(toYaml).join('---\n'),
+  });
+  const [{ changes, obstacle }] = new Migrator(snapshot).migrate(
+    snapshot.files.get(`${ROOT}/exception.yaml`)!,
+  );
+  return obstacle ? undefined : parseAllDocuments(applyChanges(text, changes))[0].toJS();
+}
+
+/** `skip` only if every rule that judges the resource skips it. */
+function outcome(results: KyvernoResult[], policy: string, { kind, metadata }: any) {
+  const own = results.filter(
+    (result) =>
+      result.policy.split('/').at(-1) === policy &&
+      result.kind === kind &&
+      result.name === metadata.name &&
+      (result.namespace ?? '') === (metadata.namespace ?? ''),
+  );
+  return [...new Set(own.map(({ result }) => result))].sort().join() || 'nothing';
+}
+
+export const suite: Suite = {
+  about: 'what `kyverno apply` skips for generated legacy exceptions, before and after `carveout migrate`',
+  needs: ['kyverno'],
+  cases: { full: 500, short: 40 },
+  async run({ seed, cases }) {
+    const random = new Random(seed);
+    const values = {
+      apiVersion: 'cli.kyverno.io/v1alpha1',
+      kind: 'Values',
+      metadata: { name: 'values' },
+      namespaceSelector: NAMESPACES,
+    };
+    const pairs = [];
+    let left = 0;
+    for (let done = 0; done < cases; done += EXCEPTIONS_A_CALL) {
+      const drawn = random.times(RESOURCES_A_CALL, RESOURCES_A_CALL, () => randomResource(random));
+      const resources = [
+        ...new Map(
+          drawn.map((each) => [`${each.kind} ${each.metadata.namespace} ${each.metadata.name}`, each]),
+        ).values(),
+      ];
+      const batch = [];
+      while (batch.length < Math.min(EXCEPTIONS_A_CALL, cases - done)) {
+        const each = randomCase(random, `policy-${batch.length}`, random.pick(resources));
+        const after = migrated(each);
+        if (after) batch.push({ ...each, after });
+        else if (++left > cases * 10) throw new Error('Hardly any exception is migrated.');
+      }
+      const shared = { resources, values, userInfo: randomSender(random) };
+      const before = await kyvernoApply({
+        ...shared,
+        policies: batch.map(({ legacy }) => legacy),
+        exceptions: batch.map(({ exception }) => exception),
+      });
+      const after = await kyvernoApply({
+        ...shared,
+        policies: batch.map(({ successor }) => successor),
+        exceptions: batch.map((each) => each.after),
+      });
+      for (const each of batch)
+        for (const resource of resources) {
+          const [was, is] = [before, after].map((results) =>
+            outcome(results, each.legacy.metadata.name, resource),
+          );
+          pairs.push({
+            was,
+            is,
+            input: { before: each.exception.spec, after: each.after.spec, resource, sender: shared.userInfo },
+          });
+        }
+    }
+    const judged = pairs.filter(({ was }) => was !== 'nothing');
+    return {
+      compared: judged.length,
+      unknown: 0,
+      disagreements: judged
+        .filter(({ was, is }) => was !== is)
+        .map(({ was, is, input }) => `${was} before and ${is} after: ${JSON.stringify(input)}`),
+      notes: [
+        `${cases} exceptions migrated, ${left} more left as they are; ${judged.filter(({ was }) => was === 'skip').length} requests skipped`,
+      ],
+    };
+  },
+};
