@@ -1,3 +1,12 @@
+import { paragraphs } from '../markdown';
 import type { Provider } from '../provider';
+import { completePermissions, hoverPermissions } from './permissions';
+import { completeSettings, hoverSettings } from './settings';
 
-export const installationFeatures: Provider = {};
+export const installationFeatures: Provider = {
+  complete: (context) => [...completeSettings(context), ...completePermissions(context)],
+  hover(context) {
+    const sections = paragraphs(hoverSettings(context), hoverPermissions(context));
+    return sections.markdown === '' ? undefined : sections;
+  },
+};

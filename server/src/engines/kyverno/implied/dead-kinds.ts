@@ -41,12 +41,12 @@ export function deadKinds({ match }: LegacyException, cluster: Cluster): DeadKin
   return match.filters
     .flatMap(({ resources }) => resources.at('kinds').items())
     .flatMap((node) => {
-      const fault = node.string === undefined ? undefined : faultOf(node.string, cluster);
+      const fault = node.string === undefined ? undefined : kindFault(node.string, cluster);
       return fault ? { node, ...fault } : [];
     });
 }
 
-function faultOf(text: string, cluster: Cluster): Omit<DeadKind, 'node'> | undefined {
+export function kindFault(text: string, cluster: Cluster): Omit<DeadKind, 'node'> | undefined {
   const { group, kind, subresource } = parseKindSelector(text);
   if (!BUILT_IN_GROUPS.includes(group)) return undefined;
   if (/^[A-Z]/.test(subresource) && !/^[A-Z]/.test(kind)) {

@@ -1,6 +1,7 @@
 import { matchWildcard } from '../../../expr/wildcard';
+import type { Span } from '../../../model/document';
 import type { Node } from '../../../model/node';
-import { concat, display, isUnknown, type Text } from '../../../model/unknown';
+import { concat, display, isUnknown, type Text, type Unknown } from '../../../model/unknown';
 import { isList } from '../../../model/value';
 import { HOLE, Masked, type Bypass } from './bypass';
 import { FILTERED_KINDS, FORMERLY_FILTERED_KINDS, SYSTEM_NAMESPACES } from './defaults';
@@ -55,7 +56,46 @@ export function removerOf({ text }: Filter, { keys }: ConfigSource): Node | unde
   );
 }
 
-export function addedFilters({ keys, namespace: own }: ConfigSource): Filter[] {
+/** The filters that the source spells out. */
+export function writtenFilters(source: ConfigSource): Filter[] {
+  return [...filtersAt(source.keys.at('resourceFilters'), source.namespace), ...addedFilters(source)];
+}
+
+/** The defaults that the source's own filter settings leave out. */
+export function droppedFilters(source: ConfigSource): Filter[] {
+  const { form, keys, namespace } = source;
+  const filters = keys.entries().some(([key]) => key.startsWith('resourceFilters'))
+    ? filtersOf(source)
+    : undefined;
+  if (!filters || (form === 'configmap' && keys.at('resourceFilters').value === undefined)) return [];
+  const isChosen = ({ value }: Filter): boolean =>
+    value[1] === namespace && keys.at('excludeKyvernoNamespace').value === false;
+  return defaultFilters(namespace).filter(
+    (wanted) =>
+      !isChosen(wanted) &&
+      !filters.some(
+        (filter) => !(filter.isDefault && isUnknown(filter.value[0])) && mayStandFor(filter, wanted),
+      ),
+  );
+}
+
+/** What lies outside any brackets and looks like a filter. */
+export function strayText({ keys }: ConfigSource): { text: string; source: Node; inString: Span }[] {
+  const lists = [keys.at('resourceFilters'), keys.at('resourceFiltersInclude')];
+  return lists
+    .flatMap((list) => (isList(list.value) ? list.items() : [list]))
+    .flatMap((source) => {
+      const text = source.string?.includes('{{') ? '' : (source.string ?? '');
+      const outside = text.replace(GROUP, (group) => ' '.repeat(group.length));
+      return [...outside.matchAll(/\S*[\w*],[\w*]\S*/g)].map(({ 0: word, index }) => ({
+        text: word,
+        source,
+        inString: { start: index, end: index + word.length },
+      }));
+    });
+}
+
+function addedFilters({ keys, namespace: own }: ConfigSource): Filter[] {
   const namespaces = keys.at('resourceFiltersIncludeNamespaces').items();
   return [
     ...filtersAt(keys.at('resourceFiltersInclude'), own),
@@ -66,7 +106,7 @@ export function addedFilters({ keys, namespace: own }: ConfigSource): Filter[] {
 }
 
 /** The groups in a string, or in each string of a list. Kyverno skips all that lies between them. */
-export function filtersAt(node: Node, own: Text): Filter[] {
+function filtersAt(node: Node, own: Text): Filter[] {
   if (isList(node.value))
     return node.items().flatMap((item) => (isList(item.value) ? [] : filtersAt(item, own)));
   const written = node.text;
@@ -81,17 +121,16 @@ export function filtersAt(node: Node, own: Text): Filter[] {
     inString: { start: index, end: index + whole.length },
   }));
   if (!isUnknown(written) || !HOLE.test(masked.text.replace(GROUP, ''))) return filters;
+  return [...filters, openFilter(node, written)];
+}
+
+/** Stands for whatever groups a template writes. */
+function openFilter(source: Node, written: Unknown): Filter {
   const any = written.opaque;
-  return [
-    ...filters,
-    {
-      value: [any, any, any],
-      parts: [any, any, any],
-      text: display(written),
-      isDefault: false,
-      source: node,
-    },
-  ];
+  const { start, end } = source.span();
+  // One of the chart's own entries chooses its namespace with a condition.
+  const isDefault = typeof source.step === 'number' && CHART_HELPER.test(source.file.text.slice(start, end));
+  return { value: [any, any, any], parts: [any, any, any], text: display(written), isDefault, source };
 }
 
 function filterOf(parts: readonly Text[], own: Text): Filter {
@@ -111,7 +150,7 @@ function filterOf(parts: readonly Text[], own: Text): Filter {
 }
 
 /** Whether `filter` may ignore all that the default filter does. */
-export function mayStandFor({ value: [kind, namespace, name] }: Filter, { value: wanted }: Filter): boolean {
+function mayStandFor({ value: [kind, namespace, name] }: Filter, { value: wanted }: Filter): boolean {
   const kinds = wanted[0] === '*/*' ? ['Pod', 'Secret'] : [display(wanted[0])];
   const spelt = typeof kind === 'string' ? kind.replace(/^([\w.]+\/)?v\d\w*\/|\/\*$/g, '') : kind;
   return (

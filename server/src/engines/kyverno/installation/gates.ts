@@ -21,6 +21,8 @@ import type { SelectorTerm } from './webhooks';
 export interface Passage {
   readonly judged: Truth;
   readonly trace: readonly TraceStep[];
+  /** When it is certainly not judged. */
+  readonly stoppedBy?: Bypass<unknown>;
 }
 
 interface Gate {
@@ -57,7 +59,7 @@ export function gates(request: Request, cluster: Cluster, family: 'legacy' | 'ce
     if (stops !== true && entry.isDefault) continue;
     const judged = not(and(stops, entry.doubt ?? true));
     const step = (text: string): TraceStep => ({ engine: 'kyverno', gate, source: entry.source, text });
-    if (judged === false) return { judged, trace: [step(`${HEADINGS[gate]}: ${effect}.`)] };
+    if (judged === false) return { judged, trace: [step(`${HEADINGS[gate]}: ${effect}.`)], stoppedBy: entry };
     if (!isUnknown(judged)) continue;
     const maybe = step(
       `Perhaps ${HEADINGS[gate]?.toLowerCase()}, because of ${entry.text}: ${judged.reason}.`,

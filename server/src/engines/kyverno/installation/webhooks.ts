@@ -1,8 +1,9 @@
+import { unique } from '../../../model/collections';
 import { assumedDoc } from '../../../model/document';
 import { Node } from '../../../model/node';
 import { display, isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { isList, isMap, MORE_KEYS, type Value } from '../../../model/value';
-import { isValidSelector } from '../../requests/selector';
+import { isValidSelector, matchesSelector } from '../../requests/selector';
 import { hasBehaviour } from '../versions';
 import type { Bypass } from './bypass';
 import { NAME_LABEL } from './defaults';
@@ -61,6 +62,20 @@ export function termsOf(source: ConfigSource, version: string): Term[] | undefin
     ...written,
     ...(keepsOwn ? [skipping(own, own)] : []),
   ];
+}
+
+/** The default exclusions that the source's selectors certainly lack. */
+export function droppedNamespaces(source: ConfigSource, version: string): string[] {
+  const terms = termsOf(source, version);
+  // The chart has a value of its own for Kyverno's namespace.
+  const wanted = source.form === 'values' ? ['kube-system'] : unique(['kube-system', source.namespace]);
+  const isSent = (name: string): boolean =>
+    terms !== undefined &&
+    terms.every(
+      ({ value: { of, selector }, doubt }) =>
+        !doubt && (of === 'object' || matchesSelector(selector, { [NAME_LABEL]: name }) === true),
+    );
+  return wanted.filter((name) => typeof name === 'string').filter(isSent);
 }
 
 /** The object with the selectors, if the setting has the shape that this release reads. */

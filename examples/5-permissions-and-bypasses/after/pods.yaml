@@ -1,0 +1,19 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: runner
+  namespace: ci
+spec:
+  containers:
+    - name: main
+      image: registry.example.com/runner:1.4.0
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: probe
+  namespace: sandbox
+spec:
+  containers:
+    - name: main
+      image: registry.example.com/probe:1.4.0

@@ -1,0 +1,70 @@
+import { hasWildcard } from '../../expr/wildcard';
+import {
+  SENDER_KEYS,
+  SENDER_SORTS,
+  sendersOf,
+  type SenderPattern,
+} from '../../engines/kyverno/installation/senders';
+import type { Rule } from '../rule';
+import { inString, offer, ownEntries, sourcesIn } from './strings';
+
+export const deadSender: Rule = {
+  id: 'kyverno-dead-sender',
+  severity: 'warning',
+  summary: 'An excluded user, group or role can match nobody',
+  *check(context) {
+    for (const source of sourcesIn(context)) {
+      for (const { value, at, source: node, inString: part } of ownEntries(
+        SENDER_SORTS.flatMap((by) => sendersOf(source, by) ?? []),
+      )) {
+        const { by, pattern, forced } = value;
+        const fault =
+          typeof pattern === 'string' && !/[["']/.test(node.string ?? '') ? faultOf(by, pattern) : undefined;
+        if (!fault) continue;
+        const { reason, meant } = fault;
+        yield {
+          at,
+          message: `"${node.string?.slice(part?.start, part?.end)}" in ${SENDER_KEYS[by]} matches nobody: ${reason}.`,
+          fixes:
+            meant && part
+              ? offer(`Change to ${meant}`, inString(node, part, `${forced ? '!' : ''}${meant}`))
+              : [],
+        };
+      }
+    }
+  },
+};
+
+function faultOf(by: SenderPattern['by'], pattern: string): { reason: string; meant?: string } | undefined {
+  if (/(^|\s)system:\S+\s+system:/.test(pattern))
+    return { reason: 'entries are separated by commas, not blanks', meant: pattern.split(/\s+/).join(',') };
+  const [, plural, namespace, name] =
+    /^system:serviceaccount(s?)(?::([^:]+))?(?::([^:]+))?$/.exec(pattern) ?? [];
+  if (by === 'role')
+    return pattern.includes(':') || hasWildcard(pattern)
+      ? undefined
+      : { reason: 'a Role is written namespace:name' };
+  if (by === 'group' && plural !== undefined) {
+    if (name !== undefined)
+      return {
+        reason: `one service account is a user, so list system:serviceaccount:${namespace}:${name} under excludeUsernames`,
+      };
+    return plural
+      ? undefined
+      : {
+          reason: 'the group is spelt system:serviceaccounts',
+          meant: pattern.replace('account', 'accounts'),
+        };
+  }
+  if (by !== 'username') return undefined;
+  if (plural && name !== undefined)
+    return {
+      reason: 'a service account is the user system:serviceaccount:namespace:name',
+      meant: pattern.replace('accounts', 'account'),
+    };
+  if (plural || /^system:(nodes|masters|authenticated)$/.test(pattern))
+    return { reason: 'it is a group, so list it under excludeGroups' };
+  return plural === '' && name === undefined && !hasWildcard(pattern)
+    ? { reason: 'a service account is the user system:serviceaccount:namespace:name' }
+    : undefined;
+}

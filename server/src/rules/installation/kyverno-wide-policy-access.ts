@@ -1,0 +1,76 @@
+import { kyverno } from '../../engines/kyverno';
+import { installationOf, kyvernoHas } from '../../engines/kyverno/installation';
+import { writableThrough } from '../../engines/kyverno/permissions/writers';
+import { describeType, type ResourceType } from '../../engines/rbac/access';
+import { readBindings, readRoles, type Binding, type Subject } from '../../engines/rbac/objects';
+import { sameText } from '../../expr/shape';
+import type { Cluster } from '../../model/cluster';
+import type { Node } from '../../model/node';
+import { display } from '../../model/unknown';
+import { listOf } from '../../model/wording';
+import type { Rule } from '../rule';
+import { offer } from './strings';
+
+const WIDE_GROUPS: Readonly<Record<string, string>> = {
+  'system:authenticated': 'everyone who can sign in, and every Pod,',
+  'system:unauthenticated': 'anyone who can reach the API server',
+  'system:serviceaccounts': 'every Pod in the cluster',
+};
+/** Only administrators run Pods there. */
+const TRUSTED_NAMESPACES = ['kube-system', 'kyverno', 'argocd', 'flux-system'];
+
+export const widePolicyAccess: Rule = {
+  id: 'kyverno-wide-policy-access',
+  severity: 'warning',
+  summary: 'RBAC lets everyone, or a wide group, write policies or exceptions',
+  *check({ written, cluster }) {
+    for (const binding of written(readBindings)) {
+      for (const subject of binding.subjects) {
+        const who = membersOf(subject);
+        if (who === undefined || !cluster.derive(concernsKyverno)) continue;
+        const types = cluster
+          .deriveFor(writableThrough, binding)
+          .filter((type) => takesEffect(type, binding, cluster));
+        if (types.length === 0) continue;
+        const place = binding.namespace === undefined ? '' : ` in ${display(binding.namespace)}`;
+        const isException = types.some(({ resource }) => resource === 'policyexceptions');
+        yield {
+          at: subject.node.at('name'),
+          message: `Through ${display(binding.roleKind)} ${display(binding.roleName)}, ${who} may write ${listOf(types.map(describeType), 'and', 3)}${place}, and so ${isException ? 'exempt any workload' : 'change what Kyverno enforces'}. Bind the role to the GitOps controller or a small group.`,
+          fixes: offer(`Remove ${display(subject.name)}`, [{ op: 'remove', at: subject.node }]),
+        };
+      }
+    }
+  },
+};
+
+function membersOf({ type, name }: Subject): string | undefined {
+  if (typeof name !== 'string') return undefined;
+  if (type === 'user') return name === 'system:anonymous' ? WIDE_GROUPS['system:unauthenticated'] : undefined;
+  if (Object.hasOwn(WIDE_GROUPS, name)) return WIDE_GROUPS[name];
+  const namespace = /^system:serviceaccounts:(.+)$/.exec(name)?.[1];
+  if (namespace !== undefined)
+    return TRUSTED_NAMESPACES.includes(namespace) ? undefined : `every Pod in ${namespace}`;
+  return /(^|:)(everyone|all|all[-_ ]?(users|staff|employees|developers|engineers))(@|$)/i.test(name)
+    ? `everyone in group ${name}`
+    : undefined;
+}
+
+/** A binding to cluster-admin is none of our business in a repository that has nothing of Kyverno's. */
+function concernsKyverno(cluster: Cluster): boolean {
+  const namesItsGroups = (rule: Node): boolean =>
+    rule
+      .at('apiGroups')
+      .texts()
+      .some((group) => display(group).endsWith('kyverno.io'));
+  return kyverno.inUse(cluster) || cluster.collect(readRoles).some(({ rules }) => rules.some(namesItsGroups));
+}
+
+/** An exception in a namespace that Kyverno does not watch does nothing. */
+function takesEffect({ group, resource }: ResourceType, { namespace }: Binding, cluster: Cluster): boolean {
+  const watched = installationOf(cluster).exceptionNamespace?.value ?? '*';
+  if (resource !== 'policyexceptions' || namespace === undefined || watched === '*') return true;
+  const isLimited =
+    group === 'kyverno.io' || (watched !== '' && kyvernoHas(cluster, 'celHonoursExceptionNamespace'));
+  return !isLimited || sameText(watched, namespace) === true;
+}

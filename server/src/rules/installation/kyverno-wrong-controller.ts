@@ -1,0 +1,30 @@
+import { allLacks } from '../../engines/kyverno/permissions';
+import { aggregationLabel, extensionsOf } from '../../engines/kyverno/permissions/extensions';
+import { describeType } from '../../engines/rbac/access';
+import { listOf } from '../../model/wording';
+import type { Rule } from '../rule';
+import { consequence, redirect } from './grants';
+
+export const wrongController: Rule = {
+  id: 'kyverno-wrong-controller',
+  severity: 'warning',
+  summary: 'A role gives its verbs to another controller than the one that needs them',
+  *check({ cluster, file }) {
+    for (const extension of extensionsOf(cluster).filter(
+      ({ rules }) => rules.file.path === file.source.path,
+    )) {
+      const { title, labels, rules, controllers } = extension;
+      const lack = cluster.derive(allLacks).find(({ misdirected }) => misdirected === extension);
+      if (!lack || !controllers[0]) continue;
+      const advice = labels
+        ? `Use the label ${aggregationLabel(lack.controller)}`
+        : `Move the rule to ${lack.controller}Controller`;
+      yield {
+        at: { node: labels?.at(aggregationLabel(controllers[0])) ?? rules, part: 'key' },
+        message: `${title} goes to the ${listOf(controllers)} controller, but it is the ${lack.controller} controller that must ${listOf(lack.missing)} ${describeType(lack)}, so ${consequence(lack)}. ${advice}.`,
+        related: [{ at: lack.node, message: 'What needs it' }],
+        fixes: redirect(lack),
+      };
+    }
+  },
+};
