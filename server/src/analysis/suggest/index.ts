@@ -1,0 +1,122 @@
+import { readExceptions } from '../../engines';
+import type { Cluster } from '../../model/cluster';
+import { unique } from '../../model/collections';
+import type { Exception } from '../../model/exception';
+import type { Node } from '../../model/node';
+import { isMap, type ValueMap } from '../../model/value';
+import type { Workload } from '../../model/workload';
+import { simulate } from '../simulate';
+import { celDrafts } from './cel';
+import { trialOf, type Draft, type Job, type Records } from './draft';
+import { legacyDrafts } from './legacy';
+import { mendsFor, type Mend } from './mend';
+import { formOf, isBlocked, keyOf, openNeeds, policyOf, type Need } from './needs';
+import { alsoAdmitted, notesOn } from './notes';
+import { describe, obstaclesOf } from './obstacles';
+import { prunedDrafts } from './prune';
+import { describeLevel, ENFORCE_LABEL, psaDrafts } from './psa';
+import { udsDrafts, udsPoliciesOf } from './uds';
+
+/** An exception, or for Pod Security Admission a Namespace. */
+export interface Proposal {
+  readonly form: Exception['form'];
+  readonly object: ValueMap;
+  /** What else it makes possible, in full sentences. */
+  readonly notes: readonly string[];
+}
+
+export interface Suggestion {
+  readonly workload: Workload;
+  /** With `unknown` there are proposals only if the doubt lies with other policies than theirs. */
+  readonly outcome: 'proven' | 'needless' | 'impossible' | 'unknown';
+  /** Changes to the workload, which are the better way. */
+  readonly mends: readonly Mend[];
+  readonly proposals: readonly Proposal[];
+  /** Why it is impossible or unknown. */
+  readonly obstacles: readonly string[];
+  /** What the proof rests on, where that is not the workload itself. */
+  readonly caveats: readonly string[];
+}
+
+/** The narrowest exceptions that admit the workload, proven by simulating with them. */
+export function suggestFor(
+  cluster: Cluster,
+  workload: Workload,
+  records: Records = {},
+  home = cluster,
+): Suggestion {
+  const job = { cluster, home, workload, records };
+  const nothing = { workload, mends: [], proposals: [], obstacles: [], caveats: [] };
+  const { verdict } = simulate(cluster, workload);
+  if (verdict === 'admitted') return { ...nothing, outcome: 'needless' };
+  if (verdict === 'unknown')
+    return { ...nothing, outcome: 'unknown', obstacles: reasonsOf(openNeeds(cluster, workload)) };
+
+  const mends = cluster.deriveFor(mendsFor, workload);
+  const { needs, drafts } = draftUntilSettled(job);
+  const trial = trialOf(drafts, job);
+  const open = openNeeds(trial, workload, needs);
+  const addressed = new Set(needs.map(policyOf));
+  const left = open.filter((need) => !need.filtered && (isBlocked(need) || addressed.has(policyOf(need))));
+  if (left.length > 0) {
+    const blocked = left.filter(isBlocked);
+    const obstacles = blocked.length > 0 ? obstaclesOf(blocked, trial, job) : reasonsOf(left);
+    return { ...nothing, mends, obstacles, outcome: blocked.length > 0 ? 'impossible' : 'unknown' };
+  }
+  const tolerated = new Set(open.map(keyOf));
+  const kept = prunedDrafts(drafts, (fewer) =>
+    openNeeds(trialOf(fewer, job), workload, needs).every(
+      (need) => tolerated.has(keyOf(need)) && (need.filtered || !isBlocked(need)),
+    ),
+  );
+  const obstacles = reasonsOf(open);
+  const from = needs.find(({ violation }) => violation.engine === 'psa')?.violation.policy.split(':')[0];
+  return {
+    ...nothing,
+    mends,
+    obstacles,
+    proposals: proposalsOf(kept, job, from),
+    outcome: obstacles.length > 0 ? 'unknown' : 'proven',
+  };
+}
+
+/** Excusing one thing can bring out another: a rule that now gets its turn, or a field that a mutation had set. */
+function draftUntilSettled(job: Job): { needs: Need[]; drafts: Draft[] } {
+  const needs: Need[] = [];
+  let drafts: Draft[] = [];
+  for (;;) {
+    const known = new Set(needs.map(keyOf));
+    const fresh = openNeeds(trialOf(drafts, job), job.workload, needs).filter(
+      (need) => isBlocked(need) && !known.has(keyOf(need)),
+    );
+    if (fresh.length === 0) return { needs, drafts };
+    needs.push(...fresh);
+    const of = (form: Exception['form']): Need[] =>
+      needs.filter(({ violation }) => formOf(violation) === form);
+    drafts = [
+      ...legacyDrafts(of('kyverno-legacy'), job),
+      ...celDrafts(of('kyverno-cel'), job),
+      ...udsDrafts(udsPoliciesOf(needs), job),
+      ...psaDrafts(of('psa'), job),
+    ];
+  }
+}
+
+/** `level` is the one that Pod Security Admission enforces so far. */
+export function proposalsOf(drafts: readonly Draft[], job: Job, level = 'restricted'): Proposal[] {
+  const trial = trialOf(drafts, job);
+  const notesOf = (root: Node): string[] => {
+    const [exception] = root.read(readExceptions);
+    if (exception) return notesOn(exception, trial, job);
+    const lowered = root.at(...ENFORCE_LABEL).string ?? '';
+    return [...describeLevel(job.workload.namespace ?? '', level, lowered), ...alsoAdmitted(trial, job)];
+  };
+  return drafts.flatMap(({ form }, index) => {
+    const root = trial.roots[job.cluster.roots.length + index];
+    return root && isMap(root.value) ? { form, object: root.value, notes: notesOf(root) } : [];
+  });
+}
+
+function reasonsOf(needs: readonly Need[]): string[] {
+  return unique(needs.filter(({ filtered }) => !filtered).map(({ violation }) => describe(violation)));
+}

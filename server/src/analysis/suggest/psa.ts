@@ -1,0 +1,39 @@
+import { leastPermissiveLevel } from '../../engines/psa/checks';
+import { LABEL_PREFIX, LEVELS, type Level } from '../../engines/psa/levels';
+import { CONTROLS } from '../../engines/pss/controls';
+import { topicOfControl } from '../../engines/pss/topics';
+import { findNamespace } from '../../engines/requests/namespaces';
+import type { Cluster } from '../../model/cluster';
+import { display, type Text } from '../../model/unknown';
+import { isMap, withValue, type ValueMap } from '../../model/value';
+import { listOf } from '../../model/wording';
+import type { Draft, Job } from './draft';
+import type { Need } from './needs';
+
+export const ENFORCE_LABEL = ['metadata', 'labels', `${LABEL_PREFIX}enforce`] as const;
+
+export function psaDrafts(needs: readonly Need[], { cluster, workload }: Job): Draft[] {
+  const levels = needs.map(({ request, violation }) =>
+    leastPermissiveLevel(request.object, violation.policy.split(':')[1] ?? 'latest', cluster),
+  );
+  const level = LEVELS.find((each) => levels.includes(each));
+  return level ? [{ form: 'psa', object: relabelled(workload.namespace ?? '', level, cluster) }] : [];
+}
+
+/** The whole Namespace where it is known, so that applying it loses no other label. */
+export function relabelled(name: Text, level: Level, cluster: Cluster): ValueMap {
+  const bare = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+  const object = withValue(findNamespace(cluster, name)?.node.value ?? bare, ENFORCE_LABEL, level);
+  return isMap(object) ? object : bare;
+}
+
+/** `from` is the level in force. */
+export function describeLevel(namespace: Text, from: string, level: string): string[] {
+  const lifted = CONTROLS.filter(({ profile }) =>
+    profile === 'baseline' ? level === 'privileged' : from !== 'baseline',
+  );
+  return [
+    `Pod Security Admission cannot exempt one workload or one check. The least permissive level that admits this one is ${level}.`,
+    `Every Pod in ${display(namespace)} may then ${listOf(lifted.map((control) => topicOfControl(control).permits))}. A Namespace for this workload alone keeps that from the others.`,
+  ];
+}

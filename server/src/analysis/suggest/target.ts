@@ -1,0 +1,68 @@
+import { POD_OWNERS } from '../../engines/requests/kinds';
+import { readWorkloads } from '../../engines/requests/workloads';
+import { sameText } from '../../expr/shape';
+import type { Cluster } from '../../model/cluster';
+import { display, type Text } from '../../model/unknown';
+import type { Workload } from '../../model/workload';
+import { variantOf } from './variant';
+
+/** An object as a person or a message names it. */
+export interface Target {
+  readonly kind: string;
+  /** Undefined for a cluster-scoped object, or where it was left out. */
+  readonly namespace: string | undefined;
+  readonly name: string;
+}
+
+const KNOWN_KINDS = [...POD_OWNERS.map(({ kind }) => kind), 'Service'];
+
+/** `KIND/NAMESPACE/NAME` or `KIND/NAME`. */
+export function parseTarget(text: string): Target | undefined {
+  const [, kind, namespace, name] = /^([A-Za-z][A-Za-z0-9]*)\/(?:([^/]*)\/)?([^/]+)$/.exec(text.trim()) ?? [];
+  return kind && name ? { kind: spelledKind(kind), namespace: namespace || undefined, name } : undefined;
+}
+
+/** kubectl prints kinds in lower case. */
+export function spelledKind(kind: string): string {
+  return KNOWN_KINDS.find((known) => known.toLowerCase() === kind.toLowerCase()) ?? kind;
+}
+
+export function formatTarget({
+  kind,
+  namespace,
+  name,
+}: Pick<Workload, 'kind' | 'namespace' | 'name'>): string {
+  return [kind, ...(namespace === undefined ? [] : [display(namespace)]), display(name)].join('/');
+}
+
+/** The workloads of that name. Failing those, the ones that can get it where a manifest leaves name or namespace open. */
+export function findWorkloads(cluster: Cluster, { kind, namespace, name }: Target): Workload[] {
+  const ofKind = cluster
+    .collect(readWorkloads)
+    .filter((each) => each.kind.toLowerCase() === kind.toLowerCase());
+  const exact = ofKind.filter(
+    (each) =>
+      display(each.name) === name &&
+      (namespace === undefined || each.namespace === undefined || display(each.namespace) === namespace),
+  );
+  if (exact.length > 0) return exact;
+  const fits = (written: Text, wanted: string): boolean =>
+    display(written) === wanted || sameText(written, wanted) !== false;
+  return ofKind
+    .filter(
+      (each) =>
+        fits(each.name, name) &&
+        (namespace === undefined || each.namespaceAssumed || fits(each.namespace ?? '', namespace)),
+    )
+    .map((each) => {
+      const metadata = each.node.at('metadata');
+      const given = [
+        { at: metadata.at('name'), written: each.name, value: name },
+        { at: metadata.at('namespace'), written: each.namespace, value: namespace },
+      ];
+      return variantOf(
+        each,
+        given.filter(({ written, value }) => value !== undefined && display(written ?? '') !== value),
+      );
+    });
+}

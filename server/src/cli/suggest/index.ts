@@ -1,0 +1,138 @@
+import { assumptionsOf } from '../../analysis/assumptions';
+import { judgedWorkloads, simulate } from '../../analysis/simulate';
+import { suggestFor, type Suggestion } from '../../analysis/suggest';
+import type { Records } from '../../analysis/suggest/draft';
+import { findWorkloads, formatTarget, parseTarget } from '../../analysis/suggest/target';
+import { describeMend, suggestionAsYaml, summaryOf } from '../../analysis/suggest/write';
+import type { Cluster } from '../../model/cluster';
+import { unique } from '../../model/collections';
+import { display } from '../../model/unknown';
+import { formatPath, toJson } from '../../model/value';
+import { listOf } from '../../model/wording';
+import { EXIT, UsageError, type ExitCode } from '../exit';
+import { loadWorkspace, requireValidConfig } from '../load';
+import type { WorkspaceOptions } from '../options';
+import { Places } from '../output/places';
+import { endProgress, note, print, printJson } from '../output/terminal';
+import { fromDenial, readMessage, type DenialOptions } from './denial';
+
+export interface SuggestOptions extends WorkspaceOptions, Records, DenialOptions {
+  readonly format: 'text' | 'json';
+  readonly cluster?: string;
+  readonly fromDenial?: string;
+}
+
+const MOST_NAMED = 8;
+const EXIT_CODES = {
+  proven: EXIT.fine,
+  needless: EXIT.fine,
+  impossible: EXIT.failed,
+  unknown: EXIT.unknown,
+} as const;
+
+export async function suggest(paths: readonly string[], options: SuggestOptions): Promise<ExitCode> {
+  const { reason, owner, ticket, expires } = options;
+  const message = await readMessage(paths, options);
+  const { snapshot } = await loadWorkspace(paths, options);
+  requireValidConfig(snapshot);
+  endProgress();
+  if (expires !== undefined && expires < snapshot.options.today)
+    throw new UsageError(`--expires ${expires} is in the past.`);
+  const clusters = snapshot.clusters.filter(
+    ({ name }) => options.cluster === undefined || name === options.cluster,
+  );
+  const [first] = clusters;
+  if (!first)
+    throw new UsageError(
+      `There is no cluster "${options.cluster}". Choose ${listOf(
+        snapshot.clusters.map(({ name }) => name),
+        'or',
+      )}.`,
+    );
+
+  const records = { reason, owner, ticket, expires };
+  const { cluster, suggestion } =
+    message === undefined
+      ? forWorkload(clusters, options.for, records)
+      : { cluster: first, suggestion: await fromDenial(message, first, options, records) };
+  if (snapshot.clusters.length > 1)
+    note(`This is for cluster ${cluster.name}. Choose another with --cluster.`);
+  report(suggestion, cluster, options.format);
+  return EXIT_CODES[suggestion.outcome];
+}
+
+function forWorkload(
+  clusters: readonly Cluster[],
+  wanted: string | undefined,
+  records: Records,
+): { cluster: Cluster; suggestion: Suggestion } {
+  if (wanted === undefined)
+    throw new UsageError(
+      `Name a workload with --for KIND/NAMESPACE/NAME, or give --from-denial. ${blockedIn(clusters)}`,
+    );
+  const target = parseTarget(wanted);
+  if (!target)
+    throw new UsageError(`--for takes KIND/NAMESPACE/NAME, such as Deployment/shop/cart, not "${wanted}".`);
+  const found = clusters.flatMap((cluster) =>
+    findWorkloads(cluster, target).map((workload) => ({ cluster, workload })),
+  );
+  const chosen =
+    found.find(({ cluster, workload }) => simulate(cluster, workload).verdict === 'denied') ?? found[0];
+  if (!chosen) throw new UsageError(`Found no ${formatTarget(target)}. ${blockedIn(clusters)}`);
+  const { cluster, workload } = chosen;
+  const rivals = found.filter((each) => each.cluster === cluster).map((each) => each.workload);
+  if (unique(rivals.map(formatTarget)).length > 1) {
+    throw new UsageError(
+      `${wanted} may be ${listOf(rivals.map(formatTarget), 'or', MOST_NAMED)}. Name one of them.`,
+    );
+  }
+  if (rivals.length > 1)
+    note(
+      `Several manifests may be ${formatTarget(workload)}. This is for ${new Places().describe(workload.node)}.`,
+    );
+  return { cluster, suggestion: suggestFor(cluster, workload, records) };
+}
+
+function blockedIn(clusters: readonly Cluster[]): string {
+  const blocked = clusters.flatMap((cluster) =>
+    judgedWorkloads(cluster).filter((workload) => simulate(cluster, workload).verdict === 'denied'),
+  );
+  return blocked.length > 0
+    ? `Denied here: ${listOf(unique(blocked.map(formatTarget)), 'and', MOST_NAMED)}.`
+    : 'No workload here is denied.';
+}
+
+function report(suggestion: Suggestion, cluster: Cluster, format: SuggestOptions['format']): void {
+  const { workload, outcome, mends, proposals, obstacles, caveats } = suggestion;
+  const yaml = proposals.length > 0 ? suggestionAsYaml(suggestion) : '';
+  const assumptions = caveats.length > 0 ? caveats : assumptionsOf(cluster).map(({ text }) => text);
+  if (format === 'json') {
+    printJson({
+      version: 1,
+      workload: { kind: workload.kind, namespace: toJson(workload.namespace), name: display(workload.name) },
+      outcome,
+      mends: mends.map(({ admits, satisfies, repairs }) => ({
+        admits,
+        satisfies,
+        changes: repairs.map(({ at, value }) => ({
+          path: formatPath(at.path),
+          op: value === undefined ? 'remove' : 'set',
+          value: value ?? null,
+        })),
+      })),
+      documents: proposals.map(({ form, object, notes }) => ({ form, object: toJson(object), notes })),
+      obstacles,
+      assumptions,
+      yaml,
+    });
+  } else if (yaml) print([yaml.trimEnd()]);
+  const assumed =
+    caveats.length > 0 || format === 'json' ? [] : assumptions.map((text) => `Assumed: ${text}`);
+  for (const line of [
+    summaryOf(suggestion),
+    ...obstacles,
+    ...(yaml ? [] : mends.flatMap(describeMend)),
+    ...assumed,
+  ])
+    note(line);
+}
