@@ -3,6 +3,7 @@ import { version } from '../../../package.json';
 import { corePath, UnreadableFile } from '../host/files';
 import { UnwritableFile } from '../host/write';
 import { relativePath } from '../model/paths';
+import { StoredFileError } from '../workspace/stored';
 import { addCheck } from './commands/check';
 import { addDiff } from './commands/diff';
 import { addExplain } from './commands/explain';
@@ -23,12 +24,24 @@ Exit codes:
 
 function createProgram(): Command {
   const program = new Command('carveout')
-    .description('See what a Kubernetes policy exception covers: Kyverno, UDS Core and Pod Security Admission.')
+    .description(
+      'See what a Kubernetes policy exception covers: Kyverno, UDS Core and Pod Security Admission.',
+    )
     .version(version)
     .addHelpText('after', EXIT_CODES)
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
-  for (const add of [addCheck, addSimulate, addSuggest, addMigrate, addInventory, addDiff, addExplain, addLsp]) add(program);
+  for (const add of [
+    addCheck,
+    addSimulate,
+    addSuggest,
+    addMigrate,
+    addInventory,
+    addDiff,
+    addExplain,
+    addLsp,
+  ])
+    add(program);
   return program;
 }
 
@@ -36,8 +49,10 @@ function fail(error: unknown): void {
   endProgress();
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.fine : EXIT.misuse;
   if (error instanceof CommanderError) return;
-  if (error instanceof UnreadableFile) note(`Cannot read ${relativePath(corePath('.'), error.path)}: ${error.why}.`);
-  else if (error instanceof UsageError || error instanceof UnwritableFile) note(error.message);
+  if (error instanceof UnreadableFile)
+    note(`Cannot read ${relativePath(corePath('.'), error.path)}: ${error.why}.`);
+  else if (error instanceof UsageError || error instanceof UnwritableFile || error instanceof StoredFileError)
+    note(error.message);
   else note(`Carveout failed, which is its own fault: ${String(error)}`);
 }
 

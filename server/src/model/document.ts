@@ -5,6 +5,8 @@ export interface SourceFile {
   readonly path: string;
   /** Decoded, without a byte order mark, line endings as saved. */
   readonly text: string;
+  /** The documents of a file that a saved inventory remembers. `text` only shows them. */
+  readonly stored?: readonly Value[];
 }
 
 /** UTF-16 offsets into a file's text. */

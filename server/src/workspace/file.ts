@@ -7,6 +7,7 @@ import { throughOverlays } from './kustomize/transform';
 import type { Layout } from './layout';
 import { renderedDocs, type Renderings } from './rendering';
 import { rootsOf } from './roots';
+import { storedFormatOf } from './stored';
 
 /** A file as the analysis sees it. It lasts until the text changes. */
 export interface WorkspaceFile {
@@ -26,7 +27,9 @@ export interface WorkspaceFile {
 }
 
 /** Reading every file is cheap and parsing is not, so a file must first look like an object or concern an engine. */
-function isWorthParsing({ text }: SourceFile): boolean {
+function isWorthParsing({ text, stored }: SourceFile): boolean {
+  if (stored) return true;
+  if (storedFormatOf(text)) return false;
   return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
 }
 
@@ -41,7 +44,14 @@ export function readFile(source: SourceFile, layout: Layout, renderings: Renderi
       : role === 'config' || isWorthParsing(source)
         ? readDocs(source, { chart, previous: sameChart ? previous.docs : undefined, handOver })
         : [];
-  const file = { source, role, chart, docs, overlayOf: undefined, renderFailure: renderings.failures.get(path) };
+  const file = {
+    source,
+    role,
+    chart,
+    docs,
+    overlayOf: undefined,
+    renderFailure: renderings.failures.get(path),
+  };
   if (role === 'config' || role === 'patch') return { ...file, roots: [], writtenRoots: [] };
 
   const routes = layout.routesOf(path);
@@ -51,14 +61,21 @@ export function readFile(source: SourceFile, layout: Layout, renderings: Renderi
     return role === 'borrowed' ? roots.filter((root) => ENGINES.some((engine) => engine.owns(root))) : roots;
   };
   const perDoc = docs.map((doc) => ({ doc, roots: deploy(doc) }));
-  const writtenRoots = perDoc.flatMap(({ doc, roots }) => (doc.variants.length > 0 ? doc.variants.flatMap(deploy) : roots));
+  const writtenRoots = perDoc.flatMap(({ doc, roots }) =>
+    doc.variants.length > 0 ? doc.variants.flatMap(deploy) : roots,
+  );
   const rendered = renderings.files.get(path);
-  if (rendered?.sourceText !== source.text) return { ...file, roots: perDoc.flatMap(({ roots }) => roots), writtenRoots };
+  if (rendered?.sourceText !== source.text)
+    return { ...file, roots: perDoc.flatMap(({ roots }) => roots), writtenRoots };
 
   const built = rendered.outputs.flatMap((output) =>
-    renderedDocs(output.objects, source, docs).flatMap(rootsOf).map((root) => ({ root, overlay: output.overlay })),
+    renderedDocs(output.objects, source, docs)
+      .flatMap(rootsOf)
+      .map((root) => ({ root, overlay: output.overlay })),
   );
-  const overlayOf = new Map(built.flatMap(({ root, overlay }) => (overlay === undefined ? [] : [[root, overlay]])));
+  const overlayOf = new Map(
+    built.flatMap(({ root, overlay }) => (overlay === undefined ? [] : [[root, overlay]])),
+  );
   return { ...file, roots: built.map(({ root }) => root), writtenRoots, overlayOf };
 }
 

@@ -1,14 +1,13 @@
 import type { Command } from 'commander';
 import { simulateWorkspace } from '../../analysis/report';
 import { count, listOf } from '../../model/wording';
-import type { Snapshot } from '../../workspace/snapshot';
 import { EXIT, type ExitCode } from '../exit';
 import { loadWorkspace, requireValidConfig } from '../load';
 import { formatOption, withPaths, type WorkspaceOptions } from '../options';
-import { Places } from '../output/places';
 import { simulationAsJson } from '../output/simulation-json';
 import { simulationAsText } from '../output/simulation-text';
 import { endProgress, note, print, printJson, progress } from '../output/terminal';
+import { noteUnread } from '../output/unread';
 
 interface SimulateOptions extends WorkspaceOptions {
   readonly format: 'text' | 'json';
@@ -40,19 +39,4 @@ async function simulate(paths: readonly string[], options: SimulateOptions): Pro
   else if (options.format === 'text') note(`${count(verdicts.length, 'workload')}: ${listOf(tally)}.`);
   if (verdicts.includes('denied')) return EXIT.failed;
   return verdicts.includes('unknown') || unread.pastLimit ? EXIT.unknown : EXIT.fine;
-}
-
-/** Verdicts say nothing of text that could not be read, so that is told. A file past a limit may hide any workload. */
-function noteUnread(snapshot: Snapshot): { pastLimit: boolean } {
-  const places = new Places();
-  let pastLimit = false;
-  for (const { source, docs, renderFailure } of snapshot.files.values()) {
-    if (renderFailure) note(`${places.fileOf(source)} was not rendered: ${renderFailure}`);
-    const problem = docs.flatMap(({ problems }) => problems).find(({ type }) => type !== 'duplicate-key');
-    if (!problem) continue;
-    const { file, line } = places.rangeOf({ file: source, span: problem.span });
-    note(`${file}:${line} could not be read in full: ${problem.message}`);
-    pastLimit ||= problem.type === 'limit';
-  }
-  return { pastLimit };
 }

@@ -9,7 +9,7 @@ import { EXEMPTION_NAMESPACE } from './exemptions';
 import { DEFAULT_UDS_VERSION } from './policies';
 import { chartValues } from './values';
 
-const ALWAYS_IGNORED = ['kube-system', 'pepr-system', 'zarf'];
+export const ALWAYS_IGNORED = ['kube-system', 'pepr-system', 'zarf'];
 export const DEFAULT_ZARF_REGISTRY = '127.0.0.1:31999';
 
 /** The places that say whether Exemptions may live in any namespace. */
@@ -50,14 +50,17 @@ export function allowsAllNamespaces(cluster: Cluster): Truth {
   return [...known][0] ?? values.find(isUnknown) ?? false;
 }
 
-function readIgnoredNamespaces(root: Node): string[] {
+export function readIgnoredNamespaces(root: Node): { name: string; node: Node }[] {
   return chartValues(root, 'pepr-uds-core', 'module')
     .flatMap((values) => values('additionalIgnoredNamespaces')?.items() ?? [])
-    .flatMap((node) => node.string ?? []);
+    .flatMap((node) => (node.string === undefined ? [] : { name: node.string, node }));
 }
 
-function ignoredNamespaces(cluster: Cluster): ReadonlySet<string> {
-  const added = [...cluster.settings.uds.ignoredNamespaces, ...cluster.collect(readIgnoredNamespaces)];
+export function ignoredNamespaces(cluster: Cluster): ReadonlySet<string> {
+  const added = [
+    ...cluster.settings.uds.ignoredNamespaces,
+    ...cluster.collect(readIgnoredNamespaces).map(({ name }) => name),
+  ];
   return new Set([...ALWAYS_IGNORED, ...added]);
 }
 

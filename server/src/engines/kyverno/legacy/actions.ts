@@ -92,7 +92,7 @@ function selectsEither(override: Node, { request, cluster }: Place): Truth {
   );
 }
 
-function selectsBoth(override: Node, { request, cluster }: Place): Truth {
+export function selectsBoth(override: Node, { request, cluster }: Place): Truth {
   const [namespaces, selector] = [override.at('namespaces'), override.at('namespaceSelector')];
   return and(
     namespaces.isSet ? matchesAny(namespaces.items(), request.namespace ?? '') : selector.isSet,

@@ -65,7 +65,7 @@ function shown(nodes: readonly Node[], conjunction: 'and' | 'or' = 'or'): string
   return listOf(unique(nodes.map(({ text }) => display(text ?? ''))), conjunction, MOST);
 }
 
-function whoMatches({ node, resources, kinds, names, namespaces }: Filter): string {
+export function whoMatches({ node, resources, kinds, names, namespaces }: Filter): string {
   if (isUnknown(resources.value)) return 'resource that a template selects';
   const has = (owner: Node, key: string): boolean =>
     owner.entries().some(([name, { isSet }]) => name === key && isSet);
@@ -98,7 +98,7 @@ function pairsOf(map: Node): string {
   return listOf(map.entries().map(([key, { text }]) => `${key}=${display(text ?? '')}`));
 }
 
-function labelsOf(selector: Node): string {
+export function labelsOf(selector: Node): string {
   const expressions = selector
     .at('matchExpressions')
     .items()
@@ -121,7 +121,7 @@ export function namedRules(target: Target, cluster: Cluster): LegacyRule[] {
   return policy?.rules.filter(({ name }) => namesRule(target, policy.key, name) !== false) ?? [];
 }
 
-function honoursEntries({ podSecurity }: LegacyException, target: Target, cluster: Cluster): boolean {
+export function honoursEntries({ podSecurity }: LegacyException, target: Target, cluster: Cluster): boolean {
   const rules = namedRules(target, cluster);
   return (
     podSecurity.some(({ node }) => !isUnknown(node.value)) &&
@@ -146,7 +146,7 @@ function whatSkipping(target: Target, cluster: Cluster): string {
     : `skip ${names.length > 1 ? 'rules' : 'rule'} ${listOf(names, 'and', MOST)} of ${policy}`;
 }
 
-function whatEntriesPermit(entries: readonly PodSecurityEntry[]): string[] {
+export function whatEntriesPermit(entries: readonly PodSecurityEntry[]): string[] {
   const where = ({ images }: PodSecurityEntry): string => {
     if (images.length === 0) return 'at Pod level';
     return images.some(({ value }) => value === '*')

@@ -1,0 +1,43 @@
+import type { Exception } from '../../model/exception';
+import type { Target } from '../../model/finding';
+import type { EngineId } from '../../model/settings';
+import type { Workload } from '../../model/workload';
+import type { ExceptionRecord } from '../lifetimes/record';
+
+/** In the order of listing. Users store the ids, so they never change. */
+export const ENTRY_TYPES = {
+  'kyverno-exception': 'Kyverno exception',
+  'kyverno-cel-exception': 'Kyverno CEL exception',
+  'policy-exclude': 'Policy exclude',
+  'audit-override': 'Audit override',
+  'uds-exemption': 'UDS exemption',
+  'uds-ignored-namespace': 'Namespace that UDS ignores',
+  'psa-exemption': 'Pod Security exemption',
+  'namespace-label': 'Weak namespace label',
+  'resource-filter': 'Resource filter',
+  'webhook-selector': 'Webhook selector',
+  'webhook-condition': 'Webhook condition',
+  'excluded-sender': 'Excluded sender',
+} as const;
+
+export type EntryType = keyof typeof ENTRY_TYPES;
+
+/** One way around policy. */
+export interface InventoryEntry {
+  readonly type: EntryType;
+  readonly engine: EngineId;
+  readonly name: string;
+  readonly namespace?: string;
+  /** Undefined for a default that is in no file. */
+  readonly at: Target | undefined;
+  /** Whom it lets do what, in a sentence or two. */
+  readonly scope: string;
+  /** Policies, rules or controls. */
+  readonly waives: readonly string[];
+  /** The known workloads that break what it waives. */
+  readonly workloads: readonly Workload[];
+  /** The engine or the distribution ships with it. */
+  readonly isDefault?: boolean;
+  readonly record?: ExceptionRecord;
+  readonly exception?: Exception;
+}

@@ -1,0 +1,52 @@
+import { activeEngines } from '../../engines';
+import type { Cluster } from '../../model/cluster';
+import { groupBy, unique } from '../../model/collections';
+import { Node } from '../../model/node';
+import type { EngineId } from '../../model/settings';
+import type { Snapshot } from '../../workspace/snapshot';
+import { stateOf, type ExpiryState } from '../lifetimes/expiry';
+import { bypassEntries } from './bypasses';
+import { celPolicyEntries } from './cel-policies';
+import { ENTRY_TYPES, type InventoryEntry } from './entry';
+import { exceptionEntries } from './exceptions';
+import { legacyPolicyEntries } from './legacy-policies';
+import { ignoredNamespaceEntries, weakLabelEntries } from './namespaces';
+
+export interface ListedEntry extends InventoryEntry {
+  /** Empty when the workspace is one cluster. */
+  readonly clusters: readonly string[];
+  readonly state: ExpiryState | undefined;
+}
+
+const BESIDES_EXCEPTIONS: Readonly<Record<EngineId, readonly ((cluster: Cluster) => InventoryEntry[])[]>> = {
+  kyverno: [legacyPolicyEntries, celPolicyEntries, bypassEntries],
+  uds: [ignoredNamespaceEntries],
+  psa: [weakLabelEntries],
+};
+
+/** Every way around policy: by type, and then as the files have them. What several clusters share is listed once. */
+export function inventoryOf({ clusters }: Snapshot): ListedEntry[] {
+  const found = clusters.flatMap((cluster) => cluster.derive(entriesOf).map((entry) => ({ entry, cluster })));
+  const listed = [...groupBy(found, ({ entry }) => entry.exception ?? identityOf(entry)).values()].map((copies): ListedEntry => {
+    const [{ entry, cluster }] = copies;
+    return {
+      ...entry,
+      workloads: unique(copies.flatMap((copy) => copy.entry.workloads)),
+      clusters: clusters.length > 1 ? unique(copies.map((copy) => copy.cluster.name)) : [],
+      state: entry.record?.expires && stateOf(entry.record.expires, cluster.settings),
+    };
+  });
+  const types = Object.keys(ENTRY_TYPES);
+  return listed.sort((a, b) => types.indexOf(a.type) - types.indexOf(b.type));
+}
+
+function entriesOf(cluster: Cluster): InventoryEntry[] {
+  const engines = cluster.derive(activeEngines).map(({ id }) => id);
+  const others = engines.flatMap((id) => BESIDES_EXCEPTIONS[id].flatMap((entries) => entries(cluster)));
+  return [...exceptionEntries(cluster).filter(({ engine }) => engines.includes(engine)), ...others];
+}
+
+function identityOf({ type, name, scope, waives, at }: InventoryEntry): string {
+  const place = at instanceof Node ? [at.file.path, at.span().start] : at && 'span' in at ? [at.file.path, at.span.start] : [];
+  return JSON.stringify([type, name, scope, waives, place]);
+}

@@ -1,0 +1,94 @@
+import type { ListedEntry } from '../../../analysis/inventory';
+import type { EntryType } from '../../../analysis/inventory/entry';
+import type { Note } from '../../../analysis/lifetimes/comment';
+import type { ExpiryState } from '../../../analysis/lifetimes/expiry';
+import type { Target } from '../../../model/finding';
+import { Node } from '../../../model/node';
+import { describeResource } from '../../../model/resource';
+import type { EngineId } from '../../../model/settings';
+import { answerOf } from '../../../model/truth';
+import { display } from '../../../model/unknown';
+import { listOf } from '../../../model/wording';
+import { locate } from '../../../rules/locate';
+import { Places } from '../places';
+
+/** An entry as every format shows it, and as JSON has it. */
+export interface Row {
+  readonly type: EntryType;
+  readonly engine: EngineId;
+  readonly name: string;
+  readonly namespace: string | null;
+  readonly file: string | null;
+  readonly line: number | null;
+  readonly clusters: readonly string[];
+  readonly default: boolean;
+  readonly scope: string;
+  readonly waives: readonly string[];
+  readonly neededBy: readonly string[];
+  readonly reason: string | null;
+  readonly owner: string | null;
+  readonly ticket: string | null;
+  /** `YYYY-MM-DD`; or as it is written, if it gives no date. */
+  readonly expires: string | null;
+  /** Null without a date. */
+  readonly expiryState: ExpiryState | null;
+  readonly expiryEnforced: 'yes' | 'no' | 'unknown' | null;
+}
+
+export function rowsOf(entries: readonly ListedEntry[]): Row[] {
+  const places = new Places();
+  const placeOf = (at: Target | undefined): Pick<Row, 'file' | 'line'> => {
+    if (!at || (at instanceof Node && at.doc.origin === 'assumed')) return { file: null, line: null };
+    const { file, line } = at instanceof Node ? places.lineOf(at) : places.rangeOf(locate(at));
+    return { file, line };
+  };
+  return entries.map(({ type, engine, name, namespace, at, clusters, isDefault, scope, waives, workloads, record, state }) => ({
+    type,
+    engine,
+    name,
+    namespace: namespace ?? null,
+    ...placeOf(at),
+    clusters,
+    default: isDefault ?? false,
+    scope,
+    waives,
+    neededBy: workloads.map(describeResource),
+    reason: textOf(record?.reason),
+    owner: textOf(record?.owner),
+    ticket: textOf(record?.ticket),
+    expires: record?.expires?.day ?? textOf(record?.expires),
+    expiryState: state ?? null,
+    expiryEnforced: record?.expires ? answerOf(record.expires.enforced) : null,
+  }));
+}
+
+function textOf(note: Note | undefined): string | null {
+  return note ? display(note.value) : null;
+}
+
+/** A default that no file states. */
+export function isAssumed(row: Row): boolean {
+  return row.default && row.file === null;
+}
+
+export function titleOf({ namespace, name }: Row): string {
+  return namespace === null ? name : `${namespace}/${name}`;
+}
+
+export function placeOf(row: Row): string {
+  return row.file === null ? (row.default ? 'assumed' : 'configured') : `${row.file}:${row.line}`;
+}
+
+export function neededByOf({ neededBy }: Row, limit?: number): string {
+  return listOf(neededBy, 'and', limit) || 'none known';
+}
+
+/** `expired, ignored by the cluster` */
+export function expiryNoteOf({ expiryState, expiryEnforced }: Row): string {
+  const enforcement = { yes: 'enforced by the cluster', no: 'ignored by the cluster', unknown: 'perhaps enforced by the cluster' };
+  return [expiryState !== 'later' && expiryState, expiryEnforced && enforcement[expiryEnforced]].filter(Boolean).join(', ');
+}
+
+export function expiryOf(row: Row): string {
+  return row.expires === null ? '' : `${row.expires} (${expiryNoteOf(row)})`;
+}
