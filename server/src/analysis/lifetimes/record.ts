@@ -1,3 +1,4 @@
+import { TTL_LABEL } from '../../engines/kyverno/permissions/needs';
 import type { Cluster } from '../../model/cluster';
 import type { Exception } from '../../model/exception';
 import type { Node } from '../../model/node';
@@ -5,7 +6,6 @@ import type { RecordField } from '../../model/settings';
 import { display, isUnknown } from '../../model/unknown';
 import { commentNotes, type Note } from './comment';
 import { earliest, fromField, fromLabel, fromNote, type Expiry } from './expiry';
-import { TTL_LABEL } from './ttl';
 
 /** Whatever can carry a record: an exception, or any other place with the metadata of its object. */
 export type Subject = Pick<Exception, 'node' | 'metadata'> & Partial<Pick<Exception, 'form'>>;
@@ -37,7 +37,7 @@ export function recordOf(subject: Subject, cluster: Cluster): ExceptionRecord {
   const field = form === 'kyverno-cel' ? noteAt(node.at('spec', 'expiresAt')) : undefined;
   const expiries = [
     ...(field ? [fromField(field, cluster)] : []),
-    ...(ttl && metadata ? [fromLabel(ttl, metadata)] : []),
+    ...(ttl && metadata ? [fromLabel(ttl, metadata, cluster)] : []),
     ...(comments.expires ? [comments.expires] : annotated('expires').slice(0, 1)).map(fromNote),
   ];
   return {

@@ -1,8 +1,6 @@
 import { parseDuration } from '../../expr/duration';
 import { dayOf, DAY_MS } from './dates';
 
-export const TTL_LABEL = 'cleanup.kyverno.io/ttl';
-
 /** A day, or a time counted from the object's creation. */
 export type Ttl = { readonly day: string } | { readonly milliseconds: number };
 

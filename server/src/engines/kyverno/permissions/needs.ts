@@ -7,7 +7,7 @@ import { celNeeds } from './cel-needs';
 import { legacyNeeds } from './legacy-needs';
 import type { Need } from './need';
 
-const TTL_LABEL = 'cleanup.kyverno.io/ttl';
+export const TTL_LABEL = 'cleanup.kyverno.io/ttl';
 
 /** Most objects need nothing, and this tells them apart once for each text. */
 export function readDemanding(root: Node): Node[] {
