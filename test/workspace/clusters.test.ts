@@ -200,3 +200,41 @@ it('a rule that throws is reported, and the others still run', () => {
   const { findings } = checkFile(snapshotOf({ 'a.yaml': AGENT }), `${ROOT}/a.yaml`, rules);
   expect(findings.map((finding) => finding.rule)).toEqual(['internal-error', 'works']);
 });
+
+it("tools' own files are no workloads", () => {
+  const anything = POLICY.replace('[Pod]', '["*"]').replace(/podSecurity:[^]*/, 'deny: {}\n');
+  const kustomization = 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n';
+  expect(verdicts({ 'policy.yaml': anything, 'a/kustomization.yaml': kustomization })).not.toContain(
+    'a/kustomization.yaml denied',
+  );
+  expect(
+    verdicts({
+      'policy.yaml': anything,
+      'a.yaml': kustomization.replace('config.k8s.io', 'toolkit.fluxcd.io'),
+    }),
+  ).toContain('a.yaml denied');
+});
+
+it('an exception for a namespace that Kyverno ignores still meets its workload', () => {
+  const files = {
+    'policy.yaml': POLICY,
+    'pod.yaml': podWithHostPaths('agent', 'kube-system', '/'),
+    'exception.yaml': exceptionForHostPath('agent', 'kube-system', '/'),
+  };
+  const [{ coverages }] = simulateWorkspace(snapshotOf(files)).workloads;
+  expect(coverages[0].containers).toMatchObject([
+    { needed: false, reason: expect.stringContaining('kube-system') },
+  ]);
+  expect(loud(files)).toEqual([]);
+});
+
+it.each([
+  ['v2beta1', '1.12', []],
+  ['v2alpha1', '1.11', []],
+  ['v2', '1.11', ['kyverno-api-version']],
+])('%s under Kyverno %s gives %j', (apiVersion, release, rules) => {
+  const config = `version: 1\nkyverno: { version: "${release}" }\n`;
+  expect(
+    loud({ '.carveout.yaml': config, 'exception.yaml': AGENT_EXCEPTION.replace('v2', apiVersion) }),
+  ).toEqual(rules);
+});

@@ -81,19 +81,29 @@ export function coverageOfPair(cluster: Cluster, exception: Exception, workload:
       status === 'blocked' && engine === exception.engine && policies.has(policy),
   );
   const matched = relevant.length > 0 && every(relevant, (match) => match.matched);
+  const bypass = relevant.length === 0 ? bypassOf(exception, meetings) : undefined;
   const subjects = workload.containers.length > 0 ? workload.containers : [undefined];
   return {
     exception,
     simulation,
     meetings,
     matched,
-    aims: relevant.some((match) => match.near || match.matched !== false),
+    aims: relevant.some((match) => match.near || match.matched !== false) || bypass !== undefined,
     containers: subjects.map((container) =>
-      coverContainer(container, relevant, matched, waived, stillBlocked),
+      bypass === undefined
+        ? coverContainer(container, relevant, matched, waived, stillBlocked)
+        : { container, covered: false, needed: false, reason: `It needs no exception. ${bypass}` },
     ),
     waived,
     stillBlocked,
   };
+}
+
+/** Why the engine never judges an object that the exception matches. */
+function bypassOf({ engine }: Exception, [first]: Coverage['meetings']): string | undefined {
+  const steps = first?.match.matched === true ? first.admission.trace : [];
+  return steps.find((step) => step.engine === engine && (step.gate === 'webhook' || step.gate === 'filter'))
+    ?.text;
 }
 
 function coverContainer(

@@ -1,10 +1,10 @@
 import type { Truth } from '../model/truth';
-import { shapeOf, type Gap, type Text, type Unknown } from '../model/unknown';
+import { shapeOf, type Gap, type Shape, type Text, type Unknown } from '../model/unknown';
 
 /** A deterministic matcher whose states are strings, so that sets of them can be compared. */
 export interface Automaton {
   readonly start: string;
-  /** The characters that it tells apart; all others behave alike. */
+  /** One of each sort of character that it tells apart, to stand in for a gap that may hold anything. */
   readonly alphabet: string;
   step(state: string, character: string): string;
   accepts(state: string): boolean;
@@ -36,9 +36,7 @@ function advance(
 }
 
 function crossGap(automaton: Automaton, from: ReadonlySet<string>, gap: Gap): Set<string> | undefined {
-  const possible = [...new Set(gap.alphabet ?? automaton.alphabet + OTHER_CHARACTER)];
-  const other = possible.find((character) => !automaton.alphabet.includes(character));
-  const characters = possible.filter((character) => character === other || automaton.alphabet.includes(character));
+  const characters = [...new Set(gap.alphabet ?? automaton.alphabet + OTHER_CHARACTER)];
   const reached = new Set<string>();
   let frontier = from;
   for (let length = 0; length <= gap.max && frontier.size > 0; length++) {
@@ -54,9 +52,8 @@ function crossGap(automaton: Automaton, from: ReadonlySet<string>, gap: Gap): Se
 
 /** Equality of two texts, either of which may be partly known. */
 export function sameText(left: Text, right: Text): Truth {
-  if (typeof left === 'string')
-    return typeof right === 'string' ? left === right : acceptsShape(exactly(left), right);
-  if (typeof right === 'string') return acceptsShape(exactly(right), left);
+  if (typeof left === 'string') return typeof right === 'string' ? left === right : equalsShape(left, right);
+  if (typeof right === 'string') return equalsShape(right, left);
   const [a, b] = [shapeOf(left), shapeOf(right)];
   if (a.length === b.length && a.every((part, index) => samePart(part, b[index]))) return true;
   const prefixesAgree = left.prefix.startsWith(right.prefix) || right.prefix.startsWith(left.prefix);
@@ -69,13 +66,28 @@ export function samePart(left: string | Gap, right: string | Gap | undefined): b
   return left.symbol !== undefined && left.symbol === right.symbol;
 }
 
-function exactly(text: string): Automaton {
-  const characters = [...text];
-  return {
-    start: '0',
-    alphabet: text,
-    step: (state, character) =>
-      characters[Number(state)] === character ? String(Number(state) + 1) : 'dead',
-    accepts: (state) => Number(state) === characters.length,
-  };
+/** Whether some string of the shape starts with `text`; if `whole`, whether one is `text`. */
+export function canStartWith(shape: Shape, text: string, whole: boolean): boolean {
+  let offsets = [0];
+  for (const part of shape) {
+    const next = new Set<number>();
+    for (const offset of offsets) {
+      if (typeof part === 'string') {
+        if (!whole && part.startsWith(text.slice(offset))) return true;
+        if (text.startsWith(part, offset)) next.add(offset + part.length);
+        continue;
+      }
+      for (let end = offset; end - offset <= part.max; end++) {
+        if (end - offset >= part.min) next.add(end);
+        if (end === text.length && !whole) return true;
+        if (end === text.length || part.alphabet?.includes(text.charAt(end)) === false) break;
+      }
+    }
+    offsets = [...next];
+  }
+  return offsets.includes(text.length);
+}
+
+function equalsShape(text: string, other: Unknown): Truth {
+  return canStartWith(shapeOf(other), text, true) && other;
 }

@@ -1,6 +1,6 @@
 import type { Truth } from '../model/truth';
 import { shapeOf, Unknown, type Shape, type Text } from '../model/unknown';
-import { acceptsShape, samePart, type Automaton } from './shape';
+import { acceptsShape, canStartWith, samePart, type Automaton } from './shape';
 
 export function hasWildcard(pattern: string): boolean {
   return pattern.includes('*') || pattern.includes('?');
@@ -17,7 +17,7 @@ export function wildcardMatches(pattern: string, text: string): boolean {
   if (!hasWildcard(pattern)) return pattern === text;
   let p = 0;
   let star = -1;
-  for (let t = 0, resume = 0; t < text.length; ) {
+  for (let t = 0, resume = 0; t < text.length;) {
     if (pattern[p] === '*') {
       star = p++;
       resume = t;
@@ -36,11 +36,13 @@ export function wildcardMatches(pattern: string, text: string): boolean {
 export function matchWildcard(pattern: Text, text: Text): Truth {
   if (typeof pattern === 'string') {
     if (typeof text === 'string') return wildcardMatches(pattern, text);
+    const shape = shapeOf(text);
+    if (shape.every((part) => typeof part === 'string')) return wildcardMatches(pattern, shape.join(''));
     const prefix = literalPrefix(pattern);
-    if (!prefix.startsWith(text.prefix) && !text.prefix.startsWith(prefix)) return false;
-    if (pattern === prefix && pattern.length < text.prefix.length) return false;
-    if (pattern.length === prefix.length + 1 && pattern.endsWith('*') && text.prefix.startsWith(prefix))
-      return true;
+    if (!canStartWith(shape, prefix, pattern === prefix)) return false;
+    // Nearly every real pattern is a name or a name and a star, and those need no automaton.
+    if (pattern === prefix) return text;
+    if (pattern === `${prefix}*`) return text.prefix.startsWith(prefix) || text;
     return acceptsShape(wildcardAutomaton(pattern), text);
   }
   if (matchesAfterSharedHoles(shapeOf(pattern), shapeOf(text))) return true;

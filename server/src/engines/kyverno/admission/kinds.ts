@@ -20,7 +20,6 @@ export interface KyvernoKind {
   readonly versions: readonly [ServedVersion, ...ServedVersion[]];
 }
 
-const OLDEST_RELEASE = '1.13';
 const LEGACY_GROUP = 'kyverno.io';
 const CEL_GROUP = 'policies.kyverno.io';
 
@@ -43,8 +42,8 @@ export const KYVERNO_KINDS: readonly KyvernoKind[] = [
     noun: 'exception',
     schema: 'kyverno-exception',
     versions: [
-      { version: 'v2', since: OLDEST_RELEASE },
-      { version: 'v2beta1', since: OLDEST_RELEASE, deprecated: OLDEST_RELEASE },
+      { version: 'v2', since: '1.12' },
+      { version: 'v2beta1', since: '1.11', deprecated: '1.13' },
     ],
   },
   {
@@ -53,8 +52,8 @@ export const KYVERNO_KINDS: readonly KyvernoKind[] = [
     noun: 'policy',
     schema: 'kyverno-policy',
     versions: [
-      { version: 'v1', since: OLDEST_RELEASE },
-      { version: 'v2beta1', since: OLDEST_RELEASE, schema: 'kyverno-policy#/$defs/v2beta1' },
+      { version: 'v1', since: '1.0' },
+      { version: 'v2beta1', since: '1.8', schema: 'kyverno-policy#/$defs/v2beta1' },
     ],
   },
   {

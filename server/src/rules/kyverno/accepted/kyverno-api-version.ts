@@ -31,6 +31,8 @@ function reportOn(
   const changeTo = (safe: boolean): Fix[] =>
     best ? [{ title: `Change to ${value}`, safe, edits: [{ op: 'set', at, value }] }] : [];
   if (!served) {
+    // The files may show a release so old that it still serves this version.
+    if (!atLeast(release, '1.12')) return undefined;
     const message = `No supported Kyverno release serves ${group}/${version} ${kind}, so the cluster will reject this ${type.noun}.${advice}`;
     return { at, message, fixes: changeTo(false) };
   }
