@@ -1,5 +1,52 @@
 import type { Command } from 'commander';
+import { diff } from '../../analysis/diff';
+import { directionOf } from '../../analysis/diff/change';
+import { unique } from '../../model/collections';
+import { listOf } from '../../model/wording';
+import { EXIT, UsageError, type ExitCode } from '../exit';
+import { requireValidConfig } from '../load';
+import { formatOption, withWorkspaceOptions, type WorkspaceOptions } from '../options';
+import { diffAsJson, diffAsMarkdown, diffAsText } from '../output/diff';
+import { endProgress, note, print, printJson, progress } from '../output/terminal';
+import { loadVersions } from '../versions';
+
+interface DiffOptions extends WorkspaceOptions {
+  readonly format: 'text' | 'json' | 'markdown';
+  readonly cluster?: string;
+}
 
 export function addDiff(program: Command): void {
-  void program;
+  const command = program
+    .command('diff')
+    .description('say what a change admits or denies, with an example of each widening')
+    .argument('<before>', 'a file, a folder, a git revision, a saved inventory, or - for standard input')
+    .argument('[after]', 'the same', '.');
+  withWorkspaceOptions(command)
+    .option('--cluster <name>', 'compare only this cluster of the configuration')
+    .addOption(formatOption('text', 'json', 'markdown'))
+    .action(async (before: string, after: string, options: DiffOptions) => {
+      process.exitCode = await run([before, after], options);
+    });
+}
+
+async function run(names: readonly [string, string], options: DiffOptions): Promise<ExitCode> {
+  const [before, after] = await loadVersions(names, options);
+  // The earlier side may be the very mistake that the change mends.
+  requireValidConfig(after.snapshot);
+  const clusters = [before, after].flatMap(({ snapshot }) => snapshot.clusters);
+  const { cluster } = options;
+  if (cluster !== undefined && !clusters.some(({ name }) => name === cluster)) {
+    throw new UsageError(
+      `There is no cluster ${cluster}. Choose ${listOf(unique(clusters.map(({ name }) => name)), 'or')}.`,
+    );
+  }
+  progress('Comparing');
+  const result = diff(before, after, { cluster });
+  endProgress();
+  if (options.format === 'json') printJson(diffAsJson(result));
+  else print(options.format === 'markdown' ? diffAsMarkdown(result) : diffAsText(result));
+  if (clusters.every(({ roots }) => roots.length === 0))
+    note('Nothing to compare: found no Kubernetes object on either side.');
+  const direction = directionOf(...result.changes);
+  return direction === 'same' || direction === 'narrowed' ? EXIT.fine : EXIT.failed;
 }

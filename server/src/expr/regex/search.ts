@@ -1,12 +1,17 @@
 import { uniqueBy } from '../../model/collections';
 import { Unknown } from '../../model/unknown';
-import { ALWAYS, NEVER } from './automaton';
-import { TooComplex } from './program';
+import { ALWAYS, NEVER, type RegexAutomaton } from './automaton';
+import { TooComplex, type Reading } from './program';
 import type { Regex } from './regex';
 
+/** A `Regex`, or something that reads a text through one. */
+export interface Searchable extends Pick<Regex, 'test'> {
+  automaton(reading: Reading): Pick<RegexAutomaton, 'start' | 'step' | 'accepts' | 'classOf'>;
+}
+
 export interface Wanted {
-  readonly matching: readonly Regex[];
-  readonly missing?: readonly Regex[];
+  readonly matching: readonly Searchable[];
+  readonly missing?: readonly Searchable[];
   /** The characters to build from, the most readable first. */
   readonly alphabet: string;
 }

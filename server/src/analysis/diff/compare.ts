@@ -1,0 +1,139 @@
+import { dutiesOf } from '../../engines/duties';
+import type { Subject } from '../../engines/duties/duty';
+import { fingerprint } from '../../engines/duties/texts';
+import type { Cluster } from '../../model/cluster';
+import { unique } from '../../model/collections';
+import type { Node } from '../../model/node';
+import { listOf } from '../../model/wording';
+import type { Change, Example, Movement } from './change';
+import { Gaps, type Duties, type Gap, type Lead } from './gaps';
+import { Trials } from './trials';
+
+/** How many gaps of one subject are simulated in search of an example that no other rule denies. */
+const MOST_TRIALS = 8;
+
+/** What one subject lets past on one side only. */
+interface Reach {
+  readonly node: Node | undefined;
+  readonly certain: Map<string, Gap>;
+  readonly doubts: Set<string>;
+  example: Example | undefined;
+  trials: number;
+}
+
+/** The changes between two clusters that `aligned` has made comparable. */
+export function compareClusters(
+  before: Cluster,
+  after: Cluster,
+): { changes: Change[]; assumptions: string[] } {
+  const [old, now] = [
+    dutiesOf({ cluster: before, other: after }),
+    dutiesOf({ cluster: after, other: before }),
+  ];
+  const [opened, closed] = [
+    reachesOf(before, after, new Gaps(old, now)),
+    reachesOf(after, before, new Gaps(now, old)),
+  ];
+  const [had, has] = [subjectsOf(old), subjectsOf(now)];
+  const edited = [...has.keys(), ...had.keys()].filter(
+    (title) => contentOf(had.get(title)) !== contentOf(has.get(title)),
+  );
+  const changes = unique([...opened.keys(), ...closed.keys(), ...edited]).map((subject): Change => {
+    const [opens, closes] = [opened.get(subject), closed.get(subject)];
+    const [earlier, later] = [had.get(subject), has.get(subject)];
+    const event = earlier && later ? undefined : later ? 'is new' : earlier && 'is gone';
+    return {
+      subject,
+      opens: movementOf(opens),
+      closes: movementOf(closes),
+      summary: summaryOf(subject, event, opens, closes),
+      node: later?.find((node) => node === opens?.node) ?? later?.[0] ?? earlier?.[0],
+      example: opens?.example,
+      clusters: [],
+    };
+  });
+  const gaps = [...opened.values(), ...closed.values()].flatMap(({ certain }) => [...certain.values()]);
+  return { changes, assumptions: unique(gaps.flatMap(({ duty }) => duty.assumed?.text ?? [])) };
+}
+
+function reachesOf(from: Cluster, to: Cluster, gaps: Gaps): Map<string, Reach> {
+  const trials = new Trials(from, to, gaps);
+  const reaches = new Map<string, Reach>();
+  for (const lead of gaps.leads()) {
+    const { title, node } = lead.cause.subject;
+    const reach = reaches.get(title) ?? {
+      node,
+      certain: new Map(),
+      doubts: new Set(),
+      example: undefined,
+      trials: 0,
+    };
+    const wantsExample = !reach.example?.verified && reach.trials < MOST_TRIALS;
+    const gap = wantsExample || !reach.certain.has(titleOf(lead)) ? gaps.follow(lead) : undefined;
+    if (!gap) continue;
+    reaches.set(title, reach);
+    const isTried = gap.doubt ? reach.trials < MOST_TRIALS * 2 : wantsExample || !reach.example;
+    const example = gap.model && isTried ? trials.exampleOf(gap, gap.model) : undefined;
+    reach.trials++;
+    if (gap.doubt && !example?.verified) reach.doubts.add(gap.doubt);
+    else {
+      reach.certain.set(titleOf(lead), gap);
+      if (worthOf(example) > worthOf(reach.example)) reach.example = example;
+    }
+  }
+  return reaches;
+}
+
+function titleOf({ guard, cause }: Lead): string {
+  return cause.lifts ? `${cause.lifts} in ${guard.title}` : guard.title;
+}
+
+function worthOf(example: Example | undefined): number {
+  if (!example) return 0;
+  return example.verified ? 4 : example.stillDeniedBy.length > 0 ? 3 : example.effect ? 1 : 2;
+}
+
+function movementOf(reach: Reach | undefined): Movement {
+  return !reach ? 'no' : reach.certain.size > 0 ? 'yes' : 'maybe';
+}
+
+/** The places of each subject that is written in a file. */
+function subjectsOf(duties: Duties): Map<string, Node[]> {
+  const guards = [...duties.values()].flatMap((duty) => duty.guards);
+  const subjects = new Set<Subject>(
+    guards.flatMap(({ subject, openings }) => [subject, ...openings.map((opening) => opening.subject)]),
+  );
+  const places = new Map<string, Node[]>();
+  for (const { title, node } of subjects) {
+    if (node && node.doc.origin !== 'assumed')
+      places.set(title, unique([...(places.get(title) ?? []), node]));
+  }
+  return places;
+}
+
+/** An object's metadata and status say nothing of what it admits. */
+function contentOf(nodes: readonly Node[] = []): string {
+  return unique(nodes.map((node) => fingerprint(node.value, ['metadata', 'status']))).join();
+}
+
+function summaryOf(
+  subject: string,
+  event: string | undefined,
+  opens: Reach | undefined,
+  closes: Reach | undefined,
+): string {
+  const clause = (reach: Reach | undefined, amount: 'more' | 'less'): string[] => {
+    if (!reach) return [];
+    if (reach.certain.size === 0) return [`may let ${amount} in: ${[...reach.doubts][0]}`];
+    const all = [...reach.certain.keys()];
+    // An absent policy is named once, not also by the rules that the catalog supposes it has.
+    const rules = all.filter((title) => !all.some((other) => title.startsWith(`${other}/`)));
+    const parts = unique([...reach.certain.values()].flatMap(({ cause }) => cause.part ?? []));
+    return [
+      `lets ${amount} past ${listOf(rules, 'and', 3)}${parts.length > 0 ? `, through its ${listOf(parts)}` : ''}`,
+    ];
+  };
+  const effects = [...clause(opens, 'more'), ...clause(closes, 'less')];
+  if (effects.length === 0) return `${subject} ${event ?? 'changed'}, but the same requests are admitted.`;
+  return `${subject} ${event ? `${event}, which` : 'now'} ${effects.join(', and ')}.`;
+}

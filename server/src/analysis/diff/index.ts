@@ -1,0 +1,94 @@
+import { activeEngines } from '../../engines';
+import { catalogAssumptions } from '../../engines/kyverno/catalog';
+import { readWorkloads } from '../../engines/requests/workloads';
+import type { Cluster } from '../../model/cluster';
+import { groupBy, unique, uniqueBy } from '../../model/collections';
+import { listOf } from '../../model/wording';
+import { describeAssumption } from '../assumptions';
+import { isJudged, simulate } from '../simulate';
+import { aligned } from './align';
+import { blindSpots, unknownChange } from './blind-spots';
+import { directionOf, type Change, type Diff, type WorkloadChange } from './change';
+import { compareClusters } from './compare';
+import { clusterPairs, sortsIn, type Version } from './sides';
+
+const ORDER = ['widened', 'mixed', 'unknown', 'narrowed', 'same'];
+const TEMPLATES =
+  'A template that both sides have is taken to be filled in alike, and examples spell it template-… (--render).';
+
+export interface DiffOptions {
+  /** Compare only the cluster of this name. */
+  readonly cluster?: string;
+  /** Leave out the known workloads, which are costly to judge. */
+  readonly changesOnly?: boolean;
+}
+
+/** What the later version admits or denies that the earlier did not. */
+export function diff(before: Version, after: Version, options: DiffOptions = {}): Diff {
+  const excerpt = [before, after].find(({ isExcerpt }) => isExcerpt);
+  const sorts = excerpt ? sortsIn(excerpt.snapshot) : [];
+  if (excerpt && sorts.length === 0) {
+    return {
+      changes: [
+        unknownChange('input', 'One side holds no object, so nothing tells what has become of the other.'),
+      ],
+      workloads: [],
+      assumptions: [],
+    };
+  }
+  const pairs = clusterPairs(before, after).filter(
+    (pair) => options.cluster === undefined || pair.some(({ name }) => name === options.cluster),
+  );
+  const results = pairs.map(([old, now]) => ({ name: now.name, ...diffClusters(old, now, options) }));
+  const named = results.flatMap(({ name, changes }) => changes.map((change) => ({ name, change })));
+  const merged = [...groupBy(named, ({ change }) => change.summary).values()].map((alike): Change => ({
+    ...alike[0].change,
+    clusters: pairs.length > 1 ? unique(alike.map(({ name }) => name)) : [],
+  }));
+  const rank = (change: Change): number => ORDER.indexOf(directionOf(change));
+  return {
+    changes: [...merged, ...(excerpt ? [] : blindSpots(before, after))].sort((a, b) => rank(a) - rank(b)),
+    workloads: uniqueBy(
+      results.flatMap(({ workloads }) => workloads),
+      ({ workload }) => workload,
+    ),
+    assumptions: unique([
+      ...(excerpt
+        ? [`One side holds only ${listOf(sorts, 'and', 6)}. All else is taken to be unchanged.`]
+        : []),
+      ...results.flatMap(({ assumptions }) => assumptions),
+    ]),
+  };
+}
+
+function diffClusters(old: Cluster, now: Cluster, { changesOnly }: DiffOptions): Diff {
+  const [before, after] = [aligned(old, now), aligned(now, old)];
+  const { changes, assumptions } = compareClusters(before, after);
+  if (changes.length === 0) return { changes, workloads: [], assumptions };
+  const general = [
+    ...after.derive(activeEngines).flatMap((engine) => engine.assumptions(after)),
+    ...[now, old].flatMap(catalogAssumptions),
+  ];
+  const isTemplated = changes.some(({ node }) => node?.doc.origin === 'template');
+  return {
+    changes,
+    workloads: changesOnly || directionOf(...changes) === 'same' ? [] : changedWorkloads(before, after),
+    assumptions: [...assumptions, ...(isTemplated ? [TEMPLATES] : []), ...general.map(describeAssumption)],
+  };
+}
+
+/** The later side's workloads, under the rules of each side. */
+function changedWorkloads(before: Cluster, after: Cluster): WorkloadChange[] {
+  return after
+    .collect(readWorkloads)
+    .filter(
+      (workload) =>
+        workload.node.doc.origin !== 'assumed' && (isJudged(after, workload) || isJudged(before, workload)),
+    )
+    .map((workload) => ({
+      workload,
+      before: simulate(before, workload).verdict,
+      after: simulate(after, workload).verdict,
+    }))
+    .filter((change) => change.before !== change.after);
+}

@@ -1,0 +1,145 @@
+import type { Offender } from '../../engines/duties/duty';
+import { sampleOf, type Sample } from '../../engines/duties/sample';
+import { conforming } from '../../engines/kyverno/duties/offenders';
+import { firstRequest, senderNamed } from '../../engines/requests/chain';
+import { findNamespace } from '../../engines/requests/namespaces';
+import { readWorkloads } from '../../engines/requests/workloads';
+import type { Model } from '../../expr/sets/solver';
+import type { Cluster } from '../../model/cluster';
+import { unique } from '../../model/collections';
+import type { Violation } from '../../model/decision';
+import { assumedDoc } from '../../model/document';
+import { Node } from '../../model/node';
+import { isList, type ValueMap } from '../../model/value';
+import { admit, simulate } from '../simulate';
+import type { Example } from './change';
+import type { Gap, Gaps } from './gaps';
+import { describeRequest } from './wording';
+
+/** An offender that the gap's guard denies on one side only. */
+interface Trial {
+  readonly offender: Offender;
+  readonly sample: Sample;
+  /** What else stands against it where the guard does not. */
+  readonly left: readonly Violation[];
+  /** What denies the requests that its controller sends. */
+  readonly later: readonly Violation[];
+}
+
+/** Makes an example of a gap, and has the engines judge it on both sides. */
+export class Trials {
+  /** By duty, the offender that last broke it. */
+  private readonly proven = new Map<string, string>();
+
+  constructor(
+    private readonly from: Cluster,
+    private readonly to: Cluster,
+    private readonly gaps: Gaps,
+  ) {}
+
+  exampleOf(gap: Gap, model: Model): Example | undefined {
+    const { duty, guard, breaches } = gap;
+    const trial = duty.assumed && !gap.doubt ? undefined : this.best(gap, model);
+    const offender = trial?.offender ?? duty.offenders(model, breaches)[0];
+    if (!offender) return undefined;
+    const verified = trial?.left.length === 0;
+    const sample = trial?.sample ?? sampleOf(model, offender);
+    const standing = [...(trial?.left ?? []), ...(trial?.later ?? [])].filter(
+      ({ status }) => status === 'blocked',
+    );
+    return {
+      ...sample,
+      provisos: trial ? [] : sample.provisos,
+      request: describeRequest(sample, offender.deed),
+      rule: duty.assumed?.titleIn(model) ?? guard.title,
+      verified,
+      stillDeniedBy: unique(
+        standing.map(({ policy, rule, control }) =>
+          [policy, rule && `/${rule}`, control && ` (${control})`].join(''),
+        ),
+      ),
+      effect: verified ? undefined : duty.effect,
+    };
+  }
+
+  private best(gap: Gap, model: Model): Trial | undefined {
+    const first = this.search(gap, model);
+    if (!first || first.left.length === 0) return first;
+    const elsewhere = this.gaps.avoiding(gap, first.left)?.model;
+    const second = (elsewhere && this.search(gap, elsewhere)) ?? first;
+    const patterns = unique(second.left.map(({ source }) => source?.at('validate', 'pattern').value));
+    const mended = patterns.reduce<ValueMap>((pod, pattern) => conforming(pod, pattern), second.offender.pod);
+    const third =
+      second.left.length > 0 &&
+      this.attempt(gap, second === first ? model : (elsewhere ?? model), { ...second.offender, pod: mended });
+    return third && third.left.length === 0 ? third : second;
+  }
+
+  private search(gap: Gap, model: Model): Trial | undefined {
+    const { key } = gap.duty;
+    const isProven = ({ deed }: Offender): number => Number(deed === this.proven.get(key));
+    let best: Trial | undefined;
+    for (const offender of gap.duty
+      .offenders(model, gap.breaches)
+      .toSorted((a, b) => isProven(b) - isProven(a))) {
+      const trial = this.attempt(gap, model, offender);
+      if (trial && (!best || trial.left.length < best.left.length)) best = trial;
+      if (best?.left.length === 0) break;
+    }
+    if (best) this.proven.set(key, best.offender.deed);
+    return best;
+  }
+
+  private attempt({ duty, guard }: Gap, model: Model, offender: Offender): Trial | undefined {
+    const sample = sampleOf(model, offender);
+    if (sample.operation !== 'CREATE' || sample.subresource !== '') return undefined;
+    const added = duty.assumed ? [duty.assumed.policyFor(model)] : [];
+    const before = judge(this.from, sample, added).own;
+    if (!before.some((violation) => violation.status === 'blocked' && guard.raises(violation)))
+      return undefined;
+    const after = judge(this.to, sample, added);
+    const isLifted = after.own.filter(guard.raises).length < before.filter(guard.raises).length;
+    return isLifted ? { offender, sample, left: after.own, later: after.later() } : undefined;
+  }
+}
+
+/** What stands against the request, and against those that follow from it. */
+function judge(
+  known: Cluster,
+  sample: Sample,
+  added: readonly ValueMap[],
+): { own: Violation[]; later: () => Violation[] } {
+  const [workload] = Node.root(assumedDoc(sample.object, 'example')).read(readWorkloads);
+  if (!workload) return { own: [], later: () => [] };
+  const { username, groups } = sample.sender;
+  const implied = senderNamed(username).groups;
+  const request = {
+    ...firstRequest(workload, known.settings),
+    sender: { username, groups: [...groups, ...(isList(implied) ? implied : ['system:authenticated'])] },
+  };
+  const standing = (violations: readonly Violation[]): Violation[] =>
+    violations.filter(({ status }) => status === 'blocked' || status === 'unknown');
+  let cluster = added.length > 0 ? known.adding(added) : known;
+  let own = standing(admit(cluster, request).violations);
+  const { namespace } = workload;
+  // A cluster with one more object must be indexed afresh, so the Namespace is added only where it may matter.
+  if (
+    namespace !== undefined &&
+    !findNamespace(known, namespace) &&
+    own.some(({ status }) => status === 'unknown')
+  ) {
+    cluster = cluster.adding([
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: sample.namespaceLabels } },
+    ]);
+    own = standing(admit(cluster, request).violations);
+  }
+  return {
+    own,
+    later: () =>
+      workload.kind === 'Pod'
+        ? []
+        : simulate(cluster, workload)
+            .admissions.slice(1)
+            .flatMap(({ violations }) => standing(violations)),
+  };
+}

@@ -1,0 +1,83 @@
+import type { Formula } from '../../expr/sets/formula';
+import type { Model } from '../../expr/sets/solver';
+import type { Cluster } from '../../model/cluster';
+import type { Violation } from '../../model/decision';
+import type { Node } from '../../model/node';
+import type { ValueMap } from '../../model/value';
+import type { Write } from './pods';
+
+// An engine's verdicts as sets of requests: one that breaks a duty is admitted when every guard has an opening for it.
+
+/** The cluster to describe, and the one that it will be compared with. */
+export interface Side {
+  readonly cluster: Cluster;
+  readonly other: Cluster;
+}
+
+/** An exception, policy or setting. Its title tells it from others, and stays when it moves. */
+export interface Subject {
+  readonly title: string;
+  readonly node: Node | undefined;
+}
+
+/** The requests that get past a guard for one reason. */
+export interface Opening {
+  readonly subject: Subject;
+  /** The part of the subject that does it: `exclude`. */
+  readonly part?: string;
+  /** The one control that it lifts, where it does not lift the whole guard. */
+  readonly lifts?: string;
+  readonly holds: Formula;
+  /** Set where openings add up, each excusing one breach: whether it also excuses a further breach by itself. */
+  readonly spare?: Formula;
+  /** It only repeats openings of another duty, which reports a change in them. */
+  readonly isIndirect?: boolean;
+}
+
+/** A rule that denies a request unless one of its openings holds. */
+export interface Guard {
+  /** Pairs it with the other side's. */
+  readonly id: string;
+  readonly title: string;
+  readonly subject: Subject;
+  readonly openings: readonly Opening[];
+  raises(violation: Violation): boolean;
+}
+
+/** A way to break a duty. */
+export interface Offender {
+  /** Follows the object's name: `with hostPID: true`. */
+  readonly deed: string;
+  /** The `metadata` and `spec` of a Pod, for a kind that has one. */
+  readonly pod: ValueMap;
+  /** Laid over the `spec` of a Service. */
+  readonly service?: ValueMap;
+  /** Further changes: to the Pod, or for a kind without one, to the object. */
+  readonly writes?: readonly Write[];
+  /** Where the duty has a field of its own for the name. */
+  readonly name?: string;
+  readonly generateName?: string;
+}
+
+/** One thing that requests must not do. */
+export interface Duty {
+  /** Duties with one key forbid the same, whatever their rules are called. */
+  readonly key: string;
+  /** Which requests can break it. */
+  readonly given: Formula;
+  /** What a good example meets. */
+  readonly likely?: Formula;
+  readonly guards: readonly Guard[];
+  /** The most natural first. `breaches` is how many a request has at once. */
+  offenders(model: Model, breaches: number): readonly Offender[];
+  /** Where its policy is not in the files: what is assumed, and a policy of that sort for one request. */
+  readonly assumed?: {
+    readonly text: string;
+    titleIn(model: Model): string;
+    policyFor(model: Model): ValueMap;
+  };
+  /** Where getting past changes something other than the verdict: what is then so of the request. */
+  readonly effect?: string;
+  /** Why it is unknown what getting past does to a verdict. */
+  readonly doubt?: string;
+}

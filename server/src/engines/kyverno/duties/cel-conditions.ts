@@ -1,0 +1,142 @@
+import { pathOf, type Expr } from '../../../expr/cel/ast';
+import { escapeRegex, Regex } from '../../../expr/regex';
+import {
+  allOf,
+  anyOf,
+  constant,
+  either,
+  FALSE,
+  negate,
+  opaque,
+  TRUE,
+  within,
+  type Field,
+  type Formula,
+} from '../../../expr/sets/formula';
+import { listed, searched, wildcard, type Language } from '../../../expr/sets/language';
+import { display, isUnknown } from '../../../model/unknown';
+import type { Side } from '../../duties/duty';
+import { isMember, KIND, NAME, NAMESPACE, OPERATION, USER } from '../../duties/fields';
+import { hasEntry } from '../../duties/selectors';
+import { fingerprint, spelt } from '../../duties/texts';
+import type { Expression } from '../cel/body';
+import { readScope, type Limit, type Rest, type ScopeField } from '../cel/scope';
+import type { Outcomes } from './conditions';
+
+/** Where it is neither true nor false, it ends in an error. */
+interface Split {
+  readonly yes: Formula;
+  readonly no: Formula;
+}
+
+const FIELDS: Partial<Record<ScopeField, Field>> = {
+  namespace: NAMESPACE,
+  name: NAME,
+  kind: KIND,
+  user: USER,
+  operation: OPERATION,
+};
+const MAPS = {
+  'object.metadata.labels': 'label',
+  'object.metadata.annotations': 'annotation',
+  'namespaceObject.metadata.labels': 'namespace-label',
+} as const;
+/** What RE2 and JavaScript read differently. */
+const FOREIGN_SYNTAX = /\(\?[^:]|\[:|\\[pPAzQC1-9]/;
+
+export function celConditionSets(conditions: readonly Expression[], side: Side): Outcomes {
+  const alternatives = readScope(conditions).map((clauses) => clauses.map((clause) => splitOf(clause, side)));
+  const holds = anyOf(...alternatives.map((splits) => allOf(...splits.map(({ yes }) => yes))));
+  const isTotal = alternatives.flat().every(({ yes, no }) => no === negate(yes));
+  const isFalse = allOf(...alternatives.map((splits) => anyOf(...splits.map(({ no }) => no))));
+  return { holds, fails: isTotal ? FALSE : allOf(negate(holds), negate(isFalse)) };
+}
+
+/** Equal for expressions that differ only in layout and quotes. */
+export function meaningOf({ program: { ast }, node }: Expression): string {
+  return ast ? treeKey(ast) : fingerprint(node.value);
+}
+
+function treeKey(expr: Expr): string {
+  return JSON.stringify(expr, (key, value: unknown) => {
+    if (key === 'start' || key === 'end' || key.endsWith('Span')) return undefined;
+    return typeof value === 'bigint' ? `${value}n` : isUnknown(value) ? fingerprint(value) : value;
+  });
+}
+
+function splitOf(clause: Limit | Rest, side: Side): Split {
+  const { test, present } = clause.field === 'opaque' ? restOf(clause, side) : limitOf(clause, side);
+  const signed = clause.negated ? negate(test) : test;
+  return { yes: allOf(present, signed), no: allOf(present, negate(signed)) };
+}
+
+function limitOf(limit: Limit, side: Side): { test: Formula; present: Formula } {
+  const { field, key = '', test, values } = limit;
+  const languages = values.map((value) => languageOf(test, spelt(value, side)));
+  const fallback = limit.fallback === undefined ? undefined : spelt(limit.fallback, side);
+  if (
+    field === 'generate-name' ||
+    !languages.every((language) => language !== undefined) ||
+    (limit.fallback !== undefined && fallback === undefined)
+  ) {
+    return {
+      present: TRUE,
+      test: opaque(
+        fingerprint([field, key, test, values, limit.fallback ?? null]),
+        `the ${field} ${test} ${values.map(display).join(' or ')}`,
+      ),
+    };
+  }
+  const plain = FIELDS[field];
+  if (plain) return { present: TRUE, test: anyOf(...languages.map((language) => within(plain, language))) };
+  if (field !== 'label' && field !== 'annotation' && field !== 'namespace-label') {
+    return {
+      present: TRUE,
+      test: anyOf(...languages.map((language) => isMember('group', (slot) => within(slot, language)))),
+    };
+  }
+  const present = hasEntry(field, key, wildcard('*'), side);
+  const matches = anyOf(...languages.map((language) => hasEntry(field, key, language, side)));
+  if (fallback === undefined) return { present, test: matches };
+  return {
+    present: TRUE,
+    test: either(present, matches, constant(languages.some((language) => language.has(fallback) === true))),
+  };
+}
+
+function languageOf(test: Limit['test'], value: string | undefined): Language | undefined {
+  if (value === undefined) return undefined;
+  if (test === 'equals') return listed([value]);
+  const source =
+    test === 'matches'
+      ? value
+      : `${test === 'startsWith' ? '^' : ''}${escapeRegex(value)}${test === 'endsWith' ? '$' : ''}`;
+  const regex = new Regex(source);
+  return regex.error === undefined && !(test === 'matches' && FOREIGN_SYNTAX.test(source))
+    ? searched(regex)
+    : undefined;
+}
+
+function restOf({ expr, condition }: Rest, side: Side): { test: Formula; present: Formula } {
+  const known = expr && presenceOf(expr, side);
+  const text = condition.node.string?.slice(expr?.start, expr?.end) ?? display(condition.node.text ?? '');
+  return {
+    present: TRUE,
+    test: known ?? opaque(expr ? treeKey(expr) : meaningOf(condition), `${text.trim()} holds`),
+  };
+}
+
+/** `has(labels.app)` and `'app' in labels`. */
+function presenceOf(expr: Expr, side: Side): Formula | undefined {
+  const tested =
+    expr.kind === 'call' && expr.name === 'has' && expr.args[0] ? pathOf(expr.args[0]) : undefined;
+  const key =
+    expr.kind === 'binary' && expr.operator === 'in' && expr.left.kind === 'literal'
+      ? expr.left.value
+      : undefined;
+  const path =
+    expr.kind === 'binary' && typeof key === 'string' ? [...(pathOf(expr.right) ?? []), key] : (tested ?? []);
+  const map = Object.entries(MAPS).find(([name]) => name === path.slice(0, 3).join('.'))?.[1];
+  if (!map || path.length > 4) return undefined;
+  return path[3] === undefined ? undefined : hasEntry(map, path[3], wildcard('*'), side);
+}

@@ -1,0 +1,131 @@
+import {
+  allOf,
+  anyOf,
+  either,
+  FALSE,
+  fromTruth,
+  is,
+  negate,
+  TRUE,
+  within,
+  type Formula,
+} from '../../../expr/sets/formula';
+import { grammar } from '../../../expr/sets/language';
+import type { Node } from '../../../model/node';
+import type { Opening, Side, Subject } from '../../duties/duty';
+import {
+  builtInTypes,
+  GROUP,
+  KIND,
+  NAME,
+  NAMESPACE,
+  OPERATION,
+  SUBRESOURCE,
+  VERSION,
+} from '../../duties/fields';
+import { selects } from '../../duties/selectors';
+import { likeAny, withSpelling, withText } from '../../duties/texts';
+import { POD_OWNERS } from '../../requests/kinds';
+import { generatesFor, resourceName } from '../cel/constraints';
+import { ignoresErrors } from '../cel/meetings';
+import type { CelPolicy } from '../cel/policies';
+import { isOneOf } from './actions';
+import { celConditionSets } from './cel-conditions';
+
+/** What lets a request past a `policies.kyverno.io` policy, exceptions aside. */
+export function policyOpenings(policy: CelPolicy, subject: Subject, side: Side): Opening[] {
+  const { spec } = policy;
+  const { holds, fails } = celConditionSets(policy.bodies.get().conditions, side);
+  const actions = spec.at('validationActions').items();
+  const denies = actions.length === 0 ? TRUE : anyOf(...actions.map((action) => isOneOf(action, 'Deny')));
+  return [
+    { subject, part: 'matchConstraints', holds: negate(constrainedSet(policy, side)) },
+    { subject, part: 'matchConditions', holds: negate(anyOf(holds, ignoresErrors(policy) ? FALSE : fails)) },
+    {
+      subject,
+      part: 'actions',
+      holds: anyOf(negate(denies), isOneOf(spec.at('evaluation', 'admission', 'enabled'), false)),
+    },
+  ];
+}
+
+/** The requests for which `applicability` is true. */
+function constrainedSet(policy: CelPolicy, side: Side): Formula {
+  const constraints = policy.spec.at('matchConstraints');
+  if (!constraints.isSet || policy.spec.at('evaluation', 'mode').value === 'JSON') return FALSE;
+  const rulesAt = (key: string): Formula[] =>
+    constraints
+      .at(key)
+      .items()
+      .map((rule) => ruleSet(rule, side));
+  const rules = rulesAt('resourceRules');
+  const controllers = POD_OWNERS.map((type) =>
+    allOf(is(KIND, type.kind), fromTruth(generatesFor(policy, type, side.cluster), 'autogen is on')),
+  );
+  const generated = allOf(
+    anyOf(...controllers),
+    is(SUBRESOURCE, ''),
+    listing(constraints.at('resourceRules', 0, 'operations'), side, (name) => is(OPERATION, name)),
+  );
+  const selector = constraints.at('namespaceSelector');
+  return allOf(
+    anyOf(
+      allOf(rules.length > 0 ? anyOf(...rules) : TRUE, negate(anyOf(...rulesAt('excludeResourceRules')))),
+      generated,
+    ),
+    policy.namespace === undefined
+      ? TRUE
+      : withSpelling(policy.namespace, side, NAMESPACE, (text) => is(NAMESPACE, text)),
+    either(
+      is(KIND, 'Namespace'),
+      selects(selector, { map: 'label' }, side),
+      anyOf(is(NAMESPACE, ''), selects(selector, { map: 'namespace-label' }, side)),
+    ),
+    selects(constraints.at('objectSelector'), { map: 'label' }, side),
+  );
+}
+
+function listing(list: Node, side: Side, make: (text: string) => Formula): Formula {
+  return anyOf(
+    ...list.items().map((item) => withText(item, side, (text) => (text === '*' ? TRUE : make(text)))),
+  );
+}
+
+function ruleSet(rule: Node, side: Side): Formula {
+  const names = rule.at('resourceNames').items();
+  const scope = rule.at('scope');
+  const resources = rule
+    .at('resources')
+    .items()
+    .map((item) =>
+      withText(item, side, (text) => {
+        const [resource = '', subresource = ''] = text.split('/');
+        return allOf(
+          resource === '*' ? TRUE : kindsOf(resource, side),
+          subresource === '*' ? TRUE : is(SUBRESOURCE, subresource),
+        );
+      }),
+    );
+  return allOf(
+    anyOf(...resources),
+    listing(rule.at('apiGroups'), side, (group) => is(GROUP, group)),
+    listing(rule.at('apiVersions'), side, (version) => is(VERSION, version)),
+    listing(rule.at('operations'), side, (operation) => is(OPERATION, operation)),
+    negate(either(is(NAMESPACE, ''), isOneOf(scope, 'Namespaced'), isOneOf(scope, 'Cluster'))),
+    names.length > 0 ? likeAny(NAME, names, side) : TRUE,
+  );
+}
+
+/** The kinds that a plural may stand for, in any mix of capitals. */
+function kindsOf(resource: string, { cluster }: Side): Formula {
+  const known = builtInTypes().find((type) => resourceName(type, cluster) === resource);
+  if (known) return is(KIND, known.kind);
+  const singular = resource
+    .replace(/[^a-z0-9]/g, '')
+    .replace(/ies$/, 'y')
+    .replace(/(?<=ss|x|ch|sh)es$|s$/, '');
+  return within(
+    KIND,
+    grammar(new RegExp(`^${[...singular].map((letter) => `[${letter}${letter.toUpperCase()}]`).join('')}$`)),
+  );
+}

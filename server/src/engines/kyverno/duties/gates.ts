@@ -1,0 +1,92 @@
+import {
+  allOf,
+  anyOf,
+  constant,
+  either,
+  fromTruth,
+  is,
+  like,
+  negate,
+  type Field,
+  type Formula,
+} from '../../../expr/sets/formula';
+import { wildcardMatches } from '../../../expr/wildcard';
+import { assumedDoc } from '../../../model/document';
+import { Node } from '../../../model/node';
+import type { Text } from '../../../model/unknown';
+import type { Opening, Side } from '../../duties/duty';
+import { isMember, KIND, NAME, NAMESPACE, USER } from '../../duties/fields';
+import { selects } from '../../duties/selectors';
+import { withSpelling } from '../../duties/texts';
+import { compileAt } from '../cel/body';
+import { declarationsOf } from '../cel/environment';
+import { installationOf } from '../installation';
+import type { Bypass } from '../installation/bypass';
+import type { ResourceFilter } from '../installation/filters';
+import { SENDER_KEYS, type SenderPattern } from '../installation/senders';
+import type { SelectorTerm } from '../installation/webhooks';
+import { celConditionSets } from './cel-conditions';
+import { kindSet } from './match';
+
+/** The requests that `gates` keeps from every policy of a family. */
+export function gateOpenings(side: Side, family: 'legacy' | 'cel'): Opening[] {
+  if (side.cluster.settings.asWritten) return [];
+  const { resourceFilters, selectorTerms, senders, matchConditions } = installationOf(side.cluster);
+  const opening = (setting: string, { source, doubt, text }: Bypass<unknown>, holds: Formula): Opening => ({
+    subject: { title: `Kyverno's ${setting} setting`, node: source },
+    holds: allOf(holds, fromTruth(doubt ?? true, `${text} is in force`)),
+  });
+  const forced = anyOf(
+    ...senders.filter(({ value }) => value.forced).map(({ value }) => senderSet(value, side)),
+  );
+  const conditions = (family === 'legacy' ? matchConditions : []).map((entry) => {
+    const { holds, fails } = celConditionSets(
+      [compileAt(Node.root(assumedDoc(entry.value, '')), declarationsOf('legacy'))],
+      side,
+    );
+    return opening('matchConditions', entry, negate(anyOf(holds, fails)));
+  });
+  return [
+    ...resourceFilters.map((entry) => opening('resourceFilters', entry, filterSet(entry.value, side))),
+    ...selectorTerms.map((entry) => opening('webhooks', entry, negate(termSet(entry.value, side)))),
+    ...senders
+      .filter(({ value }) => !value.forced)
+      .map((entry) =>
+        opening(SENDER_KEYS[entry.value.by], entry, allOf(senderSet(entry.value, side), negate(forced))),
+      ),
+    ...conditions,
+  ];
+}
+
+function filterSet([kind, namespace, name]: ResourceFilter, side: Side): Formula {
+  const has = (field: Field, text: Text): Formula =>
+    withSpelling(text, side, field, (pattern) => like(field, pattern));
+  return allOf(
+    kindSet(kind, side, true),
+    anyOf(
+      allOf(has(NAMESPACE, namespace), has(NAME, name)),
+      allOf(is(KIND, 'Namespace'), has(NAME, namespace)),
+    ),
+  );
+}
+
+function termSet({ of, selector }: SelectorTerm, side: Side): Formula {
+  const node = Node.root(assumedDoc({ selector }, '')).at('selector');
+  if (of === 'object') return selects(node, { map: 'label' }, side);
+  return either(
+    is(KIND, 'Namespace'),
+    selects(node, { map: 'namespace-label', namespace: NAME }, side),
+    anyOf(is(NAMESPACE, ''), selects(node, { map: 'namespace-label' }, side)),
+  );
+}
+
+function senderSet({ by, pattern }: SenderPattern, side: Side): Formula {
+  return withSpelling(pattern, side, USER, (text) => {
+    if (by === 'username') return like(USER, text);
+    const isEveryone = constant(by === 'group' && wildcardMatches(text, 'system:authenticated'));
+    return anyOf(
+      isEveryone,
+      isMember(by === 'clusterRole' ? 'cluster-role' : by, (field) => like(field, text)),
+    );
+  });
+}

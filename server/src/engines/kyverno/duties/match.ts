@@ -1,0 +1,101 @@
+import {
+  allOf,
+  anyOf,
+  constant,
+  either,
+  FALSE,
+  is,
+  like,
+  TRUE,
+  type Formula,
+} from '../../../expr/sets/formula';
+import type { Node } from '../../../model/node';
+import { concat, isUnknown, type Text } from '../../../model/unknown';
+import type { Side } from '../../duties/duty';
+import {
+  GROUP,
+  isMember,
+  KIND,
+  NAME,
+  NAMESPACE,
+  OPERATION,
+  SUBRESOURCE,
+  USER,
+  VERSION,
+} from '../../duties/fields';
+import { hasEntries, selects, unwritten } from '../../duties/selectors';
+import { likeAny, templated, withSpelling, withText } from '../../duties/texts';
+import { parseKindSelector } from '../kinds';
+import type { Filter, MatchBlock } from '../legacy/filters';
+import type { Usage } from '../legacy/match';
+
+/** The requests for which `matchesBlock` is true. */
+export function blockSet({ mode, filters }: MatchBlock, usage: Usage, side: Side): Formula {
+  const sets = filters.map((filter) => {
+    const tests = testsOf(filter, usage, side);
+    return tests.length > 0 ? allOf(...tests) : FALSE;
+  });
+  return mode === 'all' ? allOf(...sets) : anyOf(...sets);
+}
+
+/** `exact` leaves out the subresource that a policy's `Pod` also stands for. */
+export function kindSet(pattern: Text, side: Side, exact = false): Formula {
+  return withSpelling(pattern, side, KIND, (text) => {
+    const { group, version, kind, subresource } = parseKindSelector(text);
+    const debugging = constant(!exact && kind === 'Pod' && subresource === '');
+    return allOf(
+      like(KIND, kind),
+      like(GROUP, group),
+      like(VERSION, version),
+      anyOf(like(SUBRESOURCE, subresource), allOf(debugging, is(SUBRESOURCE, 'ephemeralcontainers'))),
+    );
+  });
+}
+
+function testsOf({ node, resources, kinds, names, namespaces }: Filter, usage: Usage, side: Side): Formula[] {
+  const isNamespace = is(KIND, 'Namespace');
+  const at = (key: string): Node => resources.at(key);
+  const isWritten = (key: string): boolean =>
+    resources.entries().some(([name, inner]) => name === key && inner.isSet);
+  const listed = (key: string): Node[] => node.at(key).items();
+  const hole = unwritten(resources);
+  const tests = [
+    kinds.length > 0 && anyOf(...kinds.map((kind) => kindSet(kind, side))),
+    namespaces.length > 0 &&
+      either(isNamespace, likeAny(NAME, namespaces, side), likeAny(NAMESPACE, namespaces, side)),
+    names.length > 0 && likeAny(NAME, names, side),
+    isWritten('name') && at('name').text !== '' && likeAny(NAME, [at('name')], side),
+    isWritten('annotations') && hasEntries('annotation', at('annotations'), side),
+    isWritten('selector') && selects(at('selector'), { map: 'label', wildcards: true }, side),
+    isWritten('namespaceSelector') &&
+      either(
+        isNamespace,
+        constant(usage === 'exception'),
+        selects(at('namespaceSelector'), { map: 'namespace-label', wildcards: true }, side),
+      ),
+    isWritten('operations') &&
+      at('operations').items().length > 0 &&
+      (usage === 'exception' ? TRUE : likeAny(OPERATION, at('operations').items(), side)),
+    listed('subjects').length > 0 && anyOf(...listed('subjects').map((subject) => subjectSet(subject, side))),
+    listed('roles').length > 0 && roleSet('role', listed('roles'), side),
+    listed('clusterRoles').length > 0 && roleSet('cluster-role', listed('clusterRoles'), side),
+    hole !== TRUE && hole,
+  ];
+  return tests.filter((test) => test !== false);
+}
+
+function roleSet(sort: 'role' | 'cluster-role', roles: readonly Node[], side: Side): Formula {
+  return anyOf(
+    ...roles.map((role) => withText(role, side, (name) => isMember(sort, (field) => is(field, name)))),
+  );
+}
+
+function subjectSet(subject: Node, side: Side): Formula {
+  const [kind, name = '', namespace = ''] = ['kind', 'name', 'namespace'].map((key) => subject.at(key).text);
+  if (isUnknown(kind)) return templated(subject);
+  const pattern = kind === 'ServiceAccount' ? concat('system:serviceaccount:', namespace, ':', name) : name;
+  return withSpelling(pattern, side, USER, (text) => {
+    if (kind === 'Group') return isMember('group', (field) => like(field, text));
+    return kind === 'User' || kind === 'ServiceAccount' ? like(USER, text) : FALSE;
+  });
+}

@@ -1,0 +1,72 @@
+import { allOf, FALSE, fromTruth, negate, TRUE, type Formula } from '../../../expr/sets/formula';
+import { uniqueBy } from '../../../model/collections';
+import type { Exception, MatchStep } from '../../../model/exception';
+import { display } from '../../../model/unknown';
+import type { Guard, Side, Subject } from '../../duties/duty';
+import { whyNotInForce } from '../in-force';
+import { kyvernoHas } from '../installation';
+import { readLegacyExceptions, type LegacyException } from '../legacy/exceptions';
+import { identityOf } from '../legacy/waivers';
+import { conditionSets, type Outcomes } from './conditions';
+import { blockSet } from './match';
+
+/** A legacy exception, and the requests to which it applies. */
+export interface Waiver extends Outcomes {
+  readonly exception: LegacyException;
+  readonly subject: Subject;
+}
+
+export function subjectOf({ name, namespace, node }: Exception): Subject {
+  return {
+    title: `PolicyException ${namespace === undefined ? '' : `${display(namespace)}/`}${display(name)}`,
+    node,
+  };
+}
+
+export function inForce(objection: MatchStep | undefined): Formula {
+  return objection ? fromTruth(objection.result, 'the exception is in force') : TRUE;
+}
+
+/** In the order that Kyverno applies them. */
+export function waiversOf(side: Side): Waiver[] {
+  const { cluster } = side;
+  const all = cluster.collect(readLegacyExceptions);
+  const ordered = cluster.settings.asWritten
+    ? all
+    : all.toSorted((a, b) => Number(identityOf(a) > identityOf(b)) - Number(identityOf(a) < identityOf(b)));
+  return ordered.map((exception) => {
+    const matches = allOf(
+      inForce(cluster.deriveFor(whyNotInForce, exception)),
+      blockSet(exception.match, 'exception', side),
+    );
+    const { holds, fails } = conditionSets(exception.conditions, side);
+    return {
+      exception,
+      subject: subjectOf(exception),
+      holds: allOf(matches, holds),
+      fails: allOf(matches, fails),
+    };
+  });
+}
+
+export function narrowedTo(waiver: Waiver, named: Formula): Waiver[] {
+  if (named === FALSE) return [];
+  return [
+    named === TRUE
+      ? waiver
+      : { ...waiver, holds: allOf(named, waiver.holds), fails: allOf(named, waiver.fails) },
+  ];
+}
+
+/** Where a failing condition drops every exception, the rule stands as if it had none. `bare` is that guard. */
+export function spoilers(bare: Guard, waivers: readonly Waiver[], { cluster }: Side): Guard[] {
+  if (kyvernoHas(cluster, 'conditionErrorDropsOnlyItsException')) return [];
+  return uniqueBy(waivers, ({ subject }) => subject.title)
+    .filter(({ fails }) => fails !== FALSE)
+    .map(({ subject, fails }) => ({
+      ...bare,
+      id: `${bare.id} ${subject.title}`,
+      subject,
+      openings: [...bare.openings, { subject, holds: negate(fails) }],
+    }));
+}

@@ -1,0 +1,121 @@
+import { CodeLensRefreshRequest } from 'vscode-languageserver';
+import { diff } from '../analysis/diff';
+import type { Change } from '../analysis/diff/change';
+import { ENGINES } from '../engines';
+import type { FileContext, Lens } from '../features/provider';
+import { diffLenses } from '../features/review/diff-lens';
+import { findRevision, readRevision } from '../host/git';
+import { ProgramFailure } from '../host/program';
+import type { SourceFile } from '../model/document';
+import { NOT_RENDERED } from '../workspace/rendering';
+import { Snapshot } from '../workspace/snapshot';
+import { logFault } from './faults';
+import type { Folder } from './folder';
+import type { Session } from './session';
+
+const PAUSE_MS = 400;
+/** A comparison waits for a pause this many times as long as the last one took. */
+const PATIENCE = 10;
+
+interface Head {
+  readonly tree: string;
+  readonly sources: readonly SourceFile[];
+  snapshot?: Snapshot;
+}
+
+/** Compares each folder with its git HEAD: only in a pause, and never without the user's trust. */
+export class Review {
+  private readonly heads = new WeakMap<Folder, Head>();
+  private readonly results = new WeakMap<
+    Folder,
+    { readonly head: Head; readonly snapshot: Snapshot; readonly changes: readonly Change[] }
+  >();
+  private timer: NodeJS.Timeout | undefined;
+  private running: Promise<void> = Promise.resolve();
+  private mayHaveMoved = true;
+  private lastDuration = 0;
+
+  constructor(
+    private readonly session: Pick<Session, 'connection' | 'workspace' | 'capabilities' | 'options'>,
+  ) {}
+
+  /** Typing cannot move HEAD, so it runs no program. */
+  schedule(cause: 'typing' | 'disk'): void {
+    if (this.session.options.trusted !== true) return;
+    this.mayHaveMoved ||= cause === 'disk';
+    clearTimeout(this.timer);
+    const start = (): void => {
+      this.running = this.running
+        .then(() => this.run())
+        .catch((error) => logFault(this.session.connection, error));
+    };
+    this.timer = setTimeout(start, Math.max(PAUSE_MS, this.lastDuration * PATIENCE)).unref();
+  }
+
+  lenses({ file }: FileContext): Lens[] {
+    const { path } = file.source;
+    const result = this.results.get(this.session.workspace.ownerOf(path));
+    const compared = result?.snapshot.files.get(path);
+    return result && compared ? diffLenses(file, compared, result.changes) : [];
+  }
+
+  private async run(): Promise<void> {
+    const { workspace, capabilities, connection } = this.session;
+    // Trust is given to folders, not to a file that was opened from elsewhere.
+    const folders = workspace.folders.filter((folder) => folder !== workspace.loose);
+    if (this.mayHaveMoved) {
+      this.mayHaveMoved = false;
+      for (const folder of folders) await this.readHead(folder);
+    }
+    const start = performance.now();
+    const isNews = folders.map((folder) => this.compare(folder)).includes(true);
+    this.lastDuration = performance.now() - start;
+    if (isNews && capabilities.workspace?.codeLens?.refreshSupport)
+      connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
+  }
+
+  private async readHead(folder: Folder): Promise<void> {
+    try {
+      const revision = await findRevision(folder.root, 'HEAD');
+      if (!revision) this.heads.delete(folder);
+      else if (revision.tree !== this.heads.get(folder)?.tree)
+        this.heads.set(folder, { tree: revision.tree, sources: await readRevision(revision, folder.root) });
+    } catch (error) {
+      // Without git or a repository there is nothing to compare with.
+      if (!(error instanceof ProgramFailure)) throw error;
+      this.heads.delete(folder);
+    }
+  }
+
+  /** Whether a lens may have come or gone. */
+  private compare(folder: Folder): boolean {
+    const [head, last] = [this.heads.get(folder), this.results.get(folder)];
+    if (!head) return this.results.delete(folder);
+    // HEAD is not rendered, so neither is the present.
+    const snapshot = folder.snapshot().withRenderings(NOT_RENDERED);
+    if (last?.head === head && last.snapshot === snapshot) return false;
+    const changes = differs(head.sources, snapshot) ? changesSince(head, snapshot, folder.root) : [];
+    this.results.set(folder, { head, snapshot, changes });
+    return changes.length + (last?.changes.length ?? 0) > 0;
+  }
+}
+
+function differs(committed: readonly SourceFile[], { sources, layout }: Snapshot): boolean {
+  const texts = new Map(committed.map(({ path, text }) => [path, text]));
+  const changed = [
+    ...[...sources.values()].filter(({ path, text }) => texts.get(path) !== text),
+    ...committed.filter(({ path, text }) => sources.get(path)?.text !== text),
+  ];
+  return changed.some(
+    ({ path, text }) =>
+      layout.dependsOn(path) ||
+      text.includes('Namespace') ||
+      ENGINES.some(({ mentions }) => text.search(mentions) >= 0),
+  );
+}
+
+function changesSince(head: Head, snapshot: Snapshot, folder: string): readonly Change[] {
+  if (head.snapshot?.options !== snapshot.options)
+    head.snapshot = Snapshot.of(head.sources, snapshot.options);
+  return diff({ snapshot: head.snapshot, folder }, { snapshot, folder }, { changesOnly: true }).changes;
+}
