@@ -145,6 +145,11 @@ describe('templates', () => {
     );
   });
 
+  it('keeps a limit whose default is empty', () => {
+    const template = exceptionWith('kinds: [Pod]', 'name: "{{ .Values.name }}"');
+    expect(migrateText(inChart(template, 'name: ""\n')).text).toContain("== '{{ .Values.name }}'");
+  });
+
   it('carries a placeholder, and says what it takes for granted', () => {
     const { text, notes } = migrateText(exceptionWith('namespaces:', '- ${PLACE}'));
     expect(text).toContain("== '${PLACE}'");
@@ -155,13 +160,16 @@ describe('templates', () => {
     [['names:', '- {{ .Values.pattern }}'], /more than a plain name/],
     [['names:', '- {{ printf "%s-*" .Release.Name }}'], /more than a plain name/],
     [['names: [{{ .Values.other }}]'], /more than a plain name/],
-    [['names: {{ toJson .Values.list }}'], /template decides|not written out/],
+    [['names: {{ toJson .Values.list }}'], /template decides/],
+    [['names: {{ .Values.text }}'], /template decides|not written out/],
+    [['kinds: [Pod]', 'name: {{ .Values.blank }}'], /template decides/],
+    [['annotations:', '  a/{{ .Values.kind }}: b'], /template decides/],
     [['names:', '- a', '{{- range .Values.empty }}', '- {{ . }}', '{{- end }}'], /template decides/],
     [['kinds: [Pod]', '{{- if .Values.off }}', 'names: [a]', '{{- end }}'], /template decides/],
     [['kinds: [Pod]', '{{- toYaml .Values.more | nindent 10 }}'], /template decides/],
     [['kinds:', '- {{ .Values.kind }}'], /is filled in later/],
   ])('leaves %j', (lines, reason) => {
-    const values = 'pattern: a-*\nlist: [a]\nempty: []\noff: false\nkind: Pod\n';
+    const values = 'pattern: a-*\nlist: [a]\nempty: []\noff: false\nkind: Pod\ntext: "[a]"\nblank: " "\n';
     expect(migrateText(inChart(exceptionWith(...lines), values)).reason).toMatch(reason);
   });
 

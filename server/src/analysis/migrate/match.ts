@@ -71,7 +71,9 @@ function filterConditions(filter: Filter, context: MatchContext): Condition[] {
       roles,
       `CEL cannot see the sender's ${roles.step}. List the users or groups under subjects.`,
     );
-  const fields = [...resources.entries().map(([, field]) => field), node.at('subjects')].filter(isStated);
+  const fields = [...resources.entries().map(([, field]) => field), node.at('subjects')].filter(
+    (field) => isStated(field) || (context.source.actionsIn(field.span()).length > 0 && field.isSet),
+  );
   if (fields.length === 0) return [{ name: 'empty-filter', test: false, from: node }];
   return fields.map((from) => ({
     name: String(from.step).replace('Selector', '-selector'),

@@ -6,11 +6,12 @@ import {
   type LegacyException,
   type PodSecurityEntry,
 } from '../../engines/kyverno/legacy/exceptions';
-import { controlNamed, CONTROLS, fieldOf, type Control } from '../../engines/pss/controls';
+import { controlNamed, fieldOf, type Control } from '../../engines/pss/controls';
 import { mentions } from '../../expr/cel/program';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
+import { display } from '../../model/unknown';
 import { Obstacle, requireKeys } from './obstacle';
 import type { NamedPolicy } from './policies';
 import type { Source } from './source';
@@ -21,8 +22,11 @@ export interface Allowance {
   readonly values: readonly string[];
 }
 
-const SHARED_WORDS =
-  /^(spec|metadata|annotations|securityContext|\w*[cC]ontainers|volumes|ports|name|type|path|add|drop)$/;
+/** Fields that belong to no control. */
+const SHARED_FIELD = /^(spec|image|(c|initC|ephemeralC)ontainers)$/;
+/** A field that an expression selects, unlike a method or a variable. */
+const SELECTED =
+  /(?<!\b(?:variables|exceptions))\.\??([A-Za-z_]\w*)\b(?!\s*\()|\[\??\s*['"]([^'"]+)['"]\s*\](?=\s*[.[])/g;
 
 /** Undefined where the legacy exception skips whole rules, as it does on all but podSecurity rules. */
 export function allowanceFor(
@@ -57,10 +61,12 @@ export function allowanceFor(
   const list = first.field === 'images' ? 'allowedImages' : 'allowedValues';
   const words = wordsBeside(successor, list);
   if (!words) throw refuse(`${key} never reads exceptions.${list}`);
-  const named = unique(entries.map(({ controlName }) => controlNamed(source.fixed(controlName))));
-  const lifted = CONTROLS.filter((control) => wordsOf(control).some((word) => words.has(word)));
-  const isSame = lifted.length === named.length && lifted.every((control) => named.includes(control));
-  if (!isSame || (first.field === 'allowedValues' && !listsEveryField(entries, lifted, words)))
+  const named = unique(entries.flatMap(({ controlName }) => controlNamed(source.fixed(controlName)) ?? []));
+  const own = new Set(named.flatMap(({ fields }) => fields.flatMap(({ path }) => wordsOf(path))));
+  const isSame =
+    [...words].every((word) => own.has(word) || SHARED_FIELD.test(word)) &&
+    named.every(({ fields }) => fields.some(({ path }) => isRead(path, words)));
+  if (!isSame || (first.field === 'allowedValues' && !listsEveryField(entries, named, words)))
     throw refuse(`${key} does not apply exceptions.${list} to exactly those`);
   return first;
 }
@@ -77,7 +83,7 @@ function allowanceOf(entry: PodSecurityEntry, source: Source): Allowance | undef
     : undefined;
 }
 
-/** The words of the expressions that read the list and of the variables that they use. Undefined if none reads it. */
+/** The fields selected where the list is read, variables included. Undefined if none reads it. */
 function wordsBeside(policy: CelPolicy, list: string): Set<string> | undefined {
   const body = policy.bodies.get();
   const readers = new Set(expressionsOf(body).filter(({ program }) => mentions(program, 'exceptions', list)));
@@ -90,12 +96,16 @@ function wordsBeside(policy: CelPolicy, list: string): Set<string> | undefined {
   for (const reader of readers)
     for (const [name, variable] of body.variables)
       if (mentions(reader.program, 'variables', name)) readers.add(variable);
-  return new Set([...readers].flatMap(({ node }) => node.string?.match(/\w+/g) ?? []));
+  const selected = [...readers].flatMap(({ node }) => [...display(node.text ?? '').matchAll(SELECTED)]);
+  return new Set(selected.map(([, field, key]) => field ?? key ?? ''));
 }
 
-/** The field that tells a control from the others: `hostPort`, `capabilities`. */
-function wordsOf({ fields }: Control): string[] {
-  return fields.flatMap(({ path }) => path.match(/\w+/g)?.find((word) => !SHARED_WORDS.test(word)) ?? []);
+function wordsOf(path: string): string[] {
+  return path.match(/\w+/g) ?? [];
+}
+
+function isRead(path: string, words: ReadonlySet<string>): boolean {
+  return wordsOf(path).every((word) => words.has(word));
 }
 
 /** `allowedValues` holds wherever the policy reads it, and an entry only for its one field. */
@@ -106,7 +116,7 @@ function listsEveryField(
 ): boolean {
   return controls.every((control) => {
     const listed = entries.map(({ restrictedField }) => fieldOf(control, restrictedField.string ?? ''));
-    const read = control.fields.filter(({ path }) => path.match(/\w+/g)?.every((word) => words.has(word)));
+    const read = control.fields.filter(({ path }) => isRead(path, words));
     return read.length > 0 && read.every((field) => listed.includes(field));
   });
 }

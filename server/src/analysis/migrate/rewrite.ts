@@ -1,8 +1,9 @@
 import type { Span } from '../../model/document';
 import type { Edit } from '../../model/finding';
 import type { Node } from '../../model/node';
-import type { Json } from '../../model/value';
+import { isList, isMap, type Json } from '../../model/value';
 import {
+  childrenOf,
   continuesInTemplate,
   indentationAt,
   isAlias,
@@ -57,9 +58,26 @@ export function specTextOf(spec: Node, source: Source): SpecText {
   const actions = source.actionsIn(region);
   const isInText = (action: Span): boolean =>
     [...scalars, ...comments].some(({ start, end }) => start <= action.start && action.end <= end);
-  if (continuesInTemplate(spec) || actions.some((action) => action.verb !== 'print' || !isInText(action)))
+  const goesOn = !isFlow(spec) && text.slice(region.end, lineEnd(text, region.end)).trim() !== '';
+  if (
+    goesOn ||
+    continuesInTemplate(spec) ||
+    (actions.length > 0 && isPrinted(spec, source)) ||
+    actions.some((action) => action.verb !== 'print' || !isInText(action))
+  )
     throw new Obstacle(spec, 'A template decides which entries its spec has, so it needs rewriting by hand.');
   return { spec, region, comments, isTemplated: actions.length > 0 };
+}
+
+/** Whether an action prints a key, a list or a map here, which the chart's default values may hide. */
+function isPrinted(node: Node, source: Source): boolean {
+  if (typeof node.step === 'string' && source.actionsIn(node.span('key')).length > 0) return true;
+  if (!isMap(node.value) && !isList(node.value)) return false;
+  const { start } = node.span();
+  return (
+    source.actionsIn({ start, end: start + 1 }).length > 0 ||
+    childrenOf(node).some((child) => isPrinted(child, source))
+  );
 }
 
 /** Left behind, an indented comment could end up inside the last expression. */

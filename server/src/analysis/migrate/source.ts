@@ -1,7 +1,7 @@
 import type { Span } from '../../model/document';
 import type { Node } from '../../model/node';
 import { concat, display, Unknown, type Text } from '../../model/unknown';
-import { textOf } from '../../text/edit/place';
+import { isInFlow, textOf } from '../../text/edit/place';
 import { findActions, type Action } from '../../text/template/actions';
 import type { WorkspaceFile } from '../../workspace/file';
 import { itemsOf, notWritten, Obstacle } from './obstacle';
@@ -56,7 +56,11 @@ export class Source {
     const written = pieces.filter((_, index) => index % 2 === 0).join('');
     const wildcardsIn = (text: string): number => text.split(/[*?]/).length;
     const printsWildcard = node.string !== undefined && wildcardsIn(node.string) > wildcardsIn(written);
-    const printsList = node.value instanceof Unknown && node.value.standsFor === 'items';
+    // Between brackets, an unquoted action may print commas.
+    const printsList =
+      margin === 0 &&
+      isInFlow(node) &&
+      pieces.some((piece, index) => index % 2 === 1 && !PLAIN_NAME.test(piece) && !FINAL_QUOTE.test(piece));
     if (node.text === undefined || printsList || printsWildcard || !/^[\w.:/@*?=-]*$/.test(written))
       throw unsafe(node);
     const isWhole = margin === 0 && written === '' && actions.length === 1;

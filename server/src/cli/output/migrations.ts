@@ -1,6 +1,5 @@
 import type { Migration } from '../../analysis/migrate';
-import { groupBy } from '../../model/collections';
-import type { SourceFile } from '../../model/document';
+import { groupBy, unique } from '../../model/collections';
 import { display } from '../../model/unknown';
 import { count } from '../../model/wording';
 import { splitDocuments, type Chunk } from '../../text/chunks';
@@ -9,12 +8,14 @@ import { lastAtOrBefore } from '../../text/template/output';
 import { Places } from './places';
 
 /** The documents of one file that change. A template comes whole, since its actions may span documents. */
-export function migratedYaml(migrations: readonly Migration[], chunksOf = documentsOf): string[] {
+export function migratedYaml(migrations: readonly Migration[], documents?: readonly Chunk[]): string[] {
   const changes = migrations.flatMap((migration) => migration.changes);
   const [first] = changes;
   if (!first) return [];
   const isTemplate = migrations.some(({ exception }) => exception.node.doc.origin === 'template');
-  const chunks = isTemplate ? [{ start: 0, text: first.file.text }] : chunksOf(first.file);
+  const chunks = isTemplate
+    ? [{ start: 0, text: first.file.text }]
+    : (documents ?? splitDocuments(first.file.text));
   const byChunk = groupBy(
     changes,
     ({ span }) => chunks[lastAtOrBefore(chunks, ({ start }) => start, span.start)],
@@ -31,15 +32,10 @@ export function migratedYaml(migrations: readonly Migration[], chunksOf = docume
   });
 }
 
-function documentsOf({ text }: SourceFile): Chunk[] {
-  return splitDocuments(text);
-}
-
 export function migrationsAsJson(migrations: readonly Migration[], written: boolean): object {
   const places = new Places();
-  const chunks = new Map<SourceFile, Chunk[]>();
-  const chunksOf = (file: SourceFile): Chunk[] =>
-    chunks.get(file) ?? chunks.set(file, documentsOf(file)).get(file) ?? [];
+  const files = unique(migrations.map(({ exception }) => exception.node.file));
+  const documents = new Map(files.map((file) => [file, splitDocuments(file.text)]));
   const exceptions = migrations.map((migration) => {
     const { exception, obstacle, notes } = migration;
     return {
@@ -49,7 +45,7 @@ export function migrationsAsJson(migrations: readonly Migration[], written: bool
       migrated: !obstacle,
       reason: obstacle?.message ?? null,
       notes,
-      yaml: obstacle ? null : `${migratedYaml([migration], chunksOf).join('')}\n`,
+      yaml: obstacle ? null : `${migratedYaml([migration], documents.get(exception.node.file)).join('')}\n`,
     };
   });
   return { version: 1, written, exceptions };

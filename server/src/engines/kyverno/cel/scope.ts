@@ -145,6 +145,10 @@ function isOptional(expr: Expr): boolean {
 function subjectOf(expr: Expr): Subject | undefined {
   const guarded = expr.kind === 'call' && expr.name === 'orValue' ? expr.target : undefined;
   const fallback = expr.kind === 'call' ? textOf(expr.args[0]) : undefined;
+  // Admission sees the generated name, so a fallback to its prefix changes nothing there.
+  const other = guarded && expr.kind === 'call' && expr.args[0] ? subjectOf(expr.args[0]) : undefined;
+  if (guarded && other?.field === 'generate-name' && pathOf(guarded)?.join('.') === 'object.metadata.name')
+    return { field: 'name', fallback: other.fallback };
   const path = (guarded ? fallback === undefined : isOptional(expr)) ? undefined : pathOf(guarded ?? expr);
   if (!path) return undefined;
   const [whole, above, key] = [path.join('.'), path.slice(0, -1).join('.'), path.at(-1)];
