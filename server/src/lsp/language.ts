@@ -60,9 +60,10 @@ export function serveLanguage(session: Session): ServerCapabilities {
 
   connection.onCodeLens(({ textDocument }) =>
     session.answer(textDocument.uri, (context) =>
-      askProviders(context, (provider) => provider.lenses?.(context)).flatMap(
-        (lens) => codeLensOf(session, lens) ?? [],
-      ),
+      [
+        ...askProviders(context, (provider) => provider.lenses?.(context)),
+        ...session.review.lenses(context),
+      ].flatMap((lens) => codeLensOf(session, lens) ?? []),
     ),
   );
 

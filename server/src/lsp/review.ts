@@ -1,4 +1,4 @@
-import { CodeLensRefreshRequest } from 'vscode-languageserver';
+import { CodeLensRefreshRequest, type ClientCapabilities, type Connection } from 'vscode-languageserver';
 import { diff } from '../analysis/diff';
 import type { Change } from '../analysis/diff/change';
 import { ENGINES } from '../engines';
@@ -11,11 +11,19 @@ import { NOT_RENDERED } from '../workspace/rendering';
 import { Snapshot } from '../workspace/snapshot';
 import { logFault } from './faults';
 import type { Folder } from './folder';
-import type { Session } from './session';
+import type { InitializationOptions } from './protocol';
+import type { Workspace } from './workspace';
 
 const PAUSE_MS = 400;
 /** A comparison waits for a pause this many times as long as the last one took. */
 const PATIENCE = 10;
+
+interface Client {
+  readonly connection: Connection;
+  readonly workspace: Workspace;
+  readonly capabilities: ClientCapabilities;
+  readonly options: InitializationOptions;
+}
 
 interface Head {
   readonly tree: string;
@@ -35,9 +43,7 @@ export class Review {
   private mayHaveMoved = true;
   private lastDuration = 0;
 
-  constructor(
-    private readonly session: Pick<Session, 'connection' | 'workspace' | 'capabilities' | 'options'>,
-  ) {}
+  constructor(private readonly session: Client) {}
 
   /** Typing cannot move HEAD, so it runs no program. */
   schedule(cause: 'typing' | 'disk'): void {

@@ -3,12 +3,14 @@ import type { FileContext } from '../features/provider';
 import { guarded, logFault } from './faults';
 import { Places } from './places';
 import type { InitializationOptions } from './protocol';
+import { Review } from './review';
 import { pathOf } from './uris';
 import type { Workspace } from './workspace';
 
 /** What the handlers of one connection share. */
 export class Session {
   readonly places: Places;
+  readonly review: Review;
   /** Settles once the workspace is read, or has taken too long to wait for. */
   ready: Promise<unknown> = Promise.resolve();
 
@@ -19,6 +21,7 @@ export class Session {
     readonly options: InitializationOptions,
   ) {
     this.places = new Places(workspace);
+    this.review = new Review(this);
   }
 
   /** Answers a request about a file. A file that is not analysed, and a fault, give null. */

@@ -26,9 +26,13 @@ export function serveSync(session: Session, params: InitializeParams): ServerCap
   const { connection, workspace, capabilities } = session;
   const publisher = new Publisher(session, () => indexer.isIndexing);
   const rendering = new Rendering(session, () => publisher.refresh());
+  const review = (cause: 'typing' | 'disk'): void => {
+    if (!indexer.isIndexing) session.review.schedule(cause);
+  };
   const onSavedChange = (): void => {
     publisher.refresh();
     if (!indexer.isIndexing) rendering.start();
+    review('disk');
   };
   const indexer = new Indexer(session, onSavedChange);
   const configuration = new Configuration(session, onSavedChange);
@@ -52,7 +56,11 @@ export function serveSync(session: Session, params: InitializeParams): ServerCap
       connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => undefined);
     }
   });
-  connection.onDidChangeWatchedFiles(({ changes }) => indexer.notice(changes.map(({ uri }) => pathOf(uri))));
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    indexer.notice(changes.map(({ uri }) => pathOf(uri)));
+    // A commit changes no manifest.
+    review('disk');
+  });
   connection.onNotification(DidChangeWorkspaceFoldersNotification.type, ({ event: { added, removed } }) => {
     const gone = removed.map(({ uri }) => pathOf(uri));
     roots = [...roots.filter((root) => !gone.includes(root)), ...foldersOf(added)];
@@ -68,6 +76,7 @@ export function serveSync(session: Session, params: InitializeParams): ServerCap
   documents.onDidChangeContent(({ document }) => {
     workspace.edit(document.uri, document.version, document.getText());
     publisher.refresh(pathOf(document.uri));
+    review('typing');
   });
   documents.onDidSave(({ document }) => {
     indexer.notice([pathOf(document.uri)]);
@@ -76,6 +85,7 @@ export function serveSync(session: Session, params: InitializeParams): ServerCap
   });
   documents.onDidClose(({ document }) => {
     workspace.close(document.uri);
+    review('typing');
     indexer.notice([pathOf(document.uri)]);
     publisher.refresh(pathOf(document.uri));
   });

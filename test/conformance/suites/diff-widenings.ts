@@ -1,0 +1,103 @@
+import { celObjects, legacyObjects, versionsOf } from '../../diff/generate';
+import { compare } from '../../diff/support';
+import { Random } from '../../support/random';
+import { kyvernoOutput } from '../kyverno-cli';
+import type { Suite } from '../suite';
+
+interface Widening {
+  readonly policy: string;
+  readonly isCel: boolean;
+  readonly sides: [any[], any[]];
+  readonly example: any;
+}
+
+const BATCH = 12;
+const identityOf = ({ kind, namespace, name }: any) => `${kind} ${namespace}/${name}`;
+const resourceOf = ({ example }: Widening) => identityOf({ kind: example.kind, ...example.metadata });
+
+/** Each has a policy of its own, so that many can share one run. */
+function generate(random: Random, amount: number) {
+  const widenings: Widening[] = [];
+  let masked = 0;
+  while (widenings.length < amount) {
+    const policy = `policy-${widenings.length}`;
+    const isCel = widenings.length % 4 === 3;
+    const versions = versionsOf(random, (pick) =>
+      isCel ? celObjects(random, pick) : legacyObjects(random, pick, policy),
+    );
+    const sides = JSON.parse(
+      JSON.stringify(versions).replaceAll('no-host', policy).replaceAll('agent-', `${policy}-`),
+    );
+    const example = compare(sides[0], sides[1]).changes.find((change) => change.example)?.example;
+    if (example?.stillDeniedBy.length) masked++;
+    else if (example) widenings.push({ policy, isCel, sides, example: example.object });
+  }
+  return { widenings, masked };
+}
+
+/** A report names a resource, so no two of one name may share a run. */
+function batchesOf(widenings: Widening[]) {
+  const batches: Widening[][] = [];
+  for (const widening of widenings) {
+    const fits = (batch: Widening[]) =>
+      batch.length < BATCH &&
+      batch.every((other) => other.isCel === widening.isCel && resourceOf(other) !== resourceOf(widening));
+    const batch = batches.find(fits);
+    if (batch) batch.push(widening);
+    else batches.push([widening]);
+  }
+  return batches;
+}
+
+async function deniedIn(batch: Widening[], side: 0 | 1) {
+  const objects = batch.flatMap(({ sides }) => sides[side]);
+  const [exceptions, policies] = [true, false].map((wanted) =>
+    objects.filter(({ kind }) => (kind === 'PolicyException') === wanted),
+  );
+  const input = { policies, exceptions, resources: batch.map(({ example }) => example) };
+  const { stdout, stderr } = await kyvernoOutput(
+    input,
+    '--policy-report',
+    '--output-format',
+    'json',
+    '--audit-warn',
+  );
+  if (!stdout.includes('Applying') && !stdout.includes('{'))
+    throw new Error(`kyverno apply failed: ${stdout}${stderr}`);
+  const results = stdout
+    .split('\n')
+    .flatMap((line) => (line.startsWith('{') ? (JSON.parse(line).results ?? []) : []));
+  return batch.map((widening) =>
+    results.some(
+      ({ policy, result, resources }: any) =>
+        policy === widening.policy &&
+        identityOf(resources[0]) === resourceOf(widening) &&
+        ['fail', 'error'].includes(result),
+    ),
+  );
+}
+
+export const suite: Suite = {
+  about: 'the example of each widening, which kyverno apply must deny before and admit after',
+  needs: ['kyverno'],
+  cases: { full: 100, short: 15 },
+  async run({ seed, cases }) {
+    const { widenings, masked } = generate(new Random(seed), cases);
+    const disagreements: string[] = [];
+    for (const batch of batchesOf(widenings)) {
+      const [before, after] = await Promise.all([deniedIn(batch, 0), deniedIn(batch, 1)]);
+      for (const [at, widening] of batch.entries()) {
+        if (!before[at] || after[at])
+          disagreements.push(
+            `denied before: ${before[at]}, after: ${after[at]}; ${JSON.stringify(widening)}`,
+          );
+      }
+    }
+    return {
+      compared: widenings.length,
+      unknown: 0,
+      disagreements,
+      notes: [`${masked} more said that another control still denies their example.`],
+    };
+  },
+};
