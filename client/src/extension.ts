@@ -3,6 +3,7 @@ import { OPEN_NEW_FILE, SHOW_COVERAGE, SHOW_PLACES, type Place } from '../../ser
 import { CoveragePanel } from './coverage/panel';
 import { CoverageTree } from './coverage/tree';
 import { isConfigured, mayConcernUs } from './documents';
+import { suggestFromClipboard } from './denial';
 import { openExamples } from './examples';
 import { openNewFile, peek } from './places';
 import { Server } from './server';
@@ -33,6 +34,7 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand(OPEN_NEW_FILE, openNewFile),
     commands.registerCommand('carveout.showAssumptions', () => status.showAssumptions()),
     commands.registerCommand('carveout.openExamples', () => openExamples(context)),
+    commands.registerCommand('carveout.suggestFromDenial', () => suggestFromClipboard(server)),
     commands.registerCommand('carveout.restart', () => server.restart()),
   );
   startIfNeeded();

@@ -1,6 +1,8 @@
 /** Carveout's additions to the protocol. The client imports this file, so it holds only types and constants. */
 import type { CoverageQuestion, CoverageView, Place, TreeEntry } from '../features/coverage/views';
+import type { DenialReply, DenialRequest } from '../features/suggest/denial';
 
+export type { Question } from '../analysis/suggest/denial/questions';
 export type * from '../features/coverage/views';
 
 export const SETTINGS_SECTION = 'carveout';
@@ -32,6 +34,8 @@ export interface Requests {
   'carveout/coverage': { params: Place & CoverageQuestion; result: CoverageView | null };
   /** All exceptions; or the workloads of the one at a place, with their containers. */
   'carveout/tree': { params: { readonly exception?: Place }; result: readonly TreeEntry[] };
+  /** For the cluster of the file at `uri`, or else the first. */
+  'carveout/fromDenial': { params: DenialRequest & { readonly uri?: string }; result: DenialReply | null };
   /** Null for a file that holds nothing for any engine. */
   'carveout/status': { params: { readonly uri: string }; result: Status | null };
 }

@@ -5,6 +5,7 @@ import { coverageAt } from '../features/coverage/panel';
 import { subjectAt, workloadsIn } from '../features/coverage/subjects';
 import { exceptionEntries, workloadEntries } from '../features/coverage/tree';
 import type { FileContext } from '../features/provider';
+import { replyToDenial } from '../features/suggest/denial';
 import { guarded } from './faults';
 import {
   SHOW_COVERAGE,
@@ -39,6 +40,16 @@ export function serveViews(session: Session): ServerCapabilities {
 
   on('carveout/coverage', coverage);
   on('carveout/status', ({ uri }) => session.answer(uri, statusOf));
+  on('carveout/fromDenial', async (params) => {
+    await session.ready;
+    const reply = guarded(connection, () => {
+      const path = params.uri === undefined ? (workspace.folders[0]?.root ?? '') + '/' : pathOf(params.uri);
+      const snapshot = workspace.ownerOf(path).snapshot();
+      const [cluster] = [...snapshot.clustersOf(path), ...snapshot.clusters];
+      return cluster && replyToDenial(params, cluster);
+    });
+    return reply ?? null;
+  });
   on('carveout/tree', async ({ exception: place }) => {
     const entries = place
       ? await session.answer(place.uri, (context, offsetOf) => {

@@ -1,7 +1,9 @@
 import { isCelException, type CelException } from '../../engines/kyverno/cel/exceptions';
-import { refersTo } from '../../engines/kyverno/cel/policies';
+import { policiesOf, refersTo } from '../../engines/kyverno/cel/policies';
 import { isLegacyException, matchesAny, type LegacyException } from '../../engines/kyverno/legacy/exceptions';
 import { matchesBlock, nameOf } from '../../engines/kyverno/legacy/match';
+import { isValidating } from '../../engines/kyverno/legacy/policies';
+import { namedRules } from '../../engines/kyverno/legacy/reach';
 import { isEntry, type Entry } from '../../engines/uds/exemptions';
 import { findName } from '../../engines/uds/patterns';
 import { Regex } from '../../expr/regex';
@@ -22,7 +24,10 @@ import type { Change } from './variant';
 /** What an image needs of these at run time is in no manifest. */
 const UDS_DEFAULTS: readonly Value[] = ['RequireNonRootUser', 'DropAllCapabilities'];
 
-/** The exception's fields as these needs would have them. Whatever else limits it, such as a sender, stays. */
+/**
+ * The exception's fields as these needs would have them. Whatever else limits it, such as a sender, stays.
+ * None if it names a policy that is not at hand or does not validate, since nobody knows who needs that.
+ */
 export function narrowerFields(exception: Exception, needs: readonly Need[], cluster: Cluster): Change[] {
   if (isLegacyException(exception)) return ofLegacy(exception, needs, cluster);
   if (isCelException(exception)) return ofCel(exception, needs, cluster);
@@ -30,7 +35,9 @@ export function narrowerFields(exception: Exception, needs: readonly Need[], clu
 }
 
 function ofLegacy(exception: LegacyException, needs: readonly Need[], cluster: Cluster): Change[] {
-  const { spec, match } = exception;
+  const { spec, match, targets } = exception;
+  const rules = targets.map((target) => namedRules(target, cluster));
+  if (rules.some((named) => named.length === 0 || !named.every(isValidating))) return [];
   const excuses = needs.filter(({ violation }) => violation.check !== undefined).map(excuseOf);
   const isSayable = excuses.length > 0 && excuses.every((excuse) => excuse !== undefined);
   const filters = uniqueBy(
@@ -76,6 +83,7 @@ function anyCharacters(name: Text): Text {
 }
 
 function ofCel({ spec, refs }: CelException, needs: readonly Need[], cluster: Cluster): Change[] {
+  if (!refs.every((ref) => policiesOf(ref, cluster).some((policy) => policy.isValidating))) return [];
   const policies = celPoliciesOf(needs, cluster);
   const written = asList(spec.at('matchConditions').value);
   const has = (key: string, value: Value | undefined): boolean =>
@@ -87,12 +95,8 @@ function ofCel({ spec, refs }: CelException, needs: readonly Need[], cluster: Cl
         ? { ...condition, name: `pinned-${written.length}-${condition.name}` }
         : condition,
     );
-  // Only validation is simulated, so what it waives of other policies is not known to be needless.
-  const kept = refs.filter(
-    (ref) =>
-      !/^(Namespaced)?ValidatingPolicy$/.test(ref.node.at('kind').string ?? '') ||
-      policies.some((policy) => refersTo(ref, policy) !== false),
-  );
+
+  const kept = refs.filter((ref) => policies.some((policy) => refersTo(ref, policy) !== false));
   return [
     { at: spec.at('policyRefs'), value: kept.map(({ node }) => node.value ?? null) },
     { at: spec.at('matchConditions'), value: [...written, ...added] },

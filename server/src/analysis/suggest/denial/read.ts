@@ -11,6 +11,12 @@ import { readUdsDenials } from './uds';
 /** JSON, or the YAML of an object. */
 const STRUCTURED = /^(?:[{[]|apiVersion:|kind:|results:)/m;
 
+/** How Helm, and kubectl when it patches, name the object that they sent. */
+const SENT_OBJECTS = [
+  /^failed for object (?<namespace>[^\s/]*)\/(?<name>\S+) \S+, Kind=(?<kind>\w+)/,
+  /^GroupVersionKind: "\S+, Kind=(?<kind>\w+)"\s+Name: "(?<name>[^"]+)", Namespace: "(?<namespace>[^"]*)"/,
+];
+
 /** Every denial in a terminal's output, a log, events, an Argo CD status or a policy report. */
 export function readDenials(text: string): Denial[] {
   const start = text.search(STRUCTURED);
@@ -23,8 +29,15 @@ export function readDenials(text: string): Denial[] {
 }
 
 function inText(written: string): Denial[] {
-  const text = unwrapped(written);
-  return [...readKyvernoDenials(text), ...readUdsDenials(text), ...readPsaDenials(text)];
+  return unwrapped(written)
+    .split(/(?=failed for object |GroupVersionKind: )/)
+    .flatMap((text) => {
+      const { kind, name, namespace } =
+        SENT_OBJECTS.map((form) => form.exec(text)?.groups).find(Boolean) ?? {};
+      const sent = kind && name ? { kind, name, namespace: namespace || undefined } : undefined;
+      const denials = [...readKyvernoDenials(text), ...readUdsDenials(text), ...readPsaDenials(text)];
+      return denials.map((denial) => ({ ...denial, target: closer(denial.target, sent) }));
+    });
 }
 
 /** `around` is the object that the enclosing event, report or sync result is about. */

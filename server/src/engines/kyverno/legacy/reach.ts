@@ -161,7 +161,15 @@ export function whatEntriesPermit(entries: readonly PodSecurityEntry[]): string[
 function whatEntryPermits({ controlName, restrictedField, values }: PodSecurityEntry): string {
   const control = controlNamed(controlName.string);
   if (restrictedField.text !== undefined && values.length > 0) {
-    return `set ${display(restrictedField.text).replace(/^spec\.(containers\[\*\]\.)?(securityContext\.)?/, '')} to ${shown(values)}`;
+    const field = display(restrictedField.text).replace(
+      /^spec\.(containers\[\*\]\.)?(securityContext\.)?/,
+      '',
+    );
+    // Kyverno compares no value for a volume's type, nor for most unset fields; one of them it calls nil.
+    if (control?.name === 'Volume Types') return `use ${field}`;
+    return values.every(({ value }) => value === '' || value === 'nil')
+      ? `leave ${field} unset`
+      : `set ${field} to ${shown(values)}`;
   }
   return control ? topicOfControl(control).permits : `break ${shown([controlName])}`;
 }

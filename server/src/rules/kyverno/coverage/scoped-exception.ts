@@ -1,6 +1,6 @@
 import type { Simulation } from '../../../analysis/simulate';
-import { installationOf } from '../../../engines/kyverno/installation';
-import { readLegacyExceptions, type PodSecurityEntry } from '../../../engines/kyverno/legacy/exceptions';
+import { kyvernoExceptionNamespace } from '../../../analysis/suggest/draft';
+import { type PodSecurityEntry } from '../../../engines/kyverno/legacy/exceptions';
 import type { LegacyPolicy, LegacyRule } from '../../../engines/kyverno/legacy/policies';
 import { imageOf } from '../../../engines/kyverno/pod-security/entries';
 import { patternFor } from '../../../engines/kyverno/pod-security/images';
@@ -20,23 +20,43 @@ export interface Beneficiary {
 const BLANK_SCOPE = { resources: { namespaces: ['replace-with-namespace'], names: ['replace-with-name*'] } };
 
 /** An exception that does for these workloads what the entry does for all. */
-export function scopedException(policy: LegacyPolicy, rule: LegacyRule, entry: PodSecurityEntry, users: readonly Beneficiary[], cluster: Cluster): Json {
-  const needs = users.flatMap(({ simulation: { workload }, violations }) => violations.map((violation) => ({ workload, violation })));
+export function scopedException(
+  policy: LegacyPolicy,
+  rule: LegacyRule,
+  entry: PodSecurityEntry,
+  users: readonly Beneficiary[],
+  cluster: Cluster,
+): Json {
+  const needs = users.flatMap(({ simulation: { workload }, violations }) =>
+    violations.map((violation) => ({ workload, violation })),
+  );
   const images = needs.map(imageOf);
   const narrowed = entry.images.length > 0 && images.length > 0 && !images.includes(undefined);
   const forms = policy.rules.filter(({ node }) => node === rule.node).map(({ name }) => display(name));
   const used = forms.filter((name) => needs.some(({ violation }) => violation.rule === name));
   const [only, other] = users;
   const owner = display(only && !other ? only.simulation.workload.name : policy.name);
-  const control = display(entry.controlName.text ?? '').toLowerCase().match(/[a-z]+/g) ?? [];
+  const control =
+    display(entry.controlName.text ?? '')
+      .toLowerCase()
+      .match(/[a-z]+/g) ?? [];
   return {
     apiVersion: 'kyverno.io/v2',
     kind: 'PolicyException',
-    metadata: { name: [owner, ...control].join('-'), namespace: exceptionNamespace(cluster) },
+    metadata: {
+      name: [owner, ...control].join('-'),
+      namespace: display(kyvernoExceptionNamespace(cluster) ?? 'policy-exceptions'),
+    },
     spec: {
       exceptions: [{ policyName: display(policy.key), ruleNames: used.length > 0 ? used : forms }],
       match: { any: users.length > 0 ? users.map(filterFor) : [BLANK_SCOPE] },
-      podSecurity: [toJson(narrowed ? withValue(entry.node.value, ['images'], unique(images.map((image) => patternFor(image ?? '')))) : entry.node.value)],
+      podSecurity: [
+        toJson(
+          narrowed
+            ? withValue(entry.node.value, ['images'], unique(images.map((image) => patternFor(image ?? ''))))
+            : entry.node.value,
+        ),
+      ],
     },
   };
 }
@@ -56,9 +76,4 @@ function filterFor({ simulation: { workload, admissions } }: Beneficiary): Json 
       names: unique(requests.map(namePatternFor)),
     },
   };
-}
-
-function exceptionNamespace(cluster: Cluster): string {
-  const candidates = [installationOf(cluster).exceptionNamespace?.value, ...cluster.collect(readLegacyExceptions).map(({ namespace }) => namespace)];
-  return display(candidates.find((namespace) => typeof namespace === 'string' && namespace !== '*' && namespace !== '') ?? 'policy-exceptions');
 }
