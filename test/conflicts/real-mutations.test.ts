@@ -145,7 +145,7 @@ const CASES = {
         ),
         label('first'),
         label('none'),
-        label('request'),
+        label('failing'),
       ]),
       mpol('variable', label('v', 'variables.v'), {
         variables: [{ name: 'v', expression: 'request.namespace' }],
@@ -158,7 +158,7 @@ const CASES = {
     exceptions: [
       celException('p5', 'object.metadata.name == "web"', 'false'),
       celException('p6'),
-      celException('p7', 'request.namespace == "elsewhere"'),
+      celException('p7', 'object.metadata.labels.missing == "x"'),
     ],
   },
 };

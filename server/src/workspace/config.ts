@@ -25,7 +25,11 @@ export interface Config {
   readonly settings: SettingsLayer;
   /** Severities in place of the rules' own. */
   readonly rules: Readonly<Record<string, Severity | 'off'>>;
-  readonly helm: { readonly valuesFiles: readonly string[]; readonly releaseName?: string; readonly namespace?: string };
+  readonly helm: {
+    readonly valuesFiles: readonly string[];
+    readonly releaseName?: string;
+    readonly namespace?: string;
+  };
   readonly clusters: readonly ClusterConfig[];
 }
 
@@ -76,6 +80,7 @@ export function settingsIn(node: Node): SettingsLayer {
   const allowAllNamespaces = uds.at('allowAllNamespaces').value;
   return {
     engines: ifSet(node.at('engines'), (list) => choices(list.items(), ENGINE_IDS)),
+    user: node.at('user').string || undefined,
     kubernetesVersion: release(node.at('kubernetes', 'version')),
     kyverno: {
       version: release(kyverno.at('version')),
@@ -107,7 +112,9 @@ function strings(node: Node): string[] {
 
 /** YAML reads a bare `off` as false. */
 function choices<const T extends string>(nodes: readonly Node[], allowed: readonly T[]): T[] {
-  return nodes.flatMap(({ value }) => allowed.filter((choice) => choice === (value === false ? 'off' : value)));
+  return nodes.flatMap(({ value }) =>
+    allowed.filter((choice) => choice === (value === false ? 'off' : value)),
+  );
 }
 
 /** From the text, since YAML reads a bare `1.30` as 1.3. */

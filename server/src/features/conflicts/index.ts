@@ -1,3 +1,10 @@
 import type { Provider } from '../provider';
+import { guardrailActions } from './actions';
+import { completeIntent } from './complete';
+import { hoverOwner } from './hover';
 
-export const conflictsFeatures: Provider = {};
+export const conflictsFeatures: Provider = {
+  complete: completeIntent,
+  hover: hoverOwner,
+  actions: guardrailActions,
+};

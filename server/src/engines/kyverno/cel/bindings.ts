@@ -28,6 +28,8 @@ export interface ScopeOptions {
   readonly closed?: boolean;
   /** Whole numbers stay integers as written too. */
   readonly keepsIntegers?: boolean;
+  /** The usual variables that are not there. */
+  readonly unset?: readonly string[];
   readonly onRead?: (path: Path) => void;
 }
 
@@ -35,7 +37,7 @@ export interface ScopeOptions {
 export function scopeOf(
   request: Request,
   cluster: Cluster,
-  { variables, values = {}, closed, keepsIntegers, onRead }: ScopeOptions = {},
+  { variables, values = {}, closed, keepsIntegers, unset, onRead }: ScopeOptions = {},
 ): Scope {
   const own = new Map<string, Result | undefined>();
   const shared = closed || keepsIntegers || onRead ? own : cluster.deriveFor(sharedValues, request);
@@ -59,6 +61,7 @@ export function scopeOf(
   const scope: Scope = {
     onRead,
     lookUp(name) {
+      if (unset?.includes(name)) return undefined;
       const known = name.startsWith('variables.') || Object.hasOwn(values, name) ? own : shared;
       if (!known.has(name)) known.set(name, compute(name));
       return known.get(name);

@@ -1,3 +1,4 @@
+import { mentions } from '../../../expr/cel/program';
 import { isError, type CelError } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
 import { and, some, type Truth } from '../../../model/truth';
@@ -14,6 +15,9 @@ export interface Skip {
   readonly skips: Truth | CelError;
 }
 
+const UNLOADED = new Unknown(
+  'an exception reads request, so Kyverno cannot compile the policy and may not run it',
+);
 const PARTIAL = new Unknown(
   'Carveout cannot compute a mutation that is handed images or values',
   'unsupported',
@@ -22,11 +26,10 @@ const PARTIAL = new Unknown(
 /** The exceptions that skip the policy, may skip it, or make it fail. */
 export function skipsOf(policy: CelPolicy, request: Request, cluster: Cluster, isReworked: boolean): Skip[] {
   const { all } = cluster.deriveFor(exceptionsOf, policy);
-  const full = scopeOf(request, cluster);
-  const scope = isReworked
-    ? full
-    : { ...full, lookUp: (name: string) => (name === 'request' ? undefined : full.lookUp(name)) };
+  const scope = scopeOf(request, cluster);
   return all.flatMap((exception) => {
+    if (!isReworked && exception.conditions.some(({ program }) => mentions(program, 'request')))
+      return [{ exception, skips: UNLOADED }];
     const results = exception.conditions.map((condition) => testCondition(condition, scope));
     const matched = isReworked ? allHold(results) : firstHolds(results);
     const applies = and(

@@ -1,3 +1,4 @@
+import type { Scope } from '../../../expr/cel/evaluate';
 import { runProgram } from '../../../expr/cel/program';
 import { CelMap, isCelList, isError, toValue } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
@@ -96,7 +97,7 @@ function runPolicy(run: Run): Effect | undefined {
   const failed = skips.map((skip) => skip.skips).find(isError);
   const skipped = !failed && some(skips, (skip) => !isError(skip.skips) && skip.skips);
   if (skipped === true) return { ...author, before: request.object, after: request.object, trace };
-  const scope = scopeOf(seenAs(run, request.object), cluster, { variables, keepsIntegers: true });
+  const scope = mutationScope(run, request.object);
   const matched = failed ?? allHold(conditions.map((condition) => testCondition(condition, scope)));
   if (matched === false || (isError(matched) && !failed && ignoresErrors(policy))) return undefined;
   const outcome = untilStop(() => {
@@ -115,23 +116,24 @@ function runPolicy(run: Run): Effect | undefined {
   return { ...effect, trace };
 }
 
-/** Before the rework, the expressions are not told who sends the request. */
-function seenAs({ request, isReworked }: Run, object: Value): Request {
-  return {
+/** Before the rework, no expression is told who sends the request, and variables can read only the objects. */
+function mutationScope({ policy, request, cluster, isReworked }: Run, object: Value): Scope {
+  const seen = {
     ...request,
     object: isMap(object) ? object : request.object,
     sender: isReworked ? request.sender : undefined,
   };
+  // Unlike a validation, a mutation reads whole numbers as integers in the CLI too.
+  const options = { variables: policy.bodies.get().variables, keepsIntegers: true };
+  const scope = scopeOf(seen, cluster, options);
+  if (isReworked) return scope;
+  const ofVariables = scopeOf(seen, cluster, { ...options, unset: ['request', 'namespaceObject'] });
+  return { ...scope, lookUp: (name) => (name.startsWith('variables.') ? ofVariables : scope).lookUp(name) };
 }
 
 function applyPatch({ type, program }: Patch, object: Value, run: Run): Value {
-  const { policy, request, cluster, isReworked } = run;
-  // Unlike a validation, a mutation reads whole numbers as integers in the CLI too.
-  const scope = scopeOf(seenAs(run, object), cluster, {
-    variables: policy.bodies.get().variables,
-    keepsIntegers: true,
-  });
-  const result = known(runProgram(program, scope));
+  const { request, isReworked } = run;
+  const result = known(runProgram(program, mutationScope(run, object)));
   if (isError(result)) throw new Stop(result.message);
   if (type === 'applyConfiguration') {
     if (!(result instanceof CelMap) || result.detail.typeName === undefined)

@@ -1,0 +1,2 @@
+version: 1
+user: system:serviceaccount:argocd:argocd-application-controller

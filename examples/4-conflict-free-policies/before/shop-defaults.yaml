@@ -1,0 +1,19 @@
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata:
+  name: shop-defaults
+spec:
+  rules:
+    - name: defaults
+      match:
+        any:
+          - resources:
+              kinds: [Pod]
+              namespaces: [shop]
+      mutate:
+        patchStrategicMerge:
+          spec:
+            automountServiceAccountToken: true
+            enableServiceLinks: false
+            securityContext:
+              runAsUser: 2000

@@ -1,0 +1,172 @@
+import { descendants, pathOf } from '../../../expr/cel/ast';
+import { toValue } from '../../../expr/cel/values';
+import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
+import { groupBy, unique } from '../../../model/collections';
+import { asList, get, isList, isMap, type Path, type Value } from '../../../model/value';
+import type { Expression } from '../cel/body';
+import { readScope, type Limit } from '../cel/scope';
+import { isCondition } from '../mutation/overlay';
+import { parseAnchor } from '../patterns/anchors';
+
+export type Scalar = string | number | boolean;
+
+/**
+ * Something that a request must have to be matched. Strings are wildcard patterns. The path starts with `object`,
+ * `namespaceLabels`, `user` or `group`. Demands only guide the search for an example, which the engine then judges.
+ */
+export interface Demand {
+  readonly path: Path;
+  readonly options: readonly Scalar[];
+}
+
+export const NAMESPACE: Path = ['object', 'metadata', 'namespace'];
+export const NAME: Path = ['object', 'metadata', 'name'];
+export const LABELS: Path = ['object', 'metadata', 'labels'];
+export const ANNOTATIONS: Path = ['object', 'metadata', 'annotations'];
+export const NAMESPACE_LABELS: Path = ['namespaceLabels'];
+
+const isScalar = (value: Value | undefined): value is Scalar =>
+  value !== undefined && typeof value !== 'object';
+
+export function demand(path: Path, values: readonly (Value | undefined)[]): Demand[] {
+  if (values.length === 0 || !values.every(isScalar)) return [];
+  return [
+    {
+      path: path.join() === 'namespaceLabels,kubernetes.io/metadata.name' ? NAMESPACE : path,
+      options: values,
+    },
+  ];
+}
+
+export function pairDemands(base: Path, pairs: Value | undefined): Demand[] {
+  return Object.entries(isMap(pairs) ? pairs : {}).flatMap(([key, value]) =>
+    demand([...base, sampleOfPattern(key)], [value]),
+  );
+}
+
+export function selectorDemands(base: Path, selector: Value | undefined): Demand[] {
+  const expressions = asList(get(selector, 'matchExpressions')).flatMap((expression) => {
+    const [key, operator] = [get(expression, 'key'), get(expression, 'operator')];
+    const values = operator === 'In' ? asList(get(expression, 'values')) : operator === 'Exists' ? ['*'] : [];
+    return typeof key === 'string' ? demand([...base, key], values) : [];
+  });
+  return [...pairDemands(base, get(selector, 'matchLabels')), ...expressions];
+}
+
+/** One list for each way that the conditions can hold. */
+export function conditionDemands(conditions: readonly Expression[]): Demand[][] {
+  return readScope(conditions).map((alternative) =>
+    alternative.flatMap((part) => {
+      if (part.negated) return [];
+      if (part.field !== 'opaque') return limitDemand(part);
+      return (part.expr ? descendants(part.expr) : []).flatMap((expr) => {
+        if (expr.kind !== 'binary' || expr.operator !== '==' || expr.right.kind !== 'literal') return [];
+        const { left } = expr;
+        const path = pathOf(
+          left.kind === 'call' && left.name === 'orValue' && left.target ? left.target : left,
+        );
+        return path?.[0] === 'object' && path[1] === 'spec' ? demand(path, [toValue(expr.right.value)]) : [];
+      });
+    }),
+  );
+}
+
+function limitDemand({ field, key = '', test, values }: Limit): Demand[] {
+  const paths: Partial<Record<Limit['field'], Path>> = {
+    namespace: NAMESPACE,
+    name: NAME,
+    label: [...LABELS, key],
+    annotation: [...ANNOTATIONS, key],
+    'namespace-label': [...NAMESPACE_LABELS, key],
+    user: ['user'],
+    group: ['group'],
+  };
+  const [before, after] = [
+    test === 'endsWith' || test === 'contains' ? '*' : '',
+    test === 'startsWith' || test === 'contains' ? '*' : '',
+  ];
+  const path = paths[field];
+  return path && test !== 'matches'
+    ? demand(
+        path,
+        values.map((value) => (typeof value === 'string' ? before + value + after : value)),
+      )
+    : [];
+}
+
+/** Of preconditions that compare one field of the object. Of `any`, the first stands for all. */
+export function preconditionDemands(preconditions: Value | undefined): Demand[] {
+  const conditions = isList(preconditions)
+    ? preconditions
+    : [...asList(get(preconditions, 'all')), ...asList(get(preconditions, 'any')).slice(0, 1)];
+  return conditions.flatMap((condition) => {
+    const [key, operator, value] = ['key', 'operator', 'value'].map((name) => get(condition, name));
+    const chain =
+      typeof key === 'string'
+        ? /^\{\{\s*request\.((?:[\w.]|"[^"]*")+)\s*(\|\|[^|]*)?\}\}$/.exec(key)?.[1]
+        : undefined;
+    if (!chain || typeof operator !== 'string' || !/^(Equals?|(Any|All)?In)$/.test(operator) || value === '')
+      return [];
+    const path =
+      chain === 'namespace'
+        ? NAMESPACE
+        : [...chain.matchAll(/"([^"]*)"|\w+/g)].map(([word, quoted]) => quoted ?? word);
+    return path[0] === 'object' ? demand(path, isList(value) ? value : [value]) : [];
+  });
+}
+
+/** Of the condition anchors in a patch, met by the first element of each list. */
+export function anchorDemands(
+  overlay: Value | undefined,
+  path: Path = ['object'],
+  isTested = false,
+): Demand[] {
+  if (isList(overlay)) return anchorDemands(overlay[0], [...path, 0], isTested);
+  if (!isMap(overlay))
+    return !isTested || (typeof overlay === 'string' && /^[!<>]|\{\{/.test(overlay))
+      ? []
+      : demand(path, typeof overlay === 'string' ? overlay.split(/\s*\|\s*/) : [overlay]);
+  return Object.entries(overlay).flatMap(([written, inner]) => {
+    const anchor = parseAnchor(written);
+    return anchor.type === 'add'
+      ? []
+      : anchorDemands(inner, [...path, anchor.key], isTested || isCondition(anchor));
+  });
+}
+
+function sampleOfPattern(pattern: string, filler = 'example'): string {
+  return pattern
+    .replace(/^\?\*$/, '*')
+    .replaceAll('?', 'x')
+    .replaceAll('*', () => filler);
+}
+
+export function meets(value: Value | undefined, { options }: Demand): boolean {
+  return options.some(
+    (option) =>
+      option === value ||
+      (typeof option === 'string' && typeof value === 'string' && wildcardMatches(option, value)),
+  );
+}
+
+/** For each path, some values that meet all its demands. Undefined if a path has none. */
+export function solve(demands: readonly Demand[]): Demand[] | undefined {
+  const solved = [...groupBy(demands, ({ path }) => path.join('\n')).values()].map((group) => {
+    const options = group.flatMap((each) => each.options);
+    const patterns = options
+      .filter((option) => typeof option === 'string')
+      .filter(hasWildcard)
+      .slice(0, 8);
+    const samples = patterns.flatMap((pattern) =>
+      ['example', ...patterns.map((other) => sampleOfPattern(other)), 'other'].map((filler) =>
+        sampleOfPattern(pattern, filler),
+      ),
+    );
+    const literal = options.filter((option) => typeof option !== 'string' || !hasWildcard(option));
+    return {
+      path: group[0].path,
+      options: unique([...literal, ...samples]).filter((value) => group.every((each) => meets(value, each))),
+    };
+  });
+  return solved.every(({ options }) => options.length > 0) ? solved : undefined;
+}

@@ -1,0 +1,226 @@
+import { Cluster } from '../../../model/cluster';
+import { groupBy, unique } from '../../../model/collections';
+import { assumedDoc } from '../../../model/document';
+import { Node } from '../../../model/node';
+import { describeResource, type GroupVersionKind } from '../../../model/resource';
+import { display, isUnknown, sampleOf } from '../../../model/unknown';
+import { asText, get, type Value } from '../../../model/value';
+import { listOf } from '../../../model/wording';
+import type { Request } from '../../../model/workload';
+import { ExceptionIndex } from '../../footprints';
+import { firstRequest, nextRequest, senderNamed, withGeneratedName } from '../../requests/chain';
+import { podOwner } from '../../requests/kinds';
+import { findNamespace } from '../../requests/namespaces';
+import { readWorkloads } from '../../requests/workloads';
+import { readCelExceptions } from '../cel/exceptions';
+import { kyvernoVersion } from '../installation';
+import { readLegacyExceptions } from '../legacy/exceptions';
+import { formatField } from '../mutation/fields';
+import { mapStrings } from '../patterns/strings';
+import { meets, NAME, NAMESPACE, solve, type Demand } from './demands';
+import { regionsOf, type Region } from './regions';
+import { worldOf } from './sample';
+import { sharedTypes } from './types';
+
+/** A policy or an exception. `within` narrows a legacy policy to the rule that holds it. */
+export interface Party {
+  readonly root: Node;
+  readonly within?: Node;
+}
+
+/** A request that the parties may all match, in a cluster that holds only them and the exceptions for it. */
+export interface Example {
+  readonly request: Request;
+  readonly cluster: Cluster;
+  /** The parties in that cluster. */
+  readonly roots: readonly Node[];
+  readonly regions: readonly Region[];
+  /** From the workspace. */
+  readonly isWritten: boolean;
+  /** `Pod shop/example with the label tier=web` */
+  readonly text: string;
+}
+
+/** The forms to try of a made-up object. */
+export type Variation = (object: Value, type: GroupVersionKind) => readonly Value[];
+
+const MOST_COMBINATIONS = 6;
+const MOST_TYPES = 2;
+const MOST_WRITTEN = 6;
+
+export function* examplesFor(
+  cluster: Cluster,
+  parties: readonly Party[],
+  vary: Variation = (object) => [object],
+): Generator<Example> {
+  let tried = 0;
+  for (const regions of combinations(cluster, parties)) {
+    const operation = regions[0]?.operations.find((each) =>
+      regions.every(({ operations }) => operations.includes(each)),
+    );
+    const types = operation
+      ? sharedTypes(
+          regions.map((region) => region.types),
+          cluster,
+        )
+      : [];
+    for (const type of types.slice(0, MOST_TYPES)) {
+      const solved = solve(regions.flatMap((region) => demandsOn(type, region)));
+      if (!solved || !operation) continue;
+      if (++tried > MOST_COMBINATIONS) return;
+      const roots = parties.map(({ root }) =>
+        operation === 'CREATE' ? root : asIfCreating(root, operation),
+      );
+      for (const request of operation === 'CREATE' ? writtenRequests(cluster, type, regions) : []) {
+        const text = `${request.owner ? `the ${request.kind}s of ` : ''}${describeResource(request.workload)}`;
+        yield {
+          request,
+          cluster: trialCluster(cluster, roots, request),
+          roots,
+          regions,
+          isWritten: true,
+          text,
+        };
+      }
+      for (const choice of [0, 1]) {
+        const world = worldOf(type, solved, choice);
+        for (const object of unique(vary(get(world, 'object') ?? null, type))) {
+          const request = requestOf(object, world, cluster);
+          if (!request) continue;
+          const text = describe(request, operation, solved, world);
+          yield {
+            request,
+            cluster: trialCluster(cluster, roots, request, get(world, 'namespaceLabels')),
+            roots,
+            regions,
+            isWritten: false,
+            text,
+          };
+        }
+      }
+    }
+  }
+}
+
+function combinations(cluster: Cluster, parties: readonly Party[]): Region[][] {
+  return parties.reduce<Region[][]>(
+    (chosen, { root, within }) => {
+      const own = cluster
+        .deriveFor(regionsOf, root)
+        .filter(({ source }) => !within || source.contains(within));
+      return chosen.flatMap((others) => own.map((region) => [...others, region])).slice(0, 256);
+    },
+    [[]],
+  );
+}
+
+/** Autogen aims what a policy for Pods asks of `spec` at the template. */
+function demandsOn({ kind, group }: GroupVersionKind, { types, demands }: Region): readonly Demand[] {
+  const podPath = podOwner(kind, group)?.podPath ?? [];
+  const isAimed = ({ path }: Demand): boolean =>
+    path[1] === 'spec' && (path[2] === 'containers' || types.some(({ resource }) => resource === 'pods'));
+  return demands.map((each) =>
+    isAimed(each) ? { ...each, path: ['object', ...podPath, ...each.path.slice(1)] } : each,
+  );
+}
+
+/** Only creations are simulated, so another operation trades places with CREATE. */
+function asIfCreating(root: Node, operation: string): Node {
+  const swap = (text: string): string =>
+    text.replace(new RegExp(`\\b(CREATE|${operation})\\b`, 'g'), (word) =>
+      word === 'CREATE' ? operation : 'CREATE',
+    );
+  return Node.root(assumedDoc(mapStrings(root.value ?? null, swap), 'example'));
+}
+
+function requestsByPlace(cluster: Cluster): Map<string, Request[]> {
+  const requests = cluster.collect(readWorkloads).map((workload) => firstRequest(workload, cluster.settings));
+  for (const request of requests) requests.push(...[nextRequest(withGeneratedName(request)) ?? []].flat());
+  const inNamespace = groupBy(requests, ({ kind, namespace = '' }) => `${kind} ${display(namespace)}`);
+  return new Map([...groupBy(requests, ({ kind }) => kind), ...inNamespace]);
+}
+
+function writtenRequests(cluster: Cluster, type: GroupVersionKind, regions: readonly Region[]): Request[] {
+  const demands = regions.flatMap((region) => region.demands).filter(({ path }) => path[1] === 'metadata');
+  const namespaces = demands.find(
+    ({ path, options }) => path === NAMESPACE && !/[*?]/.test(options.join()),
+  )?.options;
+  const keys = namespaces?.map((namespace) => `${type.kind} ${namespace}`) ?? [type.kind];
+  const found: Request[] = [];
+  for (const request of keys.flatMap((key) => cluster.derive(requestsByPlace).get(key) ?? [])) {
+    const fits = (each: Demand): boolean => {
+      const value = each.path === NAME ? request.name : get(request.object, ...each.path.slice(1));
+      return meets(isUnknown(value) ? sampleOf(value) : value, each);
+    };
+    if (
+      request.workload.node.doc.origin !== 'template' &&
+      demands.every(fits) &&
+      found.push(withGeneratedName(request)) >= MOST_WRITTEN
+    )
+      break;
+  }
+  return found;
+}
+
+function requestOf(object: Value, world: Value, { settings }: Cluster): Request | undefined {
+  const [workload] = Node.root(assumedDoc(object, 'example')).read(readWorkloads);
+  const [user, group] = [get(world, 'user'), get(world, 'group')];
+  const named = senderNamed(typeof user === 'string' ? user : 'example');
+  const sender =
+    typeof group === 'string' ? { ...named, groups: [group] } : user === undefined ? undefined : named;
+  return workload && { ...firstRequest(workload, settings), sender };
+}
+
+function indexExceptions(
+  cluster: Cluster,
+): ExceptionIndex<ReturnType<typeof readCelExceptions | typeof readLegacyExceptions>[number]> {
+  return new ExceptionIndex([
+    ...cluster.collect(readLegacyExceptions),
+    ...cluster.collect(readCelExceptions),
+  ]);
+}
+
+function trialCluster(
+  cluster: Cluster,
+  parties: readonly Node[],
+  { namespace, name }: Request,
+  labels?: Value,
+): Cluster {
+  const exceptions = cluster
+    .derive(indexExceptions)
+    .candidates(namespace, name)
+    .map(({ node }) => node);
+  const written = namespace === undefined ? undefined : findNamespace(cluster, namespace)?.node;
+  const made = Node.root(
+    assumedDoc(
+      {
+        apiVersion: 'v1',
+        kind: 'Namespace',
+        metadata: { name: namespace ?? 'default', labels: labels ?? {} },
+      },
+      'example',
+    ),
+  );
+  const kyverno = { ...cluster.settings.kyverno, version: kyvernoVersion(cluster), catalog: 'off' as const };
+  return new Cluster(cluster.name, unique([...parties, ...exceptions, written ?? made]), {
+    ...cluster.settings,
+    kyverno,
+  });
+}
+
+function describe(request: Request, operation: string, solved: readonly Demand[], world: Value): string {
+  const details = solved.flatMap(({ path }) => {
+    if (path === NAME || path === NAMESPACE) return [];
+    const [first, , section, key] = path;
+    const value = get(world, ...path);
+    const shown =
+      typeof value === 'number' || typeof value === 'boolean' ? String(value) : display(asText(value) ?? '');
+    if (first === 'user' || first === 'group') return `the sending ${first} ${shown}`;
+    if (first === 'namespaceLabels') return `the namespace label ${path[1]}=${shown}`;
+    if (section === 'labels' || section === 'annotations')
+      return `the ${section.slice(0, -1)} ${key}=${shown}`;
+    return `${formatField(path.slice(1).map((step) => (typeof step === 'number' ? { id: String(step) } : step)))}: ${shown}`;
+  });
+  const action = operation === 'CREATE' ? '' : `${operation === 'UPDATE' ? 'an update' : 'a deletion'} of `;
+  return `${action}${describeResource(request)}${details.length > 0 ? ` with ${listOf(details)}` : ''}`;
+}

@@ -1,0 +1,52 @@
+import type { Cluster } from '../../../model/cluster';
+import { atLeast } from '../../../model/version';
+import { CEL_GROUP, CEL_POLICY_KINDS } from '../cel/policies';
+import { kyvernoVersion } from '../installation';
+import { SINCE } from '../versions';
+
+/** A kind of object that changes what Kyverno does. */
+export interface Governed {
+  readonly group: string;
+  readonly kind: string;
+  readonly resource: string;
+  readonly role: 'mutates' | 'policy' | 'exception';
+}
+
+const LEGACY_GROUP = 'kyverno.io';
+
+export function governedKinds(): Governed[] {
+  const legacy = ['ClusterPolicy', 'Policy', 'ClusterCleanupPolicy', 'CleanupPolicy'];
+  const of = (group: string, kinds: readonly string[]): Governed[] =>
+    [...kinds, 'PolicyException'].map((kind) => ({
+      group,
+      kind,
+      resource: `${kind.toLowerCase().replace(/y$/, 'ie')}s`,
+      role:
+        kind === 'PolicyException'
+          ? 'exception'
+          : /Mutating|^(Cluster)?Policy$/.test(kind)
+            ? 'mutates'
+            : 'policy',
+    }));
+  return [...of(CEL_GROUP, CEL_POLICY_KINDS), ...of(LEGACY_GROUP, legacy)];
+}
+
+/** The `resourceRules` that match these kinds, one for each group. */
+export function resourceRulesFor(
+  kinds: readonly Governed[],
+  operations: readonly string[],
+): { readonly [key: string]: readonly string[] }[] {
+  return [CEL_GROUP, LEGACY_GROUP]
+    .map((group) => ({
+      apiGroups: [group],
+      apiVersions: ['*'],
+      operations,
+      resources: kinds.filter((each) => each.group === group).map(({ resource }) => resource),
+    }))
+    .filter(({ resources }) => resources.length > 0);
+}
+
+export function celApiVersion(cluster: Cluster): string {
+  const version = kyvernoVersion(cluster);
+  return `${CEL_GROUP}/${atLeast(version, SINCE.celV1) ? 'v1' : atLeast(version, SINCE.celV1beta1) ? 'v1beta1' : 'v1alpha1'}`;
+}

@@ -1,0 +1,62 @@
+import type { Cluster } from '../../../model/cluster';
+import type { Violation } from '../../../model/decision';
+import { firstUnknown, isList } from '../../../model/value';
+import { changesBetween, type Change } from '../mutation/changes';
+import { fieldAt, inPod, overlaps } from '../mutation/fields';
+import { validate } from '../validate';
+import type { Example } from './examples';
+import type { Claim } from './ownership';
+import { partyOf, preparing, runOn, runTrials } from './trial';
+import { readersOf, type Validator } from './validators';
+
+/** A validation denies what a mutation wrote. */
+export interface Refusal {
+  readonly validator: Validator;
+  readonly violation: Violation;
+  readonly change: Change;
+  readonly example: Example;
+}
+
+export function refusalOfWrite(cluster: Cluster, claim: Claim): Refusal | undefined {
+  const trials = readersOf(cluster, claim.field).map((validator) => ({
+    parties: [partyOf(claim), validator],
+    vary: preparing([claim]),
+    judge: (example: Example) => judge(example, claim, validator),
+  }));
+  const [first] = runTrials(cluster, trials);
+  return first;
+}
+
+function judge(example: Example, claim: Claim, validator: Validator): Refusal | undefined {
+  const { request, cluster, roots } = example;
+  const { object, effects } = runOn(example, roots[0]);
+  const changes = changesBetween(request.object, object).filter(({ field }) =>
+    overlaps(inPod(field), inPod(claim.field)),
+  );
+  if (changes.length === 0 || effects.some(({ doubt }) => doubt)) return undefined;
+  const after = validate({ ...request, object }, cluster);
+  const failed = after.violations.filter(
+    ({ status, policy, rule }) =>
+      status === 'blocked' &&
+      after.results.some((each) => each.result === 'fail' && each.policy === policy && each.rule === rule),
+  );
+  const before = failed.length > 0 ? validate(request, cluster).violations : [];
+  for (const violation of failed) {
+    const { policy, rule, check, container, path } = violation;
+    const isNew = !before.some(
+      (old) =>
+        old.policy === policy && old.rule === rule && old.check === check && old.container === container,
+    );
+    const place = path && fieldAt(object, path);
+    const change = changes.find(({ field, after: value }) => {
+      if (!place || !overlaps(place, field)) return !place && isNew;
+      // What is made from a made-up object, or added to a list that was at fault already, proves nothing.
+      return (
+        isNew ||
+        (place.length >= field.length && !firstUnknown(claim.value) && !isList(value) && value !== undefined)
+      );
+    });
+    if (change) return { validator, violation, change, example };
+  }
+  return undefined;
+}

@@ -1,0 +1,77 @@
+import { hasWildcard } from '../../../expr/wildcard';
+import type { Cluster } from '../../../model/cluster';
+import { parseApiVersion, type GroupVersionKind } from '../../../model/resource';
+import { POD_OWNERS } from '../../requests/kinds';
+import { resourceName } from '../cel/constraints';
+import { parseKindSelector } from '../kinds';
+
+/** What a policy says of a type of object. Legacy policies know the kind, the others the group. */
+export interface NamedType extends Partial<GroupVersionKind> {
+  readonly resource: string;
+}
+
+const WELL_KNOWN = {
+  v1: 'ConfigMap LimitRange Namespace Node PersistentVolume PersistentVolumeClaim ResourceQuota Secret Service ServiceAccount',
+  'networking.k8s.io/v1': 'Ingress NetworkPolicy',
+  'rbac.authorization.k8s.io/v1': 'ClusterRole ClusterRoleBinding Role RoleBinding',
+  'policy/v1': 'PodDisruptionBudget',
+  'autoscaling/v2': 'HorizontalPodAutoscaler',
+  'storage.k8s.io/v1': 'StorageClass',
+};
+
+function knownTypes(cluster: Cluster): Map<string, GroupVersionKind> {
+  const listed = Object.entries(WELL_KNOWN).flatMap(([apiVersion, kinds]) =>
+    kinds.split(' ').map((kind) => ({ ...parseApiVersion(apiVersion), kind })),
+  );
+  return new Map(
+    [...listed, ...POD_OWNERS].map(({ group, version, kind }) => [
+      resourceName({ group, version, kind }, cluster),
+      { group, version, kind },
+    ]),
+  );
+}
+
+const exact = (part: string | undefined): string | undefined =>
+  part === undefined || hasWildcard(part) ? undefined : part;
+
+/** `*` stands for any type. Subresources have none. */
+export function typeOfKind(written: string, cluster: Cluster): NamedType[] {
+  const { group, version, kind, subresource } = parseKindSelector(written);
+  if (subresource !== '' && subresource !== '*') return [];
+  const resource = hasWildcard(kind) ? '*' : resourceName({ group, version, kind }, cluster);
+  return [{ resource, group: exact(group), version: exact(version), kind: exact(kind) }];
+}
+
+export function typeOfResource(
+  written: string,
+  group: string | undefined,
+  version: string | undefined,
+): NamedType[] {
+  const [resource = '', subresource = '*'] = written.split('/');
+  return subresource === '*' ? [{ resource, group: exact(group), version: exact(version) }] : [];
+}
+
+/** The types that every list names, or reaches through autogen. */
+export function sharedTypes(lists: readonly (readonly NamedType[])[], cluster: Cluster): GroupVersionKind[] {
+  const known = cluster.derive(knownTypes);
+  const named = lists.flat().filter(({ resource }) => resource !== '*');
+  const isController = (wanted: string): boolean =>
+    POD_OWNERS.some(({ kind }) => kind === known.get(wanted)?.kind);
+  const admits = (list: readonly NamedType[], wanted: string): boolean =>
+    list.some(
+      ({ resource }) =>
+        resource === wanted || resource === '*' || (resource === 'pods' && isController(wanted)),
+    );
+  const resources = [...new Set([...named.map(({ resource }) => resource), 'pods'])].filter((wanted) =>
+    lists.every((list) => admits(list, wanted)),
+  );
+  return resources.map((resource) => {
+    const stated = [...named.filter((type) => type.resource === resource), known.get(resource)];
+    const singular = resource.replace(/ies$/, 'y').replace(/(ss|x|ch|sh)es$|s$/, '$1');
+    return {
+      group: stated.find((type) => type?.group !== undefined)?.group ?? 'example.com',
+      version: stated.find((type) => type?.version)?.version ?? 'v1',
+      kind: stated.find((type) => type?.kind)?.kind ?? singular.charAt(0).toUpperCase() + singular.slice(1),
+    };
+  });
+}
