@@ -42,6 +42,24 @@ describe('match', () => {
     );
   });
 
+  it('says that an absent policy is taken not to judge deletions', () => {
+    expect(migrateSpec({ ...naming('absent', '*'), ...matching({ names: ['a'] }) }).notes).toMatch(
+      /deletions are not judged/,
+    );
+  });
+
+  it.each([
+    ['containers[].image', false],
+    ['containers[*].image', false],
+    ['nodeName', true],
+  ])('ends the search for any condition at an absent %s: %s', (path, ends) => {
+    const any = [
+      { key: `{{ request.object.spec.${path} }}`, operator: 'AnyIn', value: ['a'] },
+      { key: '{{ request.operation }}', operator: 'Equals', value: 'CREATE' },
+    ];
+    expect(migrateSpec({ conditions: { any } }).conditions['any-condition'].includes('hasValue')).toBe(ends);
+  });
+
   it('reads the old object where the policy judges deletions', () => {
     const policy = validatingPolicy('keep', ['false'], { operations: ['DELETE'] });
     expect(

@@ -157,7 +157,7 @@ function randomConditions(random: Random) {
         value: random.chance(0.6),
       }),
       () => ({
-        key: key('object.spec.containers[].image'),
+        key: key(`object.spec.containers${random.pick(['[]', '[*]'])}.image`),
         operator: membership(),
         value: random.some(['nginx*', 'redis:7.4', '*/ops/*'], 1, 3),
       }),

@@ -51,7 +51,7 @@ function translate(condition: Node, source: Source): Translation {
       condition,
       `${operator} on ${quote(key)} has no exact CEL form here: Kyverno also compares wildcards, quantities and durations, whatever the types.`,
     );
-  return { holds, evaluates: operand.fallback !== undefined || isPresent(operand) };
+  return { holds, evaluates: !operand.mayFail || isPresent(operand) };
 }
 
 function equality(operand: Operand, operator: string, node: Node, source: Source): Test | undefined {
@@ -60,11 +60,7 @@ function equality(operand: Operand, operator: string, node: Node, source: Source
   if (element) return undefined;
   if (typeof node.value === 'boolean' && source.actionsIn(node.span()).length === 0) {
     // `||` replaces false as well.
-    if (
-      type !== 'other' ||
-      (!node.value && fallback !== undefined) ||
-      (fallback && isMeasure(String(fallback)))
-    )
+    if (type !== 'other' || (!node.value && fallback !== undefined) || isMeasure(String(fallback)))
       return undefined;
     const test = `${optional}.orValue(${!node.value}) ${isNegated ? '!=' : '=='} ${node.value}`;
     return allOf([!isNegated || fallback !== undefined || isPresent(operand), test]);

@@ -90,7 +90,8 @@ function fieldTest(field: Node, filter: Filter, { source, object, mayJudgeNamesp
   const name = `${object}.metadata.?name.orValue(${object}.metadata.?generateName.orValue(''))`;
   const kinds = source.fixedList(filter.resources.at('kinds'));
   const meetsNamespaces =
-    mayJudgeNamespaces && (kinds.length === 0 || kinds.some((kind) => matchesKind(kind, NAMESPACE_TYPE)));
+    mayJudgeNamespaces &&
+    (kinds.length === 0 || kinds.some((kind) => matchesKind(kind, NAMESPACE_TYPE) === true));
   switch (field.step) {
     case 'kinds':
       return kindsTest(field, kinds);

@@ -15,6 +15,9 @@ interface Outcome {
   readonly dropsOthers: boolean;
 }
 
+/** Their conditions read `object`, which a deletion lacks. */
+const OBJECT_FIELDS = ['name', 'names', 'annotations', 'selector'];
+
 /** What a migration takes for granted, and what a reviewer would not expect of it. */
 export function* notesOn(
   exception: LegacyException,
@@ -34,6 +37,12 @@ export function* notesOn(
   if (known) yield `The rules of ${known} are taken to be those of the kyverno-policies chart.`;
   const supposed = namesOf((policy) => !policy.rules && !namesEveryRule(policy));
   if (supposed) yield `The rules that it names are taken to be all the rules of ${supposed}.`;
+  const unseen = namesOf(({ rules, successor }) => !rules && !successor);
+  const readsObject = match.filters.some(({ resources }) =>
+    OBJECT_FIELDS.some((key) => resources.at(key).isSet),
+  );
+  if (unseen && readsObject)
+    yield `It assumes that deletions are not judged by ${unseen}. If they are, pass the policy to migrate too.`;
   if (kinds) yield `Its rule names cover only ${listOf(kinds)}, and so does the condition rule-kinds.`;
   if (allowance)
     yield `podSecurity became ${allowance.field}. Before Kyverno 1.19, such an exception cancels a full one that matches too.`;
@@ -44,7 +53,7 @@ export function* notesOn(
   const keys = ['all', 'any']
     .flatMap((list) => conditions.at(list).items())
     .map((condition) => operandOf(condition.at('key').string ?? ''));
-  if (dropsOthers && keys.some((key) => key?.type !== 'word' && key?.fallback === undefined))
+  if (dropsOthers && keys.some((key) => key?.mayFail))
     yield "Where a condition's key is missing, it no longer switches off the other exceptions of the rule.";
   if (source.trusted.size > 0)
     yield `${listOf([...source.trusted])} must print plain text, without wildcards or quotes.`;

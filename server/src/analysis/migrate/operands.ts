@@ -11,8 +11,10 @@ export interface Operand {
   readonly type: 'word' | 'name' | 'text' | 'other';
   /** For `containers[].image`: the field of each element of the list. */
   readonly element: string | undefined;
-  /** What `||` puts in the place of an absent or empty value. Without it, absence is an error. */
+  /** What `||` puts in the place of an absent or empty value. */
   readonly fallback: string | boolean | undefined;
+  /** Whether Kyverno fails where the path is absent. A default prevents that, and so does a projection. */
+  readonly mayFail: boolean;
 }
 
 const STEP = /[A-Za-z_]\w*|"[^"\\{}]*"/g;
@@ -48,5 +50,6 @@ export function operandOf(key: string): Operand | undefined {
   const [root, rest] = steps[0] === 'object' ? ['object', steps.slice(1)] : ['request', steps];
   const optional =
     root + rest.map((step) => (IDENTIFIER.test(step) ? `.?${step}` : `[?${literal(step)}]`)).join('');
-  return { optional, type, element, fallback };
+  const mayFail = type !== 'word' && fallback === undefined && element === undefined;
+  return { optional, type, element, fallback, mayFail };
 }
