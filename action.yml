@@ -13,7 +13,7 @@ inputs:
   baseline:
     description: A file from "carveout check --write-baseline". Only findings that it does not list are reported.
   reviewed-inventory:
-    description: A file from "carveout inventory --save". The step fails if more may get around policy than it lists.
+    description: A file from "carveout inventory --save". The step fails if the first of the paths may allow more.
   sarif-file:
     description: Where to write the findings as SARIF too.
   render:
@@ -48,7 +48,7 @@ runs:
         status=0
         carveout check "${options[@]}" --format github "--fail-on=$FAIL_ON" -- "${paths[@]}" || status=$?
         if [ -n "$INVENTORY" ]; then
-          carveout diff "${render[@]}" --format markdown -- "$INVENTORY" "${paths[@]}" >>"$GITHUB_STEP_SUMMARY" || {
+          carveout diff "${render[@]}" --format markdown -- "$INVENTORY" "${paths[0]:-.}" >>"$GITHUB_STEP_SUMMARY" || {
             status=$?
             echo "::error title=carveout diff::The files may allow more than the reviewed inventory. See the job summary."
           }

@@ -23,7 +23,7 @@ export const QUIET_SETTINGS = {
   'files.autoSave': 'off',
 };
 
-const BROWSER_FLAGS = [
+export const BROWSER_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',

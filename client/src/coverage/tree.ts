@@ -16,7 +16,7 @@ import { STATES } from './states';
 
 const OPEN_ENTRY = 'carveout.openTreeEntry';
 
-/** Exceptions, their workloads and those workloads' containers, in the side bar. */
+/** Every way around policy, with its workloads and their containers, in the side bar. */
 export class CoverageTree implements TreeDataProvider<TreeEntry>, Disposable {
   private readonly changed = new EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
@@ -38,13 +38,13 @@ export class CoverageTree implements TreeDataProvider<TreeEntry>, Disposable {
     return [...(children ?? [])];
   }
 
-  getTreeItem({ label, description, tooltip, state, place, children }: TreeEntry): TreeItem {
+  getTreeItem({ label, description, tooltip, state, place, children, withoutCoverage }: TreeEntry): TreeItem {
     const { Collapsed, None } = TreeItemCollapsibleState;
     const item = new TreeItem(label, children?.length === 0 ? None : Collapsed);
     item.description = description;
     item.tooltip = tooltip;
     item.iconPath = new ThemeIcon(STATES[state].icon, new ThemeColor(STATES[state].color));
-    item.command = place && { title: 'Open', command: OPEN_ENTRY, arguments: [place] };
+    item.command = place && { title: 'Open', command: OPEN_ENTRY, arguments: [place, withoutCoverage] };
     return item;
   }
 
@@ -53,7 +53,7 @@ export class CoverageTree implements TreeDataProvider<TreeEntry>, Disposable {
   }
 }
 
-async function open(place: Place): Promise<void> {
+async function open(place: Place, withoutCoverage = false): Promise<void> {
   await reveal(place);
-  await commands.executeCommand(SHOW_COVERAGE, place);
+  if (!withoutCoverage) await commands.executeCommand(SHOW_COVERAGE, place);
 }

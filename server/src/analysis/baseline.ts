@@ -56,7 +56,7 @@ export class Fingerprints {
       this.objects.get(path) ??
       (this.snapshot.files.get(path)?.roots ?? []).map((root) => ({
         start: root.span().start,
-        name: root.read(readResources).map(describeResource).join(''),
+        name: root.read(readResources).map(describeResource).join('').trim(),
       }));
     this.objects.set(path, objects);
     return objects;

@@ -32,7 +32,7 @@ export interface Status {
 export interface Requests {
   /** Of the exception or workload at a place. */
   'carveout/coverage': { params: Place & CoverageQuestion; result: CoverageView | null };
-  /** All exceptions; or the workloads of the one at a place, with their containers. */
+  /** The inventory; or the workloads of the exception at a place, with their containers. */
   'carveout/tree': { params: { readonly exception?: Place }; result: readonly TreeEntry[] };
   /** For the cluster of the file at `uri`, or else the first. */
   'carveout/fromDenial': { params: DenialRequest & { readonly uri?: string }; result: DenialReply | null };
@@ -46,5 +46,6 @@ export const CHANGED = 'carveout/changed';
 export const SETTLED = 'carveout/settled';
 
 export interface Settled {
+  /** The entries of the inventory, defaults aside. */
   readonly exceptions: number;
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CodeLensRefreshRequest, type Diagnostic } from 'vscode-languageserver';
-import { readExceptions } from '../engines';
+import { inventoryOf } from '../analysis/inventory';
 import { diagnosticOf } from './diagnostics';
 import { guarded } from './faults';
 import { CHANGED, SETTLED, type Settled } from './protocol';
@@ -60,8 +60,9 @@ export class Publisher {
       if (round !== this.round) return;
       this.publish(path);
     }
-    const clusters = snapshots.flatMap((snapshot) => snapshot.clusters);
-    const exceptions = guarded(connection, () => clusters.flatMap((each) => each.collect(readExceptions)));
+    const exceptions = guarded(connection, () =>
+      snapshots.flatMap(inventoryOf).filter(({ isDefault }) => !isDefault),
+    );
     this.announce(SETTLED, { exceptions: exceptions?.length ?? 0 } satisfies Settled);
     // Lenses and hints in one file depend on the others, which a client cannot know.
     const { codeLens, inlayHint } = this.session.capabilities.workspace ?? {};

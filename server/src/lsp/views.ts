@@ -3,9 +3,10 @@ import { assumptionsOf, describeAssumption } from '../analysis/assumptions';
 import { activeEngines, ENGINES } from '../engines';
 import { coverageAt } from '../features/coverage/panel';
 import { subjectAt, workloadsIn } from '../features/coverage/subjects';
-import { exceptionEntries, workloadEntries } from '../features/coverage/tree';
+import { workloadEntries } from '../features/coverage/tree';
 import type { FileContext } from '../features/provider';
 import { replyToDenial } from '../features/suggest/denial';
+import { inventoryTree } from '../features/review/tree';
 import { guarded } from './faults';
 import {
   SHOW_COVERAGE,
@@ -58,8 +59,8 @@ export function serveViews(session: Session): ServerCapabilities {
         })
       : guarded(connection, () =>
           workspace.folders.flatMap((folder) =>
-            exceptionEntries(folder.snapshot(), placeOf).filter(
-              (entry) => entry.place && workspace.ownerOf(pathOf(entry.place.uri)) === folder,
+            inventoryTree(folder.snapshot(), placeOf).filter(
+              (entry) => !entry.place || workspace.ownerOf(pathOf(entry.place.uri)) === folder,
             ),
           ),
         );

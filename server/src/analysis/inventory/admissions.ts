@@ -4,23 +4,31 @@ import type { Node } from '../../model/node';
 import type { Workload } from '../../model/workload';
 import { judgedWorkloads, simulate, type Admission } from '../simulate';
 
-/** Every request of every known workload. Read these through `cluster.derive`. */
-export function allAdmissions(cluster: Cluster): Admission[] {
-  return judgedWorkloads(cluster).flatMap((workload) => simulate(cluster, workload).admissions);
-}
-
 /** The requests for which this node's `exclude` made a difference. */
 export function excludedBy(cluster: Cluster, source: Node): readonly Admission[] {
   return cluster.derive(indexExcluded).get(source) ?? [];
 }
 
 function indexExcluded(cluster: Cluster): Map<Node | undefined, Admission[]> {
-  return admissionsBy(cluster, ({ trace }) => trace.filter(({ gate }) => gate === 'policy-exclude').map(({ source }) => source));
+  return admissionsBy(cluster, ({ trace }) =>
+    trace.filter(({ gate }) => gate === 'policy-exclude').map(({ source }) => source),
+  );
 }
 
-export function admissionsBy<K>(cluster: Cluster, keysOf: (admission: Admission) => readonly K[]): Map<K, Admission[]> {
-  const pairs = cluster.derive(allAdmissions).flatMap((admission) => unique(keysOf(admission)).map((key) => ({ key, admission })));
-  return new Map([...groupBy(pairs, ({ key }) => key)].map(([key, group]) => [key, group.map(({ admission }) => admission)]));
+/** Every request of every known workload, under each of its keys. */
+export function admissionsBy<K>(
+  cluster: Cluster,
+  keysOf: (admission: Admission) => readonly K[],
+): Map<K, Admission[]> {
+  const pairs = judgedWorkloads(cluster)
+    .flatMap((workload) => simulate(cluster, workload).admissions)
+    .flatMap((admission) => unique(keysOf(admission)).map((key) => ({ key, admission })));
+  return new Map(
+    [...groupBy(pairs, ({ key }) => key)].map(([key, group]) => [
+      key,
+      group.map(({ admission }) => admission),
+    ]),
+  );
 }
 
 export function workloadsOf(admissions: readonly Admission[] = []): Workload[] {

@@ -1,13 +1,15 @@
 import { celFamily } from '../../engines/kyverno/cel';
 import { celPolicies, type CelPolicy } from '../../engines/kyverno/cel/policies';
 import { readNamespaces } from '../../engines/requests/namespaces';
+import { isAlwaysJudged, readWorkloads } from '../../engines/requests/workloads';
 import { Cluster } from '../../model/cluster';
 import type { Node } from '../../model/node';
+import type { Settings } from '../../model/settings';
 import { display } from '../../model/unknown';
 import { listOf } from '../../model/wording';
-import type { Workload } from '../../model/workload';
+import type { Request, Workload } from '../../model/workload';
 import { recordOf } from '../lifetimes/record';
-import { allAdmissions, workloadsOf } from './admissions';
+import { simulate, type Admission } from '../simulate';
 import type { InventoryEntry } from './entry';
 import { shown } from './exceptions';
 import { chartValue } from './legacy-policies';
@@ -25,10 +27,13 @@ export function celPolicyEntries(cluster: Cluster): InventoryEntry[] {
       type: 'policy-exclude',
       engine: 'kyverno',
       name: policy.key,
-      at: node.doc.origin === 'assumed' ? chartValue(cluster, ['vpolExcludeByPolicy', 'vpolExclude'], policy.key) : node,
+      at:
+        node.doc.origin === 'assumed'
+          ? chartValue(cluster, ['vpolExcludeByPolicy', 'vpolExclude'], policy.key)
+          : node,
       scope: `Any ${who} skips ${policy.key}.`,
       waives: [policy.key],
-      workloads: policy.isValidating ? needing(policy, node, cluster) : [],
+      workloads: () => (policy.isValidating ? needing(policy, node, cluster) : []),
       record: recordOf({ node, metadata: policy.node.at('metadata') }, cluster),
     })),
   );
@@ -36,7 +41,9 @@ export function celPolicyEntries(cluster: Cluster): InventoryEntry[] {
 
 function exclusionsOf({ spec }: CelPolicy): Exclusion[] {
   const constraints = spec.at('matchConstraints');
-  const rules = constraints.entries().some(([key]) => key === 'excludeResourceRules') ? constraints.at('excludeResourceRules').items() : [];
+  const rules = constraints.entries().some(([key]) => key === 'excludeResourceRules')
+    ? constraints.at('excludeResourceRules').items()
+    : [];
   const listed = (node: Node): string => listOf(node.items().map(shown), 'or', 6);
   const terms = (selector: string, subject: string): Exclusion[] =>
     constraints
@@ -48,26 +55,49 @@ function exclusionsOf({ spec }: CelPolicy): Exclusion[] {
         return operator === 'DoesNotExist' ? { node, who: label } : [];
       });
   return [
-    ...rules.map((node) => ({ node, who: `object among ${listed(node.at('resources'))}${node.at('resourceNames').isSet ? ` named ${listed(node.at('resourceNames'))}` : ''}` })),
+    ...rules.map((node) => ({
+      node,
+      who: `object among ${listed(node.at('resources'))}${node.at('resourceNames').isSet ? ` named ${listed(node.at('resourceNames'))}` : ''}`,
+    })),
     ...terms('namespaceSelector', 'object in a namespace with'),
     ...terms('objectSelector', 'object with'),
     ...spec
       .at('matchConditions')
       .items()
       .flatMap((node) => {
-        const expression = display(node.at('expression').text ?? '').replace(/\s+/g, ' ').trim();
-        return /^\(*!|!= *['"]/.test(expression) ? { node, who: `request for which ${expression} is false` } : [];
+        const expression = display(node.at('expression').text ?? '')
+          .replace(/\s+/g, ' ')
+          .trim();
+        return /^\(*!|!= *['"]/.test(expression)
+          ? { node, who: `request for which ${expression} is false` }
+          : [];
       }),
   ];
 }
 
 /** Those that the policy passes over, and would object to without this node. */
 function needing(policy: CelPolicy, node: Node, cluster: Cluster): Workload[] {
-  const unjudged = cluster.derive(allAdmissions).filter(({ results }) => !results.some((each) => each.policy === policy.key && each.result !== 'skip'));
-  if (unjudged.length === 0) return [];
-  const settings = { ...cluster.settings, kyverno: { ...cluster.settings.kyverno, catalog: 'off' as const } };
-  const alone = new Cluster(cluster.name, [policy.node, ...cluster.collect(readNamespaces).map((namespace) => namespace.node)], settings);
+  const settings: Settings = {
+    ...cluster.settings,
+    kyverno: { ...cluster.settings.kyverno, catalog: 'off' },
+  };
+  const alone = new Cluster(
+    cluster.name,
+    [policy.node, ...cluster.collect(readNamespaces).map((namespace) => namespace.node)],
+    settings,
+  );
   const without = alone.replacing(node, undefined);
-  const fails = (each: Cluster, { request }: (typeof unjudged)[number]): boolean => celFamily.validate(request, each).results.some(({ result }) => result === 'fail');
-  return workloadsOf(unjudged.filter((admission) => fails(without, admission) && !fails(alone, admission)));
+  const fails = (request: Request, each: Cluster): boolean =>
+    celFamily.validate(request, each).results.some(({ result }) => result === 'fail');
+  const isPassedOver = ({ results }: Admission): boolean =>
+    results.every((each) => each.policy !== policy.key || each.result === 'skip');
+  return cluster
+    .collect(readWorkloads)
+    .filter((workload) => isAlwaysJudged(workload) || celFamily.judges(workload, without))
+    .filter((workload) =>
+      simulate(cluster, workload).admissions.some(
+        (admission) =>
+          isPassedOver(admission) && fails(admission.request, without) && !fails(admission.request, alone),
+      ),
+    );
 }

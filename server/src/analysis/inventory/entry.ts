@@ -34,8 +34,8 @@ export interface InventoryEntry {
   readonly scope: string;
   /** Policies, rules or controls. */
   readonly waives: readonly string[];
-  /** The known workloads that break what it waives. */
-  readonly workloads: readonly Workload[];
+  /** The known workloads that break what it waives. Finding them takes every verdict, so it waits to be asked. */
+  readonly workloads: () => readonly Workload[];
   /** The engine or the distribution ships with it. */
   readonly isDefault?: boolean;
   readonly record?: ExceptionRecord;

@@ -10,6 +10,7 @@ import type { Exception } from '../../model/exception';
 import type { Node } from '../../model/node';
 import { display } from '../../model/unknown';
 import { recordOf } from '../lifetimes/record';
+import type { Admission } from '../simulate';
 import { admissionsBy, workloadsOf } from './admissions';
 import type { EntryType, InventoryEntry } from './entry';
 
@@ -21,7 +22,6 @@ const TYPES: Readonly<Record<Exception['form'], EntryType>> = {
 };
 
 export function exceptionEntries(cluster: Cluster): InventoryEntry[] {
-  const waived = admissionsBy(cluster, ({ violations }) => violations.flatMap(({ waivedBy }) => waivedBy));
   return cluster.collect(readExceptions).map((exception) => ({
     type: TYPES[exception.form],
     engine: exception.engine,
@@ -30,10 +30,14 @@ export function exceptionEntries(cluster: Cluster): InventoryEntry[] {
     at: exception.node,
     scope: engineOf(exception).reach(exception, cluster),
     waives: unique(waivesOf(exception, cluster)),
-    workloads: workloadsOf(waived.get(exception)),
+    workloads: () => workloadsOf(cluster.derive(indexWaived).get(exception)),
     record: recordOf(exception, cluster),
     exception,
   }));
+}
+
+function indexWaived(cluster: Cluster): Map<Exception, Admission[]> {
+  return admissionsBy(cluster, ({ violations }) => violations.flatMap(({ waivedBy }) => waivedBy));
 }
 
 function waivesOf(exception: Exception, cluster: Cluster): string[] {
@@ -47,9 +51,13 @@ function legacyWaives(exception: LegacyException, cluster: Cluster): string[] {
     const policy = shown(target.policyName);
     const named = target.ruleNames.map(shown);
     // A generated rule goes without saying beside the one that it is made from.
-    const rules = named.filter((name) => name === writtenRuleName(name) || !named.includes(writtenRuleName(name))).map((name) => `${policy}/${name}`);
+    const rules = named
+      .filter((name) => name === writtenRuleName(name) || !named.includes(writtenRuleName(name)))
+      .map((name) => `${policy}/${name}`);
     if (!honoursEntries(exception, target, cluster)) return rules;
-    return rules.flatMap((rule) => exception.podSecurity.map(({ controlName }) => `${rule}: ${shown(controlName)}`));
+    return rules.flatMap((rule) =>
+      exception.podSecurity.map(({ controlName }) => `${rule}: ${shown(controlName)}`),
+    );
   });
 }
 

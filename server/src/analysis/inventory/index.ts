@@ -13,7 +13,7 @@ import { legacyPolicyEntries } from './legacy-policies';
 import { ignoredNamespaceEntries, weakLabelEntries } from './namespaces';
 
 export interface ListedEntry extends InventoryEntry {
-  /** Empty when the workspace is one cluster. */
+  /** Empty when every cluster has it. */
   readonly clusters: readonly string[];
   readonly state: ExpiryState | undefined;
 }
@@ -27,15 +27,18 @@ const BESIDES_EXCEPTIONS: Readonly<Record<EngineId, readonly ((cluster: Cluster)
 /** Every way around policy: by type, and then as the files have them. What several clusters share is listed once. */
 export function inventoryOf({ clusters }: Snapshot): ListedEntry[] {
   const found = clusters.flatMap((cluster) => cluster.derive(entriesOf).map((entry) => ({ entry, cluster })));
-  const listed = [...groupBy(found, ({ entry }) => entry.exception ?? identityOf(entry)).values()].map((copies): ListedEntry => {
-    const [{ entry, cluster }] = copies;
-    return {
-      ...entry,
-      workloads: unique(copies.flatMap((copy) => copy.entry.workloads)),
-      clusters: clusters.length > 1 ? unique(copies.map((copy) => copy.cluster.name)) : [],
-      state: entry.record?.expires && stateOf(entry.record.expires, cluster.settings),
-    };
-  });
+  const listed = [...groupBy(found, ({ entry }) => entry.exception ?? identityOf(entry)).values()].map(
+    (copies): ListedEntry => {
+      const [{ entry, cluster }] = copies;
+      const homes = unique(copies.map((copy) => copy.cluster));
+      return {
+        ...entry,
+        workloads: () => unique(copies.flatMap((copy) => copy.entry.workloads())),
+        clusters: homes.length < clusters.length ? homes.map(({ name }) => name) : [],
+        state: entry.record?.expires && stateOf(entry.record.expires, cluster.settings),
+      };
+    },
+  );
   const types = Object.keys(ENTRY_TYPES);
   return listed.sort((a, b) => types.indexOf(a.type) - types.indexOf(b.type));
 }
@@ -47,6 +50,11 @@ function entriesOf(cluster: Cluster): InventoryEntry[] {
 }
 
 function identityOf({ type, name, scope, waives, at }: InventoryEntry): string {
-  const place = at instanceof Node ? [at.file.path, at.span().start] : at && 'span' in at ? [at.file.path, at.span.start] : [];
+  const place =
+    at instanceof Node
+      ? [at.file.path, at.span().start]
+      : at && 'span' in at
+        ? [at.file.path, at.span.start]
+        : [];
   return JSON.stringify([type, name, scope, waives, place]);
 }

@@ -19,7 +19,9 @@ import { admissionsBy, excludedBy, workloadsOf } from './admissions';
 import type { InventoryEntry } from './entry';
 import { shown } from './exceptions';
 
-type Draft = Pick<InventoryEntry, 'type' | 'name' | 'scope' | 'waives' | 'workloads'> & { readonly node: Node };
+type Draft = Pick<InventoryEntry, 'type' | 'name' | 'scope' | 'waives' | 'workloads'> & {
+  readonly node: Node;
+};
 
 /** What ClusterPolicies and Policies leave out by themselves. */
 export function legacyPolicyEntries(cluster: Cluster): InventoryEntry[] {
@@ -36,7 +38,14 @@ export function legacyPolicyEntries(cluster: Cluster): InventoryEntry[] {
     return drafts.map(({ node, ...draft }): InventoryEntry => ({
       ...draft,
       engine: 'kyverno',
-      at: node.doc.origin === 'assumed' ? chartValue(cluster, draft.type === 'policy-exclude' ? ['policyExclude'] : ['validationFailureActionOverrides'], display(policy.name)) : node,
+      at:
+        node.doc.origin === 'assumed'
+          ? chartValue(
+              cluster,
+              draft.type === 'policy-exclude' ? ['policyExclude'] : ['validationFailureActionOverrides'],
+              display(policy.name),
+            )
+          : node,
       record: recordOf({ node, metadata: policy.node.at('metadata') }, cluster),
     }));
   });
@@ -59,30 +68,51 @@ function formsOf(policy: LegacyPolicy, rule: LegacyRule): LegacyRule[] {
 
 function excludes(policy: LegacyPolicy, rule: LegacyRule, cluster: Cluster): Draft[] {
   const { mode, filters, node } = rule.exclude;
-  const isSaid = filters.some((filter) => isUnknown(filter.node.value) || filter.node.entries().some(([, { value }]) => !isEmpty(value)));
+  const isSaid = filters.some(
+    (filter) =>
+      isUnknown(filter.node.value) || filter.node.entries().some(([, { value }]) => !isEmpty(value)),
+  );
   // Under a template's hole, every key of a rule seems to be set.
   if (!isSaid || !rule.node.entries().some(([key]) => key === 'exclude')) return [];
   const title = titleOf(policy, rule);
-  const partOf = (block: MatchBlock, index: number): MatchBlock => (mode === 'any' ? { ...block, filters: block.filters.slice(index, index + 1) } : block);
+  const partOf = (block: MatchBlock, index: number): MatchBlock =>
+    mode === 'any' ? { ...block, filters: block.filters.slice(index, index + 1) } : block;
   return (mode === 'any' ? filters.map((filter) => filter.node) : [node]).map((place, index) => {
-    const needing = formsOf(policy, rule).flatMap((form) =>
-      excludedBy(cluster, form.exclude.node).filter(
-        ({ request }) => matchesBlock(partOf(form.exclude, index), 'exclude', request, cluster) === true && breaks(form, request, cluster),
-      ),
-    );
+    const needing = (): Admission[] =>
+      formsOf(policy, rule).flatMap((form) =>
+        excludedBy(cluster, form.exclude.node).filter(
+          ({ request }) =>
+            matchesBlock(partOf(form.exclude, index), 'exclude', request, cluster) === true &&
+            breaks(form, request, cluster),
+        ),
+      );
     const who = partOf(rule.exclude, index).filters.map(whoMatches).join(' that is also any ');
     const verb = isValidating(rule) ? 'skips' : `is left out of the ${rule.type} rule`;
-    return { type: 'policy-exclude', name: title, node: place, scope: `Any ${who} ${verb} ${title}.`, waives: [title], workloads: workloadsOf(needing) };
+    return {
+      type: 'policy-exclude',
+      name: title,
+      node: place,
+      scope: `Any ${who} ${verb} ${title}.`,
+      waives: [title],
+      workloads: () => workloadsOf(needing()),
+    };
   });
 }
 
 function isEmpty(value: Node['value']): boolean {
-  return value === null || (isMap(value) && Object.keys(value).length === 0) || (Array.isArray(value) && value.length === 0);
+  return (
+    value === null ||
+    (isMap(value) && Object.keys(value).length === 0) ||
+    (Array.isArray(value) && value.length === 0)
+  );
 }
 
 function breaks(rule: LegacyRule, request: Request, cluster: Cluster): boolean {
   const input = { rule: rule.node, autogenPath: rule.autogenPath, request, cluster };
-  return checkPreconditions(input) === true && findFaults(rule, input, []).faults.some(({ exists, waived }) => exists === true && waived !== true);
+  return (
+    checkPreconditions(input) === true &&
+    findFaults(rule, input, []).faults.some(({ exists, waived }) => exists === true && waived !== true)
+  );
 }
 
 function controlExcludes(policy: LegacyPolicy, rule: LegacyRule, cluster: Cluster): Draft[] {
@@ -94,24 +124,42 @@ function controlExcludes(policy: LegacyPolicy, rule: LegacyRule, cluster: Cluste
     node: entry.node,
     scope: `Anything that ${title} judges may ${whatEntriesPermit([entry]).join('')}.`,
     waives: [`${title}: ${shown(entry.controlName)}`],
-    workloads: workloadsOf(excludedBy(cluster, entry.node)),
+    workloads: () => workloadsOf(excludedBy(cluster, entry.node)),
   }));
 }
 
-function overrides(list: Node, policy: LegacyPolicy, rule: LegacyRule | undefined, cluster: Cluster): Draft[] {
+function overrides(
+  list: Node,
+  policy: LegacyPolicy,
+  rule: LegacyRule | undefined,
+  cluster: Cluster,
+): Draft[] {
   if (!list.parent?.entries().some(([key]) => key === list.step)) return [];
   const title = titleOf(policy, rule);
   const auditing = list.items().filter((item) => !/^enforce$/i.test(item.at('action').string ?? ''));
   return auditing.map((node) => {
-    const audited = (rule ? [rule] : policy.rules).flatMap((each) => cluster.derive(indexAudited).get(each.node) ?? []);
-    const selected = audited.filter(({ request }) => selectsBoth(node, { request, cluster }) === true);
-    const outcome = isUnknown(node.at('action').value) ? 'may only report, as its template decides' : 'only reports, and denies nothing';
-    return { type: 'audit-override', name: title, node, scope: `In ${whereOf(node)}, ${title} ${outcome}.`, waives: [title], workloads: workloadsOf(selected) };
+    const selected = (): Admission[] =>
+      (rule ? [rule] : policy.rules)
+        .flatMap((each) => cluster.derive(indexAudited).get(each.node) ?? [])
+        .filter(({ request }) => selectsBoth(node, { request, cluster }) === true);
+    const outcome = isUnknown(node.at('action').value)
+      ? 'may only report, as its template decides'
+      : 'only reports, and denies nothing';
+    return {
+      type: 'audit-override',
+      name: title,
+      node,
+      scope: `In ${whereOf(node)}, ${title} ${outcome}.`,
+      waives: [title],
+      workloads: () => workloadsOf(selected()),
+    };
   });
 }
 
 function indexAudited(cluster: Cluster): Map<Node | undefined, Admission[]> {
-  return admissionsBy(cluster, ({ violations }) => violations.filter(({ status }) => status === 'audited').map(({ source }) => source));
+  return admissionsBy(cluster, ({ violations }) =>
+    violations.filter(({ status }) => status === 'audited').map(({ source }) => source),
+  );
 }
 
 function whereOf(override: Node): string {

@@ -16,20 +16,29 @@ const ENFORCE = `${LABEL_PREFIX}enforce`;
 
 /** A label is weak if it is `privileged`, or below the API server's default. */
 export function weakLabelEntries(cluster: Cluster): InventoryEntry[] {
-  const isRestricted = configurationsOf(cluster).some((configuration) => defaultPolicies(configuration).enforce.level === 'restricted');
+  const isRestricted = configurationsOf(cluster).some(
+    (configuration) => defaultPolicies(configuration).enforce.level === 'restricted',
+  );
   const usual: Level = isRestricted ? 'restricted' : 'baseline';
   return cluster.collect(readNamespaces).flatMap((namespace): InventoryEntry[] => {
     const metadata = namespace.node.at('metadata');
-    const node = metadata.at('labels').entries().find(([key]) => key === ENFORCE)?.[1];
+    const node = metadata
+      .at('labels')
+      .entries()
+      .find(([key]) => key === ENFORCE)?.[1];
     const level = node?.value;
-    if (!node || !(isUnknown(level) || (isLevel(level) && LEVELS.indexOf(level) < LEVELS.indexOf(usual)))) return [];
+    if (!node || !(isUnknown(level) || (isLevel(level) && LEVELS.indexOf(level) < LEVELS.indexOf(usual))))
+      return [];
     const name = display(namespace.name);
-    const needing = admissionsIn(cluster, name).filter(
-      ({ request, violations }) =>
-        request.kind === 'Pod' &&
-        !violations.some(({ engine, status }) => engine === 'psa' && status === 'blocked') &&
-        offencesUnder(request.object, { level: usual, version: 'latest' }, cluster).some(({ doubt }) => !doubt),
-    );
+    const needing = (): Admission[] =>
+      admissionsIn(cluster, name).filter(
+        ({ request, violations }) =>
+          request.kind === 'Pod' &&
+          !violations.some(({ engine, status }) => engine === 'psa' && status === 'blocked') &&
+          offencesUnder(request.object, { level: usual, version: 'latest' }, cluster).some(
+            ({ doubt }) => !doubt,
+          ),
+      );
     const effect = isUnknown(level)
       ? `is held to the level that ${display(level)} gives, which may be privileged`
       : level === 'privileged'
@@ -43,7 +52,7 @@ export function weakLabelEntries(cluster: Cluster): InventoryEntry[] {
         at: node,
         scope: `Every Pod in namespace ${name} ${effect}.`,
         waives: [level === 'baseline' ? 'the restricted checks' : 'every Pod Security check'],
-        workloads: workloadsOf(needing),
+        workloads: () => workloadsOf(needing()),
         record: recordOf({ node, metadata }, cluster),
       },
     ];
@@ -52,11 +61,16 @@ export function weakLabelEntries(cluster: Cluster): InventoryEntry[] {
 
 export function ignoredNamespaceEntries(cluster: Cluster): InventoryEntry[] {
   const written = new Map(cluster.collect(readIgnoredNamespaces).map(({ name, node }) => [name, node]));
-  const bare = Cluster.of([], { ...cluster.settings, uds: { ...cluster.settings.uds, ignoredNamespaces: [] } });
+  const bare = Cluster.of([], {
+    ...cluster.settings,
+    uds: { ...cluster.settings.uds, ignoredNamespaces: [] },
+  });
   // What UDS Core would say of the request in a namespace that it watches.
   const isDenied = ({ request }: Admission): boolean => {
     const moved = { ...request, namespace: 'default' };
-    return uds.validate({ ...moved, object: uds.mutate(moved, bare).object }, bare).violations.some(({ status }) => status === 'blocked');
+    return uds
+      .validate({ ...moved, object: uds.mutate(moved, bare).object }, bare)
+      .violations.some(({ status }) => status === 'blocked');
   };
   return [...cluster.derive(ignoredNamespaces)].map((name) => {
     const node = written.get(name);
@@ -67,7 +81,7 @@ export function ignoredNamespaceEntries(cluster: Cluster): InventoryEntry[] {
       at: node,
       scope: `UDS Core checks no Pod or Service in namespace ${name}.`,
       waives: ['every UDS policy'],
-      workloads: workloadsOf(admissionsIn(cluster, name).filter(isDenied)),
+      workloads: () => workloadsOf(admissionsIn(cluster, name).filter(isDenied)),
       isDefault: ALWAYS_IGNORED.includes(name),
       record: node && recordOf({ node, metadata: undefined }, cluster),
     };

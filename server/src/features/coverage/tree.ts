@@ -1,6 +1,5 @@
 import type { ContainerCoverage, Coverage } from '../../analysis/coverage';
-import { engineOf, readExceptions } from '../../engines';
-import { uniqueBy } from '../../model/collections';
+
 import type { Exception } from '../../model/exception';
 import { describeResource } from '../../model/resource';
 import { isUnknown } from '../../model/unknown';
@@ -11,23 +10,19 @@ import type { CellState, PlaceOf, TreeEntry } from './views';
 
 const WORST_FIRST = ['blocked', 'unknown', 'unneeded', 'waived'] as const;
 
-/** Their children are left to `workloadEntries`, since few are ever unfolded. */
-export function exceptionEntries(snapshot: Snapshot, placeOf: PlaceOf): TreeEntry[] {
-  const found = snapshot.clusters.flatMap((cluster) =>
-    cluster.collect(readExceptions).map((exception) => ({ exception, cluster })),
-  );
-  return uniqueBy(found, ({ exception }) => exception).map(({ exception, cluster }) => {
-    const coverages = coveragesOf({ snapshot }, exception);
-    const states = coverages.map(stateOfWorkload);
-    return {
-      label: titleOf(exception),
-      description: coverages.length > 0 ? summaryOf(coverages) : 'no workload here',
-      tooltip: `${engineOf(exception).reach(exception, cluster)}\n${exception.node.file.path}`,
-      state: WORST_FIRST.find((state) => states.includes(state)) ?? 'passing',
-      place: placeOf(exception.node),
-      ...(coverages.length === 0 && { children: [] }),
-    };
-  });
+/** Its children are left to `workloadEntries`, since few are ever unfolded. */
+export function exceptionEntry(
+  snapshot: Snapshot,
+  exception: Exception,
+): Omit<TreeEntry, 'tooltip' | 'place'> {
+  const coverages = coveragesOf({ snapshot }, exception);
+  const states = coverages.map(stateOfWorkload);
+  return {
+    label: titleOf(exception),
+    description: coverages.length > 0 ? summaryOf(coverages) : 'no workload here',
+    state: WORST_FIRST.find((state) => states.includes(state)) ?? 'passing',
+    ...(coverages.length === 0 && { children: [] }),
+  };
 }
 
 export function workloadEntries(snapshot: Snapshot, exception: Exception, placeOf: PlaceOf): TreeEntry[] {

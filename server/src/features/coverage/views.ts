@@ -76,4 +76,6 @@ export interface TreeEntry extends Link {
   readonly tooltip: string;
   readonly state: CellState;
   readonly children?: readonly TreeEntry[];
+  /** There is no coverage to show at its place. */
+  readonly withoutCoverage?: boolean;
 }

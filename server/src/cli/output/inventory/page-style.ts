@@ -23,13 +23,13 @@ button { padding: 0; border: 0; background: none; color: inherit; font: inherit;
 #timeline span { margin-top: 0.25rem; font-size: 0.8em; white-space: nowrap; }
 #controls { display: flex; flex-wrap: wrap; gap: 0.5rem 1.25rem; align-items: center; margin: 1.25rem 0 0.75rem; }
 #search { width: min(26rem, 100%); padding: 0.4rem 0.6rem; border: 1px solid var(--quiet); border-radius: 4px; background: none; color: inherit; font: inherit; }
-table { width: 100%; min-width: 68rem; border-collapse: collapse; table-layout: fixed; }
+table { width: 100%; min-width: 76rem; border-collapse: collapse; table-layout: fixed; }
 th, td { padding: 0.5rem 0.6rem; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; overflow-wrap: anywhere; unicode-bidi: isolate; }
 thead th { position: sticky; top: 0; background: var(--panel); }
-thead th:nth-child(1) { width: 18%; }
-thead th:nth-child(2), thead th:nth-child(7), thead th:nth-child(8) { width: 8.5%; }
-thead th:nth-child(3) { width: 21%; }
-thead th:nth-child(4) { width: 14%; }
+thead th:nth-child(1) { width: 21%; }
+thead th:nth-child(2), thead th:nth-child(7), thead th:nth-child(8) { width: 8%; }
+thead th:nth-child(3) { width: 22%; }
+thead th:nth-child(4) { width: 13%; }
 thead button { width: 100%; text-align: left; }
 [aria-sort=ascending] button::after { content: ' ▲'; }
 [aria-sort=descending] button::after { content: ' ▼'; }
@@ -39,6 +39,6 @@ li + li, details { margin-top: 0.25rem; }
 summary { cursor: pointer; }
 .expired { color: var(--bad); font-weight: 600; }
 .soon { color: var(--soon); font-weight: 600; }
-@media (max-width: 71rem) { .scroll { overflow-x: auto; } }
+@media (max-width: 79rem) { .scroll { overflow-x: auto; } }
 @media print { #controls { display: none; } table { min-width: 0; font-size: 0.75em; } tr { break-inside: avoid; } }
 `;

@@ -42,24 +42,39 @@ export function rowsOf(entries: readonly ListedEntry[]): Row[] {
     const { file, line } = at instanceof Node ? places.lineOf(at) : places.rangeOf(locate(at));
     return { file, line };
   };
-  return entries.map(({ type, engine, name, namespace, at, clusters, isDefault, scope, waives, workloads, record, state }) => ({
-    type,
-    engine,
-    name,
-    namespace: namespace ?? null,
-    ...placeOf(at),
-    clusters,
-    default: isDefault ?? false,
-    scope,
-    waives,
-    neededBy: workloads.map(describeResource),
-    reason: textOf(record?.reason),
-    owner: textOf(record?.owner),
-    ticket: textOf(record?.ticket),
-    expires: record?.expires?.day ?? textOf(record?.expires),
-    expiryState: state ?? null,
-    expiryEnforced: record?.expires ? answerOf(record.expires.enforced) : null,
-  }));
+  return entries.map(
+    ({
+      type,
+      engine,
+      name,
+      namespace,
+      at,
+      clusters,
+      isDefault,
+      scope,
+      waives,
+      workloads,
+      record,
+      state,
+    }) => ({
+      type,
+      engine,
+      name,
+      namespace: namespace ?? null,
+      ...placeOf(at),
+      clusters,
+      default: isDefault ?? false,
+      scope,
+      waives,
+      neededBy: workloads().map(describeResource),
+      reason: textOf(record?.reason),
+      owner: textOf(record?.owner),
+      ticket: textOf(record?.ticket),
+      expires: record?.expires?.day ?? textOf(record?.expires),
+      expiryState: state ?? null,
+      expiryEnforced: record?.expires ? answerOf(record.expires.enforced) : null,
+    }),
+  );
 }
 
 function textOf(note: Note | undefined): string | null {
@@ -85,8 +100,14 @@ export function neededByOf({ neededBy }: Row, limit?: number): string {
 
 /** `expired, ignored by the cluster` */
 export function expiryNoteOf({ expiryState, expiryEnforced }: Row): string {
-  const enforcement = { yes: 'enforced by the cluster', no: 'ignored by the cluster', unknown: 'perhaps enforced by the cluster' };
-  return [expiryState !== 'later' && expiryState, expiryEnforced && enforcement[expiryEnforced]].filter(Boolean).join(', ');
+  const enforcement = {
+    yes: 'enforced by the cluster',
+    no: 'ignored by the cluster',
+    unknown: 'perhaps enforced by the cluster',
+  };
+  return [expiryState !== 'later' && expiryState, expiryEnforced && enforcement[expiryEnforced]]
+    .filter(Boolean)
+    .join(', ');
 }
 
 export function expiryOf(row: Row): string {
