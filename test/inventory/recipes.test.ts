@@ -6,6 +6,8 @@ import { parse, stringify } from 'yaml';
 import { folderWith } from '../support/cli';
 import { havePrograms, REPOSITORY } from '../support/programs';
 import { AGENT_EXCEPTION } from '../support/samples';
+import { readFolder } from '../support/workspace';
+import { LESSON } from './support';
 
 const read = (path: string) => readFileSync(join(REPOSITORY, path), 'utf8');
 const recipe = (heading: string) =>
@@ -71,6 +73,13 @@ describe.skipIf(process.platform === 'win32')('the Action', () => {
         (inputs) => runAction(cwd, inputs as Record<string, string>).status,
       ),
     ).toEqual([0, 0]);
+  });
+
+  it('fails on drift from a reviewed inventory, and says why in the summary', () => {
+    const cwd = folderWith(readFolder(LESSON));
+    const inputs = { 'reviewed-inventory': join(LESSON, 'reviewed.json'), 'fail-on': 'never' };
+    expect(['after', 'before'].map((paths) => runAction(cwd, { ...inputs, paths }).status)).toEqual([0, 1]);
+    expect(readFileSync(join(cwd, 'summary.md'), 'utf8')).toContain('namespace payments');
   });
 });
 

@@ -2,9 +2,12 @@ import { join } from 'node:path';
 import { inventoryOf } from '../../server/src/analysis/inventory';
 import { rowsOf } from '../../server/src/cli/output/inventory/rows';
 import type { Snapshot } from '../../server/src/workspace/snapshot';
+import { REPOSITORY } from '../support/programs';
 import { readFolder } from '../support/workspace';
 
 export const FIXTURES = join(__dirname, 'fixtures');
+
+export const LESSON = join(REPOSITORY, 'examples/2-namespace-looks-restricted');
 
 /** One of each of Kyverno's and Pod Security's ways around policy, with a workload for most. */
 export const WORKSPACE = readFolder(join(FIXTURES, 'workspace'));

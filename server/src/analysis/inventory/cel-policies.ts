@@ -90,7 +90,7 @@ function needing(policy: CelPolicy, node: Node, cluster: Cluster): Workload[] {
   const fails = (request: Request, each: Cluster): boolean =>
     celFamily.validate(request, each).results.some(({ result }) => result === 'fail');
   const isPassedOver = ({ results }: Admission): boolean =>
-    results.every((each) => each.policy !== policy.key || each.result === 'skip');
+    !results.some((each) => each.policy === policy.key && ['pass', 'fail'].includes(each.result));
   return cluster
     .collect(readWorkloads)
     .filter((workload) => isAlwaysJudged(workload) || celFamily.judges(workload, without))
