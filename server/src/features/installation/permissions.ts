@@ -110,12 +110,7 @@ function describeNeeds(needs: readonly Need[], cluster: Cluster): Markdown | und
     return md`${need.controller} controller: ${listOf(need.verbs)} on ${code(describeType(need))} (${status})`;
   });
   return lines.length > 0
-    ? paragraphs(
-        md`
-**Permissions needed**
-        `,
-        bullets(uniqueBy(lines, ({ markdown }) => markdown)),
-      )
+    ? paragraphs(md`**Permissions needed**`, bullets(uniqueBy(lines, ({ markdown }) => markdown)))
     : undefined;
 }
 
@@ -134,11 +129,6 @@ function describeWriters({ root, cluster }: CursorContext): Markdown | undefined
       binding.subjects.map(({ name }) => md`${code(display(name))}, through ${describeResource(binding)}`),
     );
   return lines.length > 0
-    ? paragraphs(
-        md`
-**Who may write it,** by the bindings in this workspace
-        `,
-        bullets(lines),
-      )
+    ? paragraphs(md`**Who may write it,** by the bindings in this workspace`, bullets(lines))
     : undefined;
 }

@@ -128,18 +128,9 @@ function describeFilter(filter: Filter, cluster: Cluster): Markdown {
   const dead = whyDead(filter, cluster);
   if (dead) return md`${code(filter.text)} never matches: ${dead.reason}.`;
   const [kind = '', namespace = '', name = ''] = filter.value.map(display);
-  const what = /^[*/]+$/.test(kind)
-    ? md`
-every object
-      `
-    : md`every ${code(kind)}`;
+  const what = /^[*/]+$/.test(kind) ? md`every object` : md`every ${code(kind)}`;
   const named = name === '*' ? md`` : md` named ${code(name)}`;
-  const where =
-    namespace === '*'
-      ? md`
-anywhere
-        `
-      : md`in namespace ${code(namespace)}`;
+  const where = namespace === '*' ? md`anywhere` : md`in namespace ${code(namespace)}`;
   return md`**Ignored.** Kyverno applies no policy to ${what}${named} ${where}. Background scans still report it.${defaultNote(filter)}`;
 }
 

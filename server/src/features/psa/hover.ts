@@ -20,25 +20,15 @@ export function hoverOnEntry({ root, node }: CursorContext): Markdown | undefine
   const entry = root.read(readEntries).find((candidate) => candidate.node.contains(node));
   if (!entry) return undefined;
   return paragraphs(
-    md`
-**To remove it**
-    `,
+    md`**To remove it**`,
     bullets([
       md`Look for requests that still use it: their audit events have ${code(`${LABEL_PREFIX}exempt: ${auditValue(entry)}`)}.`,
-      md`
-Keep a copy of the file outside the manifests folder. An error in it stops the API server.
-      `,
+      md`Keep a copy of the file outside the manifests folder. An error in it stops the API server.`,
       md`Roll out: change the file on one control plane node, restart its API server, which reads the file only at start-up, and wait for ${code('/readyz')}. Then do the next node.`,
-      md`
-Running Pods stay. They are denied when they are next created.
-      `,
-      md`
-Roll back: put the copy back and restart the API server. That takes access to the node, since kubectl may not work.
-      `,
+      md`Running Pods stay. They are denied when they are next created.`,
+      md`Roll back: put the copy back and restart the API server. That takes access to the node, since kubectl may not work.`,
     ]),
-    md`
-Check each node once it is back:
-    `,
+    md`Check each node once it is back:`,
     codeBlock("kubectl get --raw '/readyz?verbose'", 'sh'),
   );
 }
@@ -66,9 +56,7 @@ function inForce(cluster: Cluster, namespace: Text): Markdown | undefined {
     return md`**No label has any effect here:** the admission configuration exempts namespace ${code(display(namespace))}.`;
   const policies = policiesIn(cluster, configuration, namespace);
   return paragraphs(
-    md`
-In force here:
-    `,
+    md`In force here:`,
     bullets(MODES.map((mode) => md`${mode}: ${describePolicy(policies[mode])}`)),
     needs(cluster, namespace, policies.enforce),
     configuration.sources.length === 0

@@ -79,7 +79,7 @@ function* webhooks(source: ConfigSource, version: string): Generator<Report> {
   if (!holder || dropped.length === 0) return;
   const expressions = holder.at('namespaceSelector', 'matchExpressions');
   const listed = termsOf(source, version)?.findLast(
-    ({ value, source: at }) => value.skips !== undefined && at,
+    ({ value, source: at }) => value.skips !== undefined && at !== undefined,
   )?.source;
   const expression = { key: NAME_LABEL, operator: 'NotIn', values: dropped };
   const edits = (): Edit[] => {

@@ -21,9 +21,9 @@ export const missingPermission: Rule = {
         const isShown = cluster.derive(showsInstallation) || extensionsOf(cluster).length > 0;
         const clauses = [...groupBy(same, ({ controller }) => controller)].map(
           ([controller, own]) =>
-            `${controller} controller may not ${listOf(unique(own.flatMap(({ missing }) => missing)), 'or')}`,
+            `${controller} controller may not ${listOf(unique(own.flatMap(({ missing }) => missing)), 'or')} ${describeType(first)}`,
         );
-        const lacking = `${clauses.join(`, and its `)} ${describeType(first)}`;
+        const lacking = clauses.join(', and its ');
         yield {
           at: first.job === 'ttl' ? { node: first.node, part: 'key' } : first.node,
           severity: isShown ? 'warning' : 'info',

@@ -3,13 +3,13 @@ import type { Node } from '../../../model/node';
 import { display, type Text } from '../../../model/unknown';
 import { asList, get, type Value } from '../../../model/value';
 import { Rbac, readRbacObjects, type Identity } from '../../rbac';
-import { aggregateTo, aggregating, clusterRole } from '../../rbac/built-in';
+import { aggregating, clusterRole } from '../../rbac/built-in';
 import { RBAC_GROUP, readBindings, readRoles, serviceAccountUser } from '../../rbac/objects';
 import { senderNamed } from '../../requests/chain';
 import { isInChartCopy } from '../installation/charts';
 import { CONTROLLERS, type Controller } from '../installation/defaults';
 import { controllerDeployments, ownNamespace } from '../installation/sources';
-import { adminRules, coreRules, replaceableRules } from './default-roles';
+import { coreRules, replaceableRules, rolesForPeople } from './default-roles';
 import { aggregationLabel, rbacValues } from './extensions';
 
 /** The workspace's roles and bindings, and those of Kyverno's chart where the workspace does not have them. */
@@ -30,7 +30,7 @@ function resolveRbac(cluster: Cluster): Rbac {
   const written = cluster.collect(readRbacObjects).filter((root) => !isInChartCopy(root, cluster));
   const missing = CONTROLLERS.filter((controller) => !isInstalledIn(written, controller));
   return new Rbac(written, [
-    clusterRole('kyverno:rbac:admin:policies', aggregateTo('admin'), { rules: adminRules() }),
+    ...rolesForPeople(),
     ...missing.flatMap((controller) => chartObjects(controller, cluster)),
   ]);
 }

@@ -1,5 +1,5 @@
 import type { Json } from '../../../model/value';
-import { READ, rulesFor, WRITE, WRITE_ALL } from '../../rbac/built-in';
+import { aggregateTo, clusterRole, READ, rulesFor, WRITE, WRITE_ALL } from '../../rbac/built-in';
 import { RBAC_GROUP } from '../../rbac/objects';
 import type { Controller } from '../installation/defaults';
 
@@ -86,9 +86,16 @@ export function replaceableRules(controller: Controller): Json[] {
   ];
 }
 
-/** What the chart adds to the built-in `admin` role. */
-export function adminRules(): Json[] {
-  return rulesFor(`${READ} ${WRITE}`, {
-    'kyverno.io': 'policies clusterpolicies cleanuppolicies clustercleanuppolicies',
-  });
+/** What the chart adds to the built-in roles. */
+export function rolesForPeople(): Json[] {
+  const own = {
+    ...REPORTS,
+    'kyverno.io': 'policies clusterpolicies cleanuppolicies clustercleanuppolicies updaterequests',
+  };
+  return [
+    clusterRole('kyverno:rbac:admin:policies', aggregateTo('admin'), {
+      rules: rulesFor(`${READ} ${WRITE}`, own),
+    }),
+    clusterRole('kyverno:rbac:view:policies', aggregateTo('view'), { rules: rulesFor(READ, own) }),
+  ];
 }
