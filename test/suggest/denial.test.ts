@@ -124,7 +124,7 @@ describe('what a message lacks', () => {
     expect(
       documentsIn(reply(podDenial('agent-x7k2p'), { for: 'DaemonSet/delta/agent' }).yaml)[0].spec.exceptions,
     ).toEqual([
-      { policyName: 'labels', ruleNames: ['autogen-check team', 'autogen-other', 'check team', 'other'] },
+      { policyName: 'labels', ruleNames: ['autogen-check team', 'check team', 'autogen-other', 'other'] },
     ]);
   });
 

@@ -138,6 +138,12 @@ describe('a CEL exception', () => {
     expect(proven(filesOf(workload, policy)).documents[0].spec.images).toEqual(['example.com/agent:1']);
   });
 
+  it('draws no warning for a namesake, or for a twin in another namespace', () => {
+    const twin = { ...workload, metadata: { name: 'agent', namespace: 'delta-2' } };
+    const namesake = workloadOf('Deployment', workload.spec.template.spec, 'agent-relay');
+    expect(proven(filesOf(workload, celPolicy(), patternPolicy(), twin, namesake)).documents).toHaveLength(2);
+  });
+
   it('expires by itself from Kyverno 1.19', () => {
     const { documents } = suggested(
       filesOf(workload, celPolicy()),

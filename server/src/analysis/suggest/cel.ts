@@ -129,7 +129,10 @@ function scalarsIn(value: Value | undefined): string[] {
 function nameTest(request: Request): Text {
   const name = nameOf(request);
   const key = get(request.object, 'metadata', 'name') === undefined ? 'generateName' : 'name';
-  const field = `object.metadata.?${key}.orValue("")`;
+  // A template's name is there whatever it is, which `orValue` would put in doubt.
+  const field = isUnknown(request.workload.name)
+    ? `object.metadata.${key}`
+    : `object.metadata.?${key}.orValue("")`;
   if (!hasGeneratedPart(name)) return concat(field, ' == ', literal(name));
   const start = writtenPart(name);
   // What a template writes cannot be escaped for a regular expression.

@@ -35,7 +35,7 @@ export function notesOn(exception: Exception, trial: Cluster, job: Job): string[
   return [
     reachOf(exception, trial),
     ...(isLegacyException(exception) ? legacyNotes(exception, job.workload) : []),
-    ...udsNotes(exception),
+    ...(isLegacyException(exception) ? nameNotes(exception, job.workload) : udsNotes(exception)),
     ...(spare.length > 0
       ? [
           `Exempt without need, since the engine cannot tell containers apart here: ${listOf(spare, 'and', MOST_NAMED)}.`,
@@ -106,6 +106,16 @@ function legacyNotes({ podSecurity, conditions }: LegacyException, workload: Wor
     [has('HostPath Volumes'), 'Any container of the Pod may mount these host paths, also for writing.'],
   ];
   return notes.flatMap(([holds, text]) => (holds ? text : []));
+}
+
+function nameNotes({ match }: LegacyException, { name }: Workload): string[] {
+  const last = match.filters.at(-1);
+  const shown = display(last?.names[0]?.text ?? '');
+  return shown.includes('*') && !last?.resources.at('selector').isSet
+    ? [
+        `A wildcard cannot tell a generated part from a longer name, so ${shown} may also fit what a workload called ${display(name)}-other creates.`,
+      ]
+    : [];
 }
 
 function udsNotes(exception: Exception): string[] {

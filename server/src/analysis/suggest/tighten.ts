@@ -6,7 +6,7 @@ import type { Edit } from '../../model/finding';
 import { describeResource } from '../../model/resource';
 import { isUnknown } from '../../model/unknown';
 import { firstUnknown, toJson, withValue, type Value } from '../../model/value';
-import { coverageOfException, coverageOfPair } from '../coverage';
+import { coverageOfException, coverageOfPair, type Coverage } from '../coverage';
 import { counterpartOf } from './extend';
 import { narrowerFields } from './narrower';
 import { keyOf, needsOf, openNeeds, type Need } from './needs';
@@ -51,26 +51,28 @@ export function tighteningOf(cluster: Cluster, exception: Exception): Tightening
     (workload) => !isWithin(openNeeds(trial, workload), openNeeds(cluster, workload)),
   );
   if (!tightened || faresWorse) return undefined;
-  const lost = coverages.flatMap(({ simulation: { workload }, containers, meetings }) => {
-    const now = coverageOfPair(trial, tightened, workload);
-    const dropped = containers.filter(
-      ({ covered }, index) => covered === true && now.containers[index]?.covered !== true,
-    );
-    if (dropped.length > 0 && now.matched !== true) return describeResource(workload);
-    const liftsOf = (met: typeof meetings): string[] =>
-      met.at(-1)?.match.containers.flatMap(({ lifts }) => lifts) ?? [];
-    return [
-      ...dropped.map(({ container }) => `container ${container?.name} of ${describeResource(workload)}`),
-      ...(now.matched === true
-        ? liftsOf(meetings).filter((lift) => !liftsOf(now.meetings).includes(lift))
-        : []),
-    ];
-  });
+  const losses = coverages.map((was) =>
+    lossOf(was, coverageOfPair(trial, tightened, was.simulation.workload)),
+  );
   return {
     edits: changes.map(({ at, value }) => ({ op: 'set', at, value: toJson(value) })),
-    lost: unique(lost),
+    lost: unique([...losses.flatMap(({ subjects }) => subjects), ...losses.flatMap(({ lifts }) => lifts)]),
     before: engineOf(exception).reach(exception, cluster),
     after: engineOf(exception).reach(tightened, trial),
+  };
+}
+
+function lossOf(was: Coverage, now: Coverage): { subjects: string[]; lifts: string[] } {
+  const name = describeResource(was.simulation.workload);
+  if (now.matched !== true) return { subjects: was.matched === true ? [name] : [], lifts: [] };
+  const liftsOf = ({ meetings }: Coverage): string[] =>
+    meetings.at(-1)?.match.containers.flatMap(({ lifts }) => lifts) ?? [];
+  const dropped = was.containers.filter(
+    ({ covered }, index) => covered === true && now.containers[index]?.covered !== true,
+  );
+  return {
+    subjects: dropped.map(({ container }) => `container ${container?.name} of ${name}`),
+    lifts: liftsOf(was).filter((lift) => !liftsOf(now).includes(lift)),
   };
 }
 

@@ -19,9 +19,15 @@ export const workloadStillBlocked: Rule = {
   summary: 'A CEL exception aims at a workload that stays blocked',
   *check({ deployed, cluster }) {
     for (const exception of deployed(readCelExceptions)) {
-      const blocked = coverageOfException(cluster, exception).flatMap(
-        (coverage) => reportOf(coverage, exception) ?? [],
-      );
+      const coverages = coverageOfException(cluster, exception);
+      // An exception that serves one workload was not meant for another that it merely resembles.
+      const hasTarget = coverages.some(({ matched, waived }) => matched === true && waived.length > 0);
+      const blocked = coverages
+        .filter(
+          ({ meetings }) =>
+            !hasTarget || meetings.some(({ match }) => match.relevant && match.matched === true),
+        )
+        .flatMap((coverage) => reportOf(coverage, exception) ?? []);
       const [first] = blocked;
       if (!first || isExplained(exception, cluster)) continue;
       const others =

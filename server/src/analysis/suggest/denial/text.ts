@@ -26,9 +26,14 @@ function rejoined(text: string): string {
   const lines = text.split('\n');
   const width = lines.reduce((widest, { length }) => Math.max(widest, length), 0);
   const isCut = (index: number): boolean =>
-    lines[index]?.length === width && !/^( {2}|$|[\w./-]+:$)/.test(lines[index + 1] ?? '');
+    lines[index]?.length === width && !endsByItself(lines[index] ?? '', lines[index + 1] ?? '');
   const cuts = lines.filter((_, index) => isCut(index)).length;
   const isWithinWord = (index: number): boolean => isCut(index) && !/\s$/.test(lines[index] ?? '');
   if (width < NARROWEST_TERMINAL || cuts < 2 || !lines.some((_, index) => isWithinWord(index))) return text;
   return lines.map((line, index) => (isCut(index) ? line : `${line}\n`)).join('');
+}
+
+/** YAML goes on indented, or with the next policy. */
+function endsByItself(line: string, next: string): boolean {
+  return next === '' || next.startsWith('  ') || (/['/.]$/.test(line) && /^[\w.-]+:$/.test(next));
 }

@@ -1,4 +1,5 @@
-import { isUnknown, type Text } from '../../../model/unknown';
+import { isUnknown, shapeOf, type Text } from '../../../model/unknown';
+import { samePart } from '../../shape';
 import { compileGoRegex, type GoRegex } from '../../re2';
 import { escapeRegex, Regex } from '../../regex';
 import { CelError, isCelList, Opaque, Optional, unsupported, type CelValue, type Result } from '../values';
@@ -16,7 +17,7 @@ function testShape(pattern: string, text: Text): Result {
 
 function textTest(about: string, name: 'startsWith' | 'endsWith' | 'includes'): CelFunction {
   const run = (text: Text, part: Text): Result => {
-    if (isUnknown(part)) return part.opaque;
+    if (isUnknown(part)) return (name === 'startsWith' && startsAlike(text, part)) || part.opaque;
     if (!isUnknown(text)) return text[name](part);
     if (!text.shape) return text.opaque;
     // The known start of a name settles most tests, and needs no automaton.
@@ -28,6 +29,16 @@ function textTest(about: string, name: 'startsWith' | 'endsWith' | 'includes'): 
     );
   };
   return define(about, withHoles(method('string string', 'bool', run)));
+}
+
+/** `{{ .Release.Name }}-web` starts with `{{ .Release.Name }}-`, whatever the release is called. */
+function startsAlike(text: Text, start: Text): boolean {
+  const parts = shapeOf(text);
+  return shapeOf(start).every((part, at, { length }) => {
+    const own = parts[at];
+    const isEnd = at === length - 1 && typeof part === 'string' && typeof own === 'string';
+    return isEnd ? own.startsWith(part) : samePart(part, own);
+  });
 }
 
 function withRegex(pattern: string, use: (regex: GoRegex) => Result): Result {

@@ -1,9 +1,15 @@
-import { coverageOfWorkload, subjectOf, type Coverage } from '../../../analysis/coverage';
+import {
+  coverageOfException,
+  coverageOfWorkload,
+  subjectOf,
+  type Coverage,
+} from '../../../analysis/coverage';
 import { deadField } from '../../../engines/kyverno/implied/entries';
 import type { LegacyException } from '../../../engines/kyverno/legacy/exceptions';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, unique } from '../../../model/collections';
 import type { Violation } from '../../../model/decision';
+import type { MatchStep } from '../../../model/exception';
 import type { Node } from '../../../model/node';
 import { describeResource } from '../../../model/resource';
 import { formatPath } from '../../../model/value';
@@ -24,7 +30,10 @@ export const stillDenied: Rule = {
       const cases = knownCoverages(exception, cluster)
         .filter(({ stillBlocked }) => stillBlocked.length > 0)
         .flatMap((coverage) => {
-          const found = coverage.matched === true ? leftOver(coverage, exception, cluster) : nearMiss(coverage, exception, cluster);
+          const found =
+            coverage.matched === true
+              ? leftOver(coverage, exception, cluster)
+              : nearMiss(coverage, exception, cluster);
           return found ? { ...found, workload: coverage.simulation.workload } : [];
         });
       for (const group of groupBy(cases, ({ at }: { at: Node }) => formatPath(at.path)).values()) {
@@ -44,34 +53,72 @@ export const stillDenied: Rule = {
 /** The exception matches, and something is left. */
 function leftOver(coverage: Coverage, exception: LegacyException, cluster: Cluster): Remedy | undefined {
   const { workload } = coverage.simulation;
-  const missedImages = cluster.deriveFor(imageUses, exception).flatMap(({ missed }) => missed.map(({ violation }) => violation));
+  const missedImages = cluster
+    .deriveFor(imageUses, exception)
+    .flatMap(({ missed }) => missed.map(({ violation }) => violation));
   const deadControls = exception.podSecurity.flatMap((entry) => {
     const dead = deadField(entry);
     return dead ? [dead.control.name, dead.meant] : [];
   });
-  const left = coverage.stillBlocked.filter((violation) => !missedImages.includes(violation) && !(violation.control && deadControls.includes(violation.control)));
+  const left = coverage.stillBlocked.filter(
+    (violation) =>
+      !missedImages.includes(violation) && !(violation.control && deadControls.includes(violation.control)),
+  );
   const [first] = left;
   if (!first || hasDeadReference(exception, cluster)) return undefined;
-  const remedy = remedyFor(left.map((violation) => ({ workload, violation })), exception, cluster);
+  const remedy = remedyFor(
+    left.map((violation) => ({ workload, violation })),
+    exception,
+    cluster,
+  );
   const others = unique(left.map(nameOf)).filter((name) => name !== nameOf(first));
   const who = first.container === undefined ? 'it' : `container ${first.container}`;
   const also = others.length > 0 ? ` It also fails ${listOf(others, 'and', 4)}.` : '';
-  return remedy && { ...remedy, text: `${who} fails ${nameOf(first)} (${first.reason.replace(/\.$/, '')}).${also} ${remedy.text}` };
+  return (
+    remedy && {
+      ...remedy,
+      text: `${who} fails ${nameOf(first)} (${first.reason.replace(/\.$/, '')}).${also} ${remedy.text}`,
+    }
+  );
 }
 
 function nearMiss(coverage: Coverage, exception: LegacyException, cluster: Cluster): Remedy | undefined {
   const misses = missesOf(coverage);
   const [first] = misses;
-  if (!first || isHalfCovered(coverage) || !coverage.meetings.some(({ match }) => match.relevant && match.near)) return undefined;
+  if (
+    !first ||
+    isHalfCovered(coverage) ||
+    !coverage.meetings.some(({ match }) => match.relevant && match.near)
+  )
+    return undefined;
   if (misses.some((miss) => isExplained(miss, exception, cluster))) return undefined;
   const hasItsOwn = coverageOfWorkload(cluster, coverage.simulation.workload).some(
-    ({ matched, stillBlocked }) => matched === true && first.blocked.some((violation) => stillBlocked.includes(violation)),
+    ({ matched, stillBlocked }) =>
+      matched === true && first.blocked.some((violation) => stillBlocked.includes(violation)),
   );
-  if (hasItsOwn) return undefined;
+  if (hasItsOwn || isForAnother(first.step, exception, cluster)) return undefined;
   const fixes = widenToMatch(misses);
-  return { at: first.step.node, text: `${first.step.text} If the exception is meant for it, ${fixes[0] ? fixes[0].title.replace('Add', 'add') : 'make that match'}.`, fixes };
+  return {
+    at: first.step.node,
+    text: `${first.step.text} If the exception is meant for it, ${fixes[0] ? fixes[0].title.replace('Add', 'add') : 'make that match'}.`,
+    fixes,
+  };
+}
+
+/** The only name or namespace of a list, which serves one workload, was not meant for another that resembles it. */
+function isForAnother({ field, node }: MatchStep, exception: LegacyException, cluster: Cluster): boolean {
+  if ((field !== 'name' && field !== 'namespace') || node.items().length !== 1) return false;
+  return coverageOfException(cluster, exception).some(
+    ({ waived, meetings }) =>
+      waived.length > 0 &&
+      meetings.some(
+        ({ match }) => match.matched === true && match.steps.some((step) => step.node.contains(node)),
+      ),
+  );
 }
 
 function nameOf(violation: Violation): string {
-  return violation.check ? (violation.control ?? violation.check) : `${subjectOf(violation)}/${violation.rule}`;
+  return violation.check
+    ? (violation.control ?? violation.check)
+    : `${subjectOf(violation)}/${violation.rule}`;
 }
