@@ -19,6 +19,7 @@ export async function connect({ args, settings }: Server, folder: string) {
     new StreamMessageReader(child.stdout),
     new StreamMessageWriter(child.stdin),
   );
+  process.once('exit', () => child.kill());
   const listeners = new Set<(uri: string, diagnostics: Diagnostic[]) => void>();
   connection.onNotification('textDocument/publishDiagnostics', ({ uri, diagnostics }) => {
     for (const listener of listeners) listener(uri, diagnostics);
@@ -42,7 +43,8 @@ export async function connect({ args, settings }: Server, folder: string) {
   let version = 0;
   const uriOf = (name: string) => `${rootUri}/${name}`;
   const published = (name: string, wanted: (diagnostics: Diagnostic[]) => boolean) =>
-    new Promise<void>((resolve) => {
+    new Promise<void>((resolve, reject) => {
+      setTimeout(() => reject(new Error(`No diagnostics came for ${name}.`)), 60_000).unref();
       const listener = (uri: string, diagnostics: Diagnostic[]) => {
         if (uri === uriOf(name) && wanted(diagnostics) && listeners.delete(listener)) resolve();
       };

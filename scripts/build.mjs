@@ -1,23 +1,36 @@
+// Builds dist/: the extension, the core (command line and language server), and the launcher that starts the core.
 import { build } from 'esbuild';
-import { existsSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { readFileSync, rmSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
 
 const debug = process.argv.includes('--debug');
-const node = { platform: 'node', target: 'node20', format: 'cjs', mainFields: ['module', 'main'] };
-const bundles = [
-  {
-    ...node,
-    entryPoints: ['server/src/cli/main.ts'],
-    outfile: 'dist/carveout.js',
-    banner: { js: '#!/usr/bin/env node' },
-  },
-  { ...node, entryPoints: ['server/src/lsp/main.ts'], outfile: 'dist/server.js' },
-  { ...node, entryPoints: ['client/src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] },
-].filter((bundle) => existsSync(bundle.entryPoints[0]));
+
+function bundle(entry, name, options = {}) {
+  return build({
+    entryPoints: [entry],
+    outfile: `dist/${name}.js`,
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    mainFields: ['module', 'main'],
+    minify: !debug,
+    sourcemap: debug,
+    logLevel: 'warning',
+    ...options,
+  });
+}
 
 await compileSchemas();
-await Promise.all(
-  bundles.map((bundle) =>
-    build({ bundle: true, minify: !debug, sourcemap: debug, logLevel: 'warning', ...bundle }),
-  ),
-);
+await Promise.all([
+  // The launcher's script has no module loader, so `import()` must become `require`.
+  bundle('server/src/cli/main.ts', 'core', { supported: { 'dynamic-import': false } }),
+  bundle('client/src/extension.ts', 'extension', { external: ['vscode'] }),
+]);
+const hash = createHash('sha256').update(readFileSync('dist/core.js')).digest('hex').slice(0, 16);
+rmSync('dist/cache', { recursive: true, force: true });
+await bundle('server/src/cli/launcher.ts', 'carveout', {
+  banner: { js: '#!/usr/bin/env node' },
+  define: { BUNDLE_HASH: JSON.stringify(hash) },
+});

@@ -10,7 +10,7 @@ import { Server } from './server';
 import { StatusItem } from './status';
 
 export function activate(context: ExtensionContext): void {
-  const server = new Server(context.asAbsolutePath('dist/server.js'));
+  const server = new Server(context.asAbsolutePath('dist/carveout.js'));
   const panel = new CoveragePanel(server, context.extensionUri);
   const status = new StatusItem(server);
   const startIfNeeded = (): void => {

@@ -23,7 +23,7 @@ export class Server implements Disposable {
     this.client = new LanguageClient(
       SETTINGS_SECTION,
       'Carveout',
-      { module, transport: TransportKind.stdio },
+      { module, args: ['lsp'], transport: TransportKind.stdio },
       {
         documentSelector: SELECTOR,
         initializationOptions: (): InitializationOptions => ({

@@ -125,7 +125,7 @@ const TESTS: Record<string, () => Promise<unknown>> = {
     async 'a killed server comes back, and leaves nothing stale'() {
       const document = await open('kyverno/exception.yaml');
       const children = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,pid=,args='], { encoding: 'utf8' });
-      const [, server] = new RegExp(`^ *${process.pid} +(\\d+) .*carveout.*dist/server\\.js`, 'm').exec(
+      const [, server] = new RegExp(`^ *${process.pid} +(\\d+) .*carveout.*dist/carveout\\.js`, 'm').exec(
         children,
       )!;
       process.kill(Number(server), 'SIGKILL');

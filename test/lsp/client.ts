@@ -23,7 +23,7 @@ interface Options {
 export async function startClient(files: Record<string, string>, options: Options = {}) {
   const { folders = ['.'], capabilities = {}, initializationOptions, settings, env } = options;
   const root = makeFolder(files);
-  const server = spawn(process.execPath, [join(REPOSITORY, 'dist/server.js'), '--stdio'], { env });
+  const server = spawn(process.execPath, [join(REPOSITORY, 'dist/carveout.js'), 'lsp', '--stdio'], { env });
   const connection = createProtocolConnection(server.stdout, server.stdin);
   const uriOf = (name: string) => (/^\w{2,}:/.test(name) ? name : pathToFileURL(join(root, name)).href);
   const published: any[] = [];

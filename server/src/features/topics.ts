@@ -1,5 +1,6 @@
 import { ENGINES } from '../engines';
-import type { Topic } from '../model/topic';
+import type { Engine } from '../engines/engine';
+import { perObject } from '../model/memo';
 import { describeTopic, type Markdown } from './markdown';
 import type { CursorContext } from './provider';
 import { exceptionAt } from './coverage/subjects';
@@ -8,8 +9,14 @@ import { exceptionAt } from './coverage/subjects';
 export function explainName(context: CursorContext, name: string): Markdown | undefined {
   const id = exceptionAt(context)?.engine;
   const engine = ENGINES.find((each) => (id ? each.id === id : each.owns(context.root)));
-  const topics = engine?.topics() ?? [];
-  const topic: Topic | undefined =
-    topics.find((each) => each.name === name) ?? topics.find(({ aliases }) => aliases?.includes(name));
-  return topic && describeTopic(topic);
+  return engine && descriptionsOf(engine).get(name);
 }
+
+/** A name wins over an alias. */
+const descriptionsOf = perObject((engine: Engine): ReadonlyMap<string, Markdown> => {
+  const described = engine.topics().map((topic) => ({ topic, text: describeTopic(topic) }));
+  return new Map([
+    ...described.toReversed().flatMap(({ topic, text }) => (topic.aliases ?? []).map((alias) => [alias, text] as const)),
+    ...described.toReversed().map(({ topic, text }) => [topic.name, text] as const),
+  ]);
+});

@@ -3,6 +3,7 @@ import type { Finding } from '../model/finding';
 import { checkFile } from '../rules/run';
 import { NOT_RENDERED } from '../workspace/rendering';
 import { Snapshot } from '../workspace/snapshot';
+import { quickFindings, type Checked } from './quick-findings';
 import type { EditorSettings } from './settings';
 
 /** One workspace folder: its saved files, the open documents that hide them, and their snapshot. */
@@ -13,6 +14,7 @@ export class Folder {
   private readonly applied = new Map<string, SourceFile>();
   private readonly touched = new Set<string>();
   private readonly findings = new Map<string, readonly Finding[]>();
+  private readonly lastChecked = new Map<string, Checked>();
   private current: Snapshot | undefined;
   /** No program runs until the client has said whether it may. */
   settings: EditorSettings = { overrides: {}, render: false };
@@ -47,6 +49,21 @@ export class Folder {
     const snapshot = this.snapshot();
     const findings = this.findings.get(path) ?? checkFile(snapshot, path).findings;
     this.findings.set(path, findings);
+    return this.noted(path, findings);
+  }
+
+  /** The same, or where that would slow typing down, a first answer that `findingsOf` must follow. */
+  findingsWhileTyping(path: string): readonly Finding[] {
+    const snapshot = this.snapshot();
+    const [file, last] = [snapshot.files.get(path), this.lastChecked.get(path)];
+    const quick = file && last && last.file !== file ? quickFindings(snapshot, file, last) : undefined;
+    return quick ? this.noted(path, quick) : this.findingsOf(path);
+  }
+
+  private noted(path: string, findings: readonly Finding[]): readonly Finding[] {
+    const file = this.open.has(path) ? this.current?.files.get(path) : undefined;
+    if (file) this.lastChecked.set(path, { file, findings });
+    else this.lastChecked.delete(path);
     return findings;
   }
 

@@ -12,6 +12,8 @@ const SLICE_MS = 10;
 /** A message that has already arrived reaches its handler within this many turns of the event loop. */
 const TURNS_TO_DRAIN = 3;
 
+type Moment = 'typing' | 'pause';
+
 /** Keeps the client's diagnostics equal to the workspace's findings. */
 export class Publisher {
   /** What the client shows, for each file that shows anything. */
@@ -39,7 +41,7 @@ export class Publisher {
     for (const path of new Set([...[...workspace.documents.keys()].reverse(), ...this.unanswered])) {
       for (let turn = 0; turn < TURNS_TO_DRAIN; turn++) await nextTurn();
       if (round !== this.round) return;
-      this.publish(path);
+      this.publish(path, 'typing');
     }
     if (round !== this.round) return;
     this.announce(CHANGED);
@@ -50,7 +52,7 @@ export class Publisher {
     const { connection, workspace } = this.session;
     const snapshots = guarded(connection, () => workspace.folders.map((folder) => folder.snapshot())) ?? [];
     // What is on screen may be stale, so it goes first; it includes the files that are gone.
-    const paths = new Set([...this.shown.keys(), ...snapshots.flatMap(({ files }) => [...files.keys()])]);
+    const paths = new Set([...workspace.documents.keys(), ...this.shown.keys(), ...snapshots.flatMap(({ files }) => [...files.keys()])]);
     let sliceEnd = 0;
     for (const path of paths) {
       if (performance.now() > sliceEnd) {
@@ -74,13 +76,13 @@ export class Publisher {
     if (this.session.options.showsViews) void this.session.connection.sendNotification(method, params);
   }
 
-  private publish(path: string): void {
+  private publish(path: string, moment: Moment = 'pause'): void {
     const { connection, workspace } = this.session;
     const shown = this.shown.get(path);
     const document = workspace.documents.get(path);
     const uri = document?.uri ?? shown?.uri ?? workspace.uriOf(path);
     if (uri === undefined) return;
-    const diagnostics = guarded(connection, () => this.diagnosticsOf(path)) ?? [];
+    const diagnostics = guarded(connection, () => this.diagnosticsOf(path, moment)) ?? [];
     const json = JSON.stringify(diagnostics);
     const awaited = this.unanswered.delete(path);
     if (!awaited && json === (shown?.json ?? '[]')) return;
@@ -90,9 +92,10 @@ export class Publisher {
     void connection.sendDiagnostics({ uri, version: document?.version, diagnostics });
   }
 
-  private diagnosticsOf(path: string): Diagnostic[] {
+  private diagnosticsOf(path: string, moment: Moment): Diagnostic[] {
     const { workspace, places } = this.session;
-    const findings = workspace.ownerOf(path).findingsOf(path);
+    const folder = workspace.ownerOf(path);
+    const findings = moment === 'typing' ? folder.findingsWhileTyping(path) : folder.findingsOf(path);
     return findings.map((finding) => diagnosticOf(finding, places));
   }
 }

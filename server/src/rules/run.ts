@@ -1,6 +1,7 @@
 import { RULES } from '.';
 import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
+import type { Doc } from '../model/document';
 import type { Finding } from '../model/finding';
 import type { Node, Reader } from '../model/node';
 import type { WorkspaceFile } from '../workspace/file';
@@ -19,7 +20,19 @@ export interface CheckResult {
 /** The findings in one file, in the order of its text. */
 export function checkFile(snapshot: Snapshot, path: string, rules: readonly Rule[] = RULES): CheckResult {
   const file = snapshot.files.get(path);
-  if (!file || !isChecked(file)) return { findings: [], ignored: [] };
+  return file && isChecked(file) ? check(snapshot, file, rules) : { findings: [], ignored: [] };
+}
+
+/** The same for some of the file's documents. */
+export function checkPart(snapshot: Snapshot, file: WorkspaceFile, docs: ReadonlySet<Doc>): CheckResult {
+  const others = new Set(file.docs.filter((doc) => !docs.has(doc)));
+  const isInPart = ({ doc }: Node): boolean => !others.has(doc);
+  const part = { ...file, docs: [...docs], roots: file.roots.filter(isInPart), writtenRoots: file.writtenRoots.filter(isInPart) };
+  return check(snapshot, part, RULES);
+}
+
+function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]): CheckResult {
+  const { path } = file.source;
   const severities = snapshot.configOf(path).rules;
   const found = snapshot.clustersOf(path).flatMap((cluster) => {
     const context = contextOf(file, cluster, rules);

@@ -1,21 +1,26 @@
 import { subjectOf } from '../../analysis/coverage';
 import { isJudged, simulate } from '../../analysis/simulate';
-import { engineOf } from '../../engines';
+import { engineOf, ENGINES, readExceptions } from '../../engines';
 import { readWorkloads } from '../../engines/requests/workloads';
+import type { Cluster } from '../../model/cluster';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import type { Violation } from '../../model/decision';
+import type { Node } from '../../model/node';
 import { describeResource } from '../../model/resource';
 import { listOf } from '../../model/wording';
 import { placeOf } from '../../model/workload';
 import type { Rule } from '../rule';
 
 const MOST_SHOWN = 4;
+const MOST_POLICIES = 150;
+const MOST_PAIRS = 100_000;
 
 export const workloadBlocked: Rule = {
   id: 'workload-blocked',
   severity: 'info',
   summary: 'A workload that a policy denies.',
   *check({ deployed, cluster }) {
+    if (cluster.derive(isPolicyLibrary)) return;
     for (const workload of deployed(readWorkloads).filter((each) => isJudged(cluster, each))) {
       const blocked = simulate(cluster, workload).admissions.flatMap(({ request, violations }) =>
         violations.filter(({ status }) => status === 'blocked').map((violation) => ({ request, violation })),
@@ -34,6 +39,16 @@ export const workloadBlocked: Rule = {
     }
   },
 };
+
+/** Hundreds of policies beside their test objects are deployed nowhere, and judging each pair takes minutes. */
+function isPolicyLibrary(cluster: Cluster): boolean {
+  const policies = cluster.collect(readPolicies).length;
+  return policies > MOST_POLICIES && policies * cluster.roots.length > MOST_PAIRS;
+}
+
+function readPolicies(root: Node): Node[] {
+  return ENGINES.some((engine) => engine.owns(root)) && root.read(readExceptions).length === 0 ? [root] : [];
+}
 
 /** `Capabilities in nginx and redis; Host Namespaces` */
 function faults(violations: readonly Violation[]): string {

@@ -1,0 +1,47 @@
+// Starts the bundle from V8's compiled code of an earlier run, which saves a third of a short command's time.
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+
+/** Set by the build. V8 itself tells sources apart only by their length. */
+declare const BUNDLE_HASH: string;
+
+/** By then a language server has run the code that it starts with. */
+const WARM_AFTER_MS = 3000;
+
+const filename = join(__dirname, 'core.js');
+const command = /^[a-z]{1,12}$/.exec(process.argv[2] ?? '')?.[0] ?? 'none';
+const cacheFolder = join(__dirname, 'cache');
+const cacheFile = join(cacheFolder, [BUNDLE_HASH, process.versions.v8, process.arch, command].join('-'));
+
+function readCache(): Buffer | undefined {
+  try {
+    return readFileSync(cacheFile);
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache(): void {
+  process.off('exit', writeCacheAfterWork);
+  try {
+    mkdirSync(cacheFolder, { recursive: true });
+    writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData());
+    renameSync(`${cacheFile}.${process.pid}`, cacheFile);
+  } catch {
+    // A read-only installation just compiles each time.
+  }
+}
+
+/** Help and misuse run too little to be worth keeping. */
+function writeCacheAfterWork(exitCode: number): void {
+  if (exitCode !== 2 && command !== 'none' && !process.argv.includes('--help')) writeCache();
+}
+
+const cachedData = readCache();
+const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, { filename, cachedData });
+if (!cachedData || script.cachedDataRejected) {
+  process.once('exit', writeCacheAfterWork);
+  setTimeout(writeCache, WARM_AFTER_MS).unref();
+}
+(script.runInThisContext() as (load: NodeJS.Require, folder: string) => void)(require, __dirname);
