@@ -19,7 +19,8 @@ export async function connect({ args, settings }: Server, folder: string) {
     new StreamMessageReader(child.stdout),
     new StreamMessageWriter(child.stdin),
   );
-  process.once('exit', () => child.kill());
+  const kill = () => child.kill();
+  process.once('exit', kill);
   const listeners = new Set<(uri: string, diagnostics: Diagnostic[]) => void>();
   connection.onNotification('textDocument/publishDiagnostics', ({ uri, diagnostics }) => {
     for (const listener of listeners) listener(uri, diagnostics);
@@ -76,7 +77,8 @@ export async function connect({ args, settings }: Server, folder: string) {
     },
     stop() {
       connection.dispose();
-      child.kill();
+      process.off('exit', kill);
+      kill();
     },
   };
 }
