@@ -181,6 +181,13 @@ const ROWS: Row[] = [
     [when('{{ length(request.object.spec.containers[]) }}', 3)],
     'unknown',
   ],
+  [
+    'failing open',
+    [],
+    [BASELINE],
+    [{ ...BASELINE, spec: { ...BASELINE.spec, failurePolicy: 'Ignore' } }],
+    'unknown',
+  ],
   ['a lower level', [], [RESTRICTED], [BASELINE], 'widened'],
   ['a removed policy', [], [BASELINE], [], 'widened'],
   [
@@ -377,6 +384,15 @@ describe('a change', () => {
     if (direction !== 'widened') return;
     const isKnown = !forward.assumptions.some((text) => /is taken to (deny|have a policy)/.test(text));
     expect(forward.example).toMatchObject(isKnown ? { verified: true } : { stillDeniedBy: [] });
+  });
+});
+
+describe('a summary', () => {
+  it('says why a new exception does nothing', () => {
+    const { changes } = compare([], [{ ...named('a'), apiVersion: 'kyverno.io/v2alpha1' }]);
+    expect(changes).toMatchObject([
+      { opens: 'no', summary: expect.stringContaining('The cluster refuses this exception') },
+    ]);
   });
 });
 

@@ -54,13 +54,15 @@ async function deniedIn(batch: Widening[], side: 0 | 1) {
   const [exceptions, policies] = [true, false].map((wanted) =>
     objects.filter(({ kind }) => (kind === 'PolicyException') === wanted),
   );
+  // The flag tells Audit from Enforce, but turns every failure of a ValidatingPolicy into a warning.
+  const audit = batch[0].isCel ? [] : ['--audit-warn'];
   const input = { policies, exceptions, resources: batch.map(({ example }) => example) };
   const { stdout, stderr } = await kyvernoOutput(
     input,
     '--policy-report',
     '--output-format',
     'json',
-    '--audit-warn',
+    ...audit,
   );
   if (!stdout.includes('Applying') && !stdout.includes('{'))
     throw new Error(`kyverno apply failed: ${stdout}${stderr}`);

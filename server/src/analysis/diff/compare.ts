@@ -35,6 +35,9 @@ export function compareClusters(
     reachesOf(after, before, new Gaps(now, old)),
   ];
   const [had, has] = [subjectsOf(old), subjectsOf(now)];
+  const objections = new Map(
+    allSubjects(now).map(({ title, objection }) => [title, objection === undefined ? [] : [objection]]),
+  );
   const edited = [...has.keys(), ...had.keys()].filter(
     (title) => contentOf(had.get(title)) !== contentOf(has.get(title)),
   );
@@ -46,7 +49,7 @@ export function compareClusters(
       subject,
       opens: movementOf(opens),
       closes: movementOf(closes),
-      summary: summaryOf(subject, event, opens, closes),
+      summary: [summaryOf(subject, event, opens, closes), ...(objections.get(subject) ?? [])].join(' '),
       node: later?.find((node) => node === opens?.node) ?? later?.[0] ?? earlier?.[0],
       example: opens?.example,
       clusters: [],
@@ -97,14 +100,17 @@ function movementOf(reach: Reach | undefined): Movement {
   return !reach ? 'no' : reach.certain.size > 0 ? 'yes' : 'maybe';
 }
 
-/** The places of each subject that is written in a file. */
-function subjectsOf(duties: Duties): Map<string, Node[]> {
+function allSubjects(duties: Duties): Subject[] {
   const guards = [...duties.values()].flatMap((duty) => duty.guards);
-  const subjects = new Set<Subject>(
+  return unique(
     guards.flatMap(({ subject, openings }) => [subject, ...openings.map((opening) => opening.subject)]),
   );
+}
+
+/** The places of each subject that is written in a file. */
+function subjectsOf(duties: Duties): Map<string, Node[]> {
   const places = new Map<string, Node[]>();
-  for (const { title, node } of subjects) {
+  for (const { title, node } of allSubjects(duties)) {
     if (node && node.doc.origin !== 'assumed')
       places.set(title, unique([...(places.get(title) ?? []), node]));
   }
@@ -126,14 +132,20 @@ function summaryOf(
     if (!reach) return [];
     if (reach.certain.size === 0) return [`may let ${amount} in: ${[...reach.doubts][0]}`];
     const all = [...reach.certain.keys()];
-    // An absent policy is named once, not also by the rules that the catalog supposes it has.
-    const rules = all.filter((title) => !all.some((other) => title.startsWith(`${other}/`)));
+    const rules = all.filter((title) => !all.some((other) => isVariantOf(title, other)));
+    const instance = amount === 'less' && reach.example ? `, such as ${reach.example.request}` : '';
     const parts = unique([...reach.certain.values()].flatMap(({ cause }) => cause.part ?? []));
     return [
-      `lets ${amount} past ${listOf(rules, 'and', 3)}${parts.length > 0 ? `, through its ${listOf(parts)}` : ''}`,
+      `lets ${amount} past ${listOf(rules, 'and', 3)}${parts.length > 0 ? `, through its ${listOf(parts)}` : ''}${instance}`,
     ];
   };
   const effects = [...clause(opens, 'more'), ...clause(closes, 'less')];
   if (effects.length === 0) return `${subject} ${event ?? 'changed'}, but the same requests are admitted.`;
   return `${subject} ${event ? `${event}, which` : 'now'} ${effects.join(', and ')}.`;
+}
+
+/** A rule's generated twins, a policy's defaults and the rules of an absent policy need no mention beside it. */
+function isVariantOf(title: string, other: string): boolean {
+  const plain = title.replace(/(?<=\/)autogen-(cronjob-)?|^the defaults of /, '');
+  return title.startsWith(`${other}/`) || (plain !== title && plain === other);
 }

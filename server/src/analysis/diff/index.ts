@@ -1,4 +1,5 @@
 import { activeEngines } from '../../engines';
+import { fingerprint } from '../../engines/duties/texts';
 import { catalogAssumptions } from '../../engines/kyverno/catalog';
 import { readWorkloads } from '../../engines/requests/workloads';
 import type { Cluster } from '../../model/cluster';
@@ -62,6 +63,7 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
 }
 
 function diffClusters(old: Cluster, now: Cluster, { changesOnly }: DiffOptions): Diff {
+  if (isUntouched(old, now)) return { changes: [], workloads: [], assumptions: [] };
   const [before, after] = [aligned(old, now), aligned(now, old)];
   const { changes, assumptions } = compareClusters(before, after);
   if (changes.length === 0) return { changes, workloads: [], assumptions };
@@ -75,6 +77,19 @@ function diffClusters(old: Cluster, now: Cluster, { changesOnly }: DiffOptions):
     workloads: changesOnly || directionOf(...changes) === 'same' ? [] : changedWorkloads(before, after),
     assumptions: [...assumptions, ...(isTemplated ? [TEMPLATES] : []), ...general.map(describeAssumption)],
   };
+}
+
+/** Most changes leave most clusters alone. */
+function isUntouched(old: Cluster, now: Cluster): boolean {
+  return (
+    JSON.stringify(old.settings) === JSON.stringify(now.settings) &&
+    old.roots.length === now.roots.length &&
+    old.roots.every(
+      ({ file, value }, index) =>
+        file.text === now.roots[index]?.file.text &&
+        fingerprint(value) === fingerprint(now.roots[index].value),
+    )
+  );
 }
 
 /** The later side's workloads, under the rules of each side. */

@@ -72,7 +72,7 @@ export class Trials {
     const third =
       second.left.length > 0 &&
       this.attempt(gap, second === first ? model : (elsewhere ?? model), { ...second.offender, pod: mended });
-    return third && third.left.length === 0 ? third : second;
+    return third !== false && third?.left.length === 0 ? third : second;
   }
 
   private search(gap: Gap, model: Model): Trial | undefined {

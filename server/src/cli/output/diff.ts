@@ -115,9 +115,7 @@ export function diffAsMarkdown({ changes, workloads, assumptions }: Diff): strin
   };
   const same = changes.filter((change) => directionOf(change) === 'same');
   const { markdown } = paragraphs(
-    md`
-### Carveout
-    `,
+    md`### Carveout`,
     md`**${headlineOf(changes)}**`,
     ...limited(
       changes.filter((change) => !same.includes(change)),

@@ -18,6 +18,8 @@ export interface Side {
 export interface Subject {
   readonly title: string;
   readonly node: Node | undefined;
+  /** Why it is not in force, as a sentence. */
+  readonly objection?: string;
 }
 
 /** The requests that get past a guard for one reason. */
@@ -41,7 +43,7 @@ export interface Guard {
   readonly title: string;
   readonly subject: Subject;
   readonly openings: readonly Opening[];
-  raises(violation: Violation): boolean;
+  readonly raises: (violation: Violation) => boolean;
 }
 
 /** A way to break a duty. */

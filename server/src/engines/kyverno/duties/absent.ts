@@ -60,18 +60,24 @@ export function absentLegacyDuties(
       .collect(readLegacyExceptions)
       .flatMap(({ targets }) =>
         targets.flatMap(({ policyName: { text } }) =>
-          text && !isKnown(findLegacyPolicy(cluster, text)) ? display(text) : [],
+          text !== undefined && !isKnown(findLegacyPolicy(cluster, text)) ? display(text) : [],
         ),
       );
   const both = [side.cluster, side.other];
-  const controls = new Set(
-    both
-      .flatMap((cluster) => cluster.collect(readLegacyExceptions))
-      .flatMap(({ podSecurity }) => podSecurity.map(({ controlName }) => controlName.string)),
-  );
-  const mentioned = sites.filter(
-    ({ control }) => control !== undefined && (controls.has(control) || controls.has(undefined)),
-  );
+  const entries = both
+    .flatMap((cluster) => cluster.collect(readLegacyExceptions))
+    .filter(({ podSecurity }) => podSecurity.length > 0);
+  const sitesFor = (policy: string): Site[] => {
+    const naming = entries.filter(({ targets }) =>
+      targets.some(({ policyName }) => display(policyName.text ?? '') === policy),
+    );
+    const controls = new Set(
+      naming.flatMap(({ podSecurity }) => podSecurity.map(({ controlName }) => controlName.string)),
+    );
+    return sites.filter(
+      ({ control }) => control !== undefined && (controls.has(control) || controls.has(undefined)),
+    );
+  };
   const likely = allOf(
     implies(like(RULE, 'autogen-*'), allOf(isPodOwner(), negate(is(KIND, 'Pod')))),
     implies(like(RULE, 'autogen-cronjob-*'), is(KIND, 'CronJob')),
@@ -106,7 +112,11 @@ export function absentLegacyDuties(
       ],
     };
     return [
-      ...standardDuties(mentioned, [{ guard, settings: undefined, exclude: [], waivers: named }], side),
+      ...standardDuties(
+        sitesFor(policy),
+        [{ guard, settings: undefined, exclude: [], waivers: named }],
+        side,
+      ),
       whole,
     ].map((duty) => ({
       ...duty,

@@ -6,6 +6,7 @@ import {
   FALSE,
   is,
   negate,
+  opaque,
   TRUE,
   type Formula,
 } from '../../../expr/sets/formula';
@@ -58,6 +59,15 @@ export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, side: Side): 
       );
     });
   return allOf(admits, runs(rule.node), decide([...ofRules, ...choicesOf(overrides, selectsBoth)], fallback));
+}
+
+/** With `failurePolicy: Ignore`, a request gets in when Kyverno cannot judge it. */
+export function failingOpen(spec: Node): Formula {
+  const current = spec.at('webhookConfiguration', 'failurePolicy');
+  return allOf(
+    isOneOf(current.isSet ? current : spec.at('failurePolicy'), 'Ignore'),
+    opaque('error', 'Kyverno fails to judge the request, which failurePolicy: Ignore then admits'),
+  );
 }
 
 export function isOneOf(node: Node, ...values: readonly (string | boolean)[]): Formula {

@@ -29,7 +29,7 @@ import { POD_OWNERS } from '../../requests/kinds';
 import { generatesFor, resourceName } from '../cel/constraints';
 import { ignoresErrors } from '../cel/meetings';
 import type { CelPolicy } from '../cel/policies';
-import { isOneOf } from './actions';
+import { failingOpen, isOneOf } from './actions';
 import { celConditionSets } from './cel-conditions';
 
 /** What lets a request past a `policies.kyverno.io` policy, exceptions aside. */
@@ -40,6 +40,7 @@ export function policyOpenings(policy: CelPolicy, subject: Subject, side: Side):
   const denies = actions.length === 0 ? TRUE : anyOf(...actions.map((action) => isOneOf(action, 'Deny')));
   return [
     { subject, part: 'matchConstraints', holds: negate(constrainedSet(policy, side)) },
+    { subject, part: 'failurePolicy', holds: failingOpen(spec) },
     { subject, part: 'matchConditions', holds: negate(anyOf(holds, ignoresErrors(policy) ? FALSE : fails)) },
     {
       subject,

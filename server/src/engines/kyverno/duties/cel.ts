@@ -53,7 +53,8 @@ const LISTS: readonly { name: string; field: Field; of(exception: CelException):
 
 export function celWaiversOf(side: Side): CelWaiver[] {
   return side.cluster.collect(readCelExceptions).map((exception) => {
-    const loaded = inForce(side.cluster.deriveFor(whyNotInForce, exception));
+    const objection = side.cluster.deriveFor(whyNotInForce, exception);
+    const loaded = inForce(objection);
     const { holds, fails } = exception.conditions.some(isBroken)
       ? {
           holds: opaque(
@@ -65,7 +66,7 @@ export function celWaiversOf(side: Side): CelWaiver[] {
       : celConditionSets(exception.conditions, side);
     return {
       exception,
-      subject: subjectOf(exception),
+      subject: subjectOf(exception, objection),
       holds: allOf(loaded, holds),
       fails: allOf(loaded, fails),
     };

@@ -23,7 +23,7 @@ import { autogenDoubt } from '../legacy/autogen';
 import { namesRule } from '../legacy/exceptions';
 import { legacyPolicies } from '../legacy/lookup';
 import type { LegacyPolicy, LegacyRule } from '../legacy/policies';
-import { denyingSet } from './actions';
+import { denyingSet, failingOpen } from './actions';
 import { conditionSets } from './conditions';
 import { blockSet } from './match';
 import { commonOffenders } from './offenders';
@@ -94,6 +94,7 @@ function judgesOf(
     const openings = [
       { subject, part: 'match', holds: negate(matchedSet(policy, rule, side)) },
       { subject, part: 'exclude', holds: blockSet(rule.exclude, 'exclude', side) },
+      { subject, part: 'failurePolicy', holds: failingOpen(policy.spec) },
       { subject, part: 'preconditions', holds: negate(anyOf(preconditions.holds, preconditions.fails)) },
       { subject, part: 'failure action', holds: negate(denyingSet(policy, rule, side)) },
       ...(policy.spec.at('applyRules').value === 'One' && judges.length > 0
@@ -131,8 +132,8 @@ function matchedSet(policy: LegacyPolicy, { match, generatedFor }: LegacyRule, s
 function stoppedBy(earlier: readonly Judge[]): Formula {
   const keys = earlier.map(({ rule, guard, waivers }) => [
     bodyOf(rule),
-    ...[...guard.openings.filter(({ part }) => part && part !== 'applyRules'), ...waivers].map(({ holds }) =>
-      keyOf(holds),
+    ...[...guard.openings.filter(({ part }) => part !== undefined && part !== 'applyRules'), ...waivers].map(
+      ({ holds }) => keyOf(holds),
     ),
   ]);
   return opaque(keys.join(), 'an earlier rule applies');

@@ -178,7 +178,7 @@ function openingOf(
     applies,
     isOneOf(controlName, site.control ?? ''),
     reaches,
-    restrictedField.text ? isOneOf(restrictedField, site.field ?? '') : TRUE,
+    (restrictedField.text ?? '') === '' ? TRUE : isOneOf(restrictedField, site.field ?? ''),
   );
   const lists = (fields: readonly Field[]): Formula =>
     values.length === 0

@@ -16,10 +16,11 @@ export interface Waiver extends Outcomes {
   readonly subject: Subject;
 }
 
-export function subjectOf({ name, namespace, node }: Exception): Subject {
+export function subjectOf({ name, namespace, node }: Exception, objection: MatchStep | undefined): Subject {
   return {
     title: `PolicyException ${namespace === undefined ? '' : `${display(namespace)}/`}${display(name)}`,
     node,
+    objection: objection?.result === false ? objection.text : undefined,
   };
 }
 
@@ -35,14 +36,12 @@ export function waiversOf(side: Side): Waiver[] {
     ? all
     : all.toSorted((a, b) => Number(identityOf(a) > identityOf(b)) - Number(identityOf(a) < identityOf(b)));
   return ordered.map((exception) => {
-    const matches = allOf(
-      inForce(cluster.deriveFor(whyNotInForce, exception)),
-      blockSet(exception.match, 'exception', side),
-    );
+    const objection = cluster.deriveFor(whyNotInForce, exception);
+    const matches = allOf(inForce(objection), blockSet(exception.match, 'exception', side));
     const { holds, fails } = conditionSets(exception.conditions, side);
     return {
       exception,
-      subject: subjectOf(exception),
+      subject: subjectOf(exception, objection),
       holds: allOf(matches, holds),
       fails: allOf(matches, fails),
     };

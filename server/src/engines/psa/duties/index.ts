@@ -42,7 +42,7 @@ export function psaDuties(side: Side): Duty[] {
     guards: configurations.map(({ configuration, exemptions, regions }, index): Guard => ({
       id: `psa ${index}`,
       title: TITLE,
-      subject: { title: 'The admission configuration', node: configuration.sources[0]?.node },
+      subject: { title: TITLE, node: undefined },
       openings: [...exemptions, ...[...regions.values()].flatMap((alike) => lenientAt(site, alike, side))],
       raises: ({ engine }) => engine === 'psa',
     })),
@@ -94,7 +94,7 @@ function regionsOf(configuration: Configuration, side: Side): Region[] {
   });
   const subject = {
     title: 'The default level',
-    node: defaultOf(configuration, 'enforce') ?? configuration.sources.at(-1)?.node,
+    node: defaultOf(configuration, 'enforce'),
   };
   return [
     ...labelled,
