@@ -1,7 +1,7 @@
 // Builds dist/: the extension, the core (command line and language server), and the launcher that starts the core.
 import { build } from 'esbuild';
 import { createHash } from 'node:crypto';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
 
 const debug = process.argv.includes('--debug');
@@ -28,7 +28,11 @@ await Promise.all([
   bundle('server/src/cli/main.ts', 'core', { supported: { 'dynamic-import': false } }),
   bundle('client/src/extension.ts', 'extension', { external: ['vscode'] }),
 ]);
-const hash = createHash('sha256').update(readFileSync('dist/core.js')).digest('hex').slice(0, 16);
+// esbuild escapes other characters everywhere but in regular expressions.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const core = readFileSync('dist/core.js', 'utf8').replace(/[\u0080-\uffff]/g, escaped);
+writeFileSync('dist/core.js', core);
+const hash = createHash('sha256').update(core).digest('hex').slice(0, 16);
 rmSync('dist/cache', { recursive: true, force: true });
 await bundle('server/src/cli/launcher.ts', 'carveout', {
   banner: { js: '#!/usr/bin/env node' },

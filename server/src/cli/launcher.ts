@@ -38,8 +38,10 @@ function writeCacheAfterWork(exitCode: number): void {
   if (exitCode !== 2 && command !== 'none' && !process.argv.includes('--help')) writeCache();
 }
 
+// The build leaves only ASCII, which this reads without decoding.
+const source = readFileSync(filename, 'latin1');
 const cachedData = readCache();
-const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, { filename, cachedData });
+const script = new Script(`(function (require, __dirname) {${source}\n})`, { filename, cachedData });
 if (!cachedData || script.cachedDataRejected) {
   process.once('exit', writeCacheAfterWork);
   setTimeout(writeCache, WARM_AFTER_MS).unref();

@@ -1,3 +1,4 @@
+import { load } from '../model/libraries';
 import type { RE2JS } from 're2js';
 
 /** A regular expression as Go reads it. Matching takes linear time. */
@@ -54,10 +55,8 @@ export class GoRegex {
 
 /** The compiled pattern, or why Go refuses it. */
 export function compileGoRegex(pattern: string): GoRegex | { readonly error: string } {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- large, and most runs never need it
-  const library = require('re2js') as { RE2JS: typeof RE2JS };
   try {
-    return new GoRegex(library.RE2JS.compile(pattern));
+    return new GoRegex(load.re2().RE2JS.compile(pattern));
   } catch (error) {
     return { error: error instanceof Error ? error.message : String(error) };
   }

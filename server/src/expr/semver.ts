@@ -1,4 +1,4 @@
-import compare from 'semver/functions/compare';
+import { load } from '../model/libraries';
 
 const NUMBER = '(?:0|[1-9]\\d{0,14})';
 const LABEL = `(?:${NUMBER}|\\d*[A-Za-z-][\\w-]*)`;
@@ -9,7 +9,7 @@ const VERSION = new RegExp(
 /** The order of two strict semantic versions (three numbers, no `v`); undefined if either is not one. */
 export function compareVersions(left: string, right: string): number | undefined {
   const valid = (text: string): boolean => text.length < 256 && !text.includes('_') && VERSION.test(text);
-  return valid(left) && valid(right) ? compare(left, right) : undefined;
+  return valid(left) && valid(right) ? load.compareSemver()(left, right) : undefined;
 }
 
 /** Kyverno's ranges: `>=1.2.0 <2.0.0 || 3.x`. A version that cannot be read counts as 0.0.0. */

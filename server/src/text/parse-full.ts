@@ -1,4 +1,4 @@
-import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, Parser } from 'yaml';
+import { load } from '../model/libraries';
 import type { CST, Pair, ParsedNode, Scalar as YamlScalar, YAMLError, YAMLSeq } from 'yaml';
 import type { TextProblem } from '../model/document';
 import { lineEnd, trimmedEnd } from './layout';
@@ -31,6 +31,7 @@ export function parseFull(text: string): Parsed {
     return { tree: undefined, problem: limitProblem('unusual', start) };
 
   // Deep nesting can abort the process inside the composer, so the parser's stack is watched.
+  const { Composer, Lexer, Parser } = load.yaml();
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {
@@ -66,6 +67,7 @@ function problemOf({ code, message, pos }: YAMLError, text: string): TextProblem
 }
 
 class Converter {
+  private readonly yaml = load.yaml();
   readonly problems: TextProblem[] = [];
   private readonly anchors = new Map<string, Tree>();
 
@@ -75,14 +77,14 @@ class Converter {
   convert(node: ParsedNode | null, after: number): Tree {
     if (!node) return plainScalar(null, after);
     const [start, end] = node.range;
-    if (isAlias(node)) {
+    if (this.yaml.isAlias(node)) {
       const target = this.anchors.get(node.source);
       if (target) return { type: 'alias', target, start, end };
       const message = `*${node.source} is read as an alias, but no anchor above has that name. Quote it if it is text`;
       this.problems.push({ type: 'syntax', message, span: { start, end } });
       return plainScalar(null, start, end);
     }
-    const tree = isScalar(node) ? this.scalar(node, after) : this.collection(node);
+    const tree = this.yaml.isScalar(node) ? this.scalar(node, after) : this.collection(node);
     if (node.anchor) this.anchors.set(node.anchor, tree);
     return tree;
   }
@@ -104,16 +106,16 @@ class Converter {
   }
 
   private collection(node: ParsedNode): Tree {
-    const flow = (isMap(node) || isSeq(node)) && node.flow === true;
+    const flow = (this.yaml.isMap(node) || this.yaml.isSeq(node)) && node.flow === true;
     const bounds = (children: readonly Item[]): { start: number; end: number } => ({
       start: flow ? node.range[0] : (children[0]?.start ?? node.range[0]),
       end: flow ? node.range[1] : (children.at(-1)?.value.end ?? node.range[1]),
     });
-    if (isSeq(node)) {
+    if (this.yaml.isSeq(node)) {
       const items = this.items(node);
       return { type: 'list', flow, items, ...bounds(items) };
     }
-    const entries = isMap(node) ? node.items.map((pair) => this.entry(pair, node.range[0])) : [];
+    const entries = this.yaml.isMap(node) ? node.items.map((pair) => this.entry(pair, node.range[0])) : [];
     return { type: 'map', flow, entries, ...bounds(entries) };
   }
 

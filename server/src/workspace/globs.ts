@@ -1,4 +1,4 @@
-import { Minimatch } from 'minimatch';
+import { load } from '../model/libraries';
 import { relativePath } from '../model/paths';
 
 export type Globs = (path: string) => boolean;
@@ -8,7 +8,9 @@ export function globs(folder: string, patterns: readonly string[]): Globs {
   const matchers = patterns
     .map((pattern) => pattern.replace(/^\.?\/|\/$/g, ''))
     .flatMap((pattern) => (pattern === '.' || pattern === '' ? ['**'] : [pattern, `${pattern}/**`]))
-    .map((pattern) => new Minimatch(pattern, { dot: true, nocomment: true, nonegate: true }));
+    .map(
+      (pattern) => new (load.minimatch().Minimatch)(pattern, { dot: true, nocomment: true, nonegate: true }),
+    );
   const known = new Map<string, boolean>();
   return (path) => {
     if (matchers.length === 0) return false;

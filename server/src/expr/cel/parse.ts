@@ -1,3 +1,4 @@
+import { load } from '../../model/libraries';
 import type * as CelJs from '@marcbachmann/cel-js';
 import type { ASTNode, ParseError } from '@marcbachmann/cel-js';
 import type { Span } from '../../model/document';
@@ -20,8 +21,7 @@ export function parseCel(
   const span = { start: 0, end: source.length };
   if (masked.tokens.length > MOST_TOKENS)
     return { type: 'unsupported', span, message: 'the expression is too long for Carveout' };
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- slow to load, and most runs never need it
-  const library = require('@marcbachmann/cel-js') as typeof CelJs;
+  const library = load.cel();
   try {
     return new Converter(masked, readString).convert(library.parse(masked.text).ast);
   } catch (error) {

@@ -1,4 +1,5 @@
-import { compile } from '@jmespath-community/jmespath';
+import { load } from '../../model/libraries';
+import type { compile } from '@jmespath-community/jmespath';
 
 export type Expression = ReturnType<typeof compile>;
 
@@ -69,7 +70,7 @@ function lexicalProblem(token: Token & { stray: boolean }): SyntaxProblem | unde
 
 function tryCompile(tokens: readonly Token[]): Expression | Error {
   try {
-    return compile(tokens.map(({ text }) => normalized(text)).join(' '));
+    return load.jmespath().compile(tokens.map(({ text }) => normalized(text)).join(' '));
   } catch (error) {
     return error instanceof Error ? error : new Error(String(error));
   }

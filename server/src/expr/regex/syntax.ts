@@ -1,4 +1,5 @@
-import { RegExpParser, type AST } from '@eslint-community/regexpp';
+import { load } from '../../model/libraries';
+import type { AST } from '@eslint-community/regexpp';
 
 /** Stands for a template hole in the text of a pattern. */
 export const HOLE = '\uE000';
@@ -6,7 +7,7 @@ export const HOLE = '\uE000';
 /** The tree of a JavaScript pattern without flags, or undefined if it has none. */
 export function parsePattern(source: string): AST.Pattern | undefined {
   try {
-    return new RegExpParser().parsePattern(source);
+    return new (load.regexpp().RegExpParser)().parsePattern(source);
   } catch {
     return undefined;
   }

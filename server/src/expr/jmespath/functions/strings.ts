@@ -1,6 +1,6 @@
+import { load } from '../../../model/libraries';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
-import { parse } from 'yaml';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import type { Value } from '../../../model/value';
 import { parseImage } from '../../image';
@@ -109,7 +109,9 @@ function decodeBase64(text: string): string {
 function parseYaml(text: string): Value {
   try {
     return JSON.parse(
-      JSON.stringify(parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }) ?? null),
+      JSON.stringify(
+        load.yaml().parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }) ?? null,
+      ),
     ) as Value;
   } catch {
     return fail('parse_yaml() is given text that is not YAML');

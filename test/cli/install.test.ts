@@ -1,0 +1,78 @@
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { folderWith } from '../support/cli';
+import { havePrograms, REPOSITORY } from '../support/programs';
+import { AGENT, AGENT_EXCEPTION, POLICY } from '../support/samples';
+
+const MINUTES = 10 * 60_000;
+const QUIET = ['--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'];
+
+/** As in a new shell: without the settings that `npm test` passes down. */
+function run(program: string, args: string[], cwd: string) {
+  const inherited = /^npm_(package|lifecycle|command|config_(local_|global_)?prefix$)/;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
+  return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+}
+
+function expectToWork(bin: string) {
+  const cwd = folderWith({ 'policy.yaml': POLICY, 'pod.yaml': AGENT, 'exception.yaml': AGENT_EXCEPTION });
+  expect(run(bin, ['simulate'], cwd)).toContain('Pod shop/agent: admitted');
+  expect(run(bin, ['explain', 'workload-blocked'], cwd)).toContain('## Flagged');
+}
+
+/** The work tree as a repository of one commit, with nothing installed or built. */
+function freshRepository() {
+  const folder = folderWith({});
+  const names = run(
+    'git',
+    ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+    REPOSITORY,
+  ).split('\0');
+  for (const name of names.filter((each) => each && existsSync(join(REPOSITORY, each)))) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    copyFileSync(join(REPOSITORY, name), join(folder, name));
+  }
+  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+  for (const args of [
+    ['init', '-q'],
+    ['add', '-A'],
+    [...identity, 'commit', '-qm', 'All'],
+  ])
+    run('git', args, folder);
+  return folder;
+}
+
+describe.skipIf(process.platform === 'win32' || !havePrograms('installing', 'git'))(
+  'the command line works when installed',
+  () => {
+    it('globally from the tarball of a fresh clone', { timeout: MINUTES }, () => {
+      const [source, prefix] = [freshRepository(), folderWith({})];
+      const tarball = run('npm', ['pack', ...QUIET], source)
+        .trim()
+        .split('\n')
+        .at(-1)!;
+      run('npm', ['install', '--global', '--prefix', prefix, join(source, tarball), ...QUIET], prefix);
+      expectToWork(join(prefix, 'bin/carveout'));
+    });
+
+    it('globally from a git URL', { timeout: MINUTES }, () => {
+      const prefix = folderWith({});
+      run(
+        'npm',
+        [
+          'install',
+          '--global',
+          '--install-links',
+          '--prefix',
+          prefix,
+          `git+file://${freshRepository()}`,
+          ...QUIET,
+        ],
+        prefix,
+      );
+      expectToWork(join(prefix, 'bin/carveout'));
+    });
+  },
+);
