@@ -119,6 +119,16 @@ describe('the order of policies', () => {
     expect(isUnknown(run([pod(), ...defaults, ...labels]).spec.securityContext.runAsUser)).toBe(true);
   });
 
+  it('is not searched in a whole library of policies', () => {
+    const many = Array.from({ length: 50 }, (_, index) =>
+      cpol(`l${index}`, merge({ metadata: { labels: { [`l${index}`]: 'x' } } })),
+    );
+    expect([10, 50].map((count) => run([pod(), NO_HOST_PID, ...many.slice(0, count)]).verdict)).toEqual([
+      'admitted',
+      'unknown',
+    ]);
+  });
+
   it('counts when one policy decides whether another applies', () => {
     const labelling = cpol('label', merge({ metadata: { labels: { tier: 'web' } } }));
     expect(

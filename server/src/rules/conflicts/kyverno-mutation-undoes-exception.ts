@@ -51,7 +51,7 @@ function skipMutation({ form, node, name, namespace }: Exception, claim: Claim):
     ...kept(node, 'apiVersion', 'kind'),
     metadata: {
       name: `${display(name)}-unmutated`,
-      ...(namespace && { namespace: display(namespace) }),
+      ...(namespace !== undefined && { namespace: display(namespace) }),
       ...kept(node.at('metadata'), 'labels', 'annotations'),
     },
     spec: {

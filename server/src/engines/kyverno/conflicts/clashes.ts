@@ -40,9 +40,17 @@ export function clashOf(cluster: Cluster, claim: Claim): Clash | undefined {
   return found.sort((a, b) => BY_WEIGHT.indexOf(a.type) - BY_WEIGHT.indexOf(b.type))[0];
 }
 
-function judge(example: Example, claim: Claim, rival: Claim): Clash | undefined {
+function judge(example: Example, claim: Claim, rival: Claim): Clash | false | undefined {
   const [mine, theirs] = example.roots;
-  const [mineLast, theirsLast] = [runOn(example, theirs, mine), runOn(example, mine, theirs)];
+  const [own, other] = [runOn(example, mine), runOn(example, theirs)];
+  const getAlong = example.isWritten ? undefined : false;
+  if (own.effects.length === 0 || other.effects.length === 0) return undefined;
+  if ([...own.effects, ...other.effects].some(({ doubt }) => doubt)) return getAlong;
+  const following = ({ object }: Sequence): Example => ({
+    ...example,
+    request: { ...example.request, object },
+  });
+  const [mineLast, theirsLast] = [runOn(following(other), mine), runOn(following(own), theirs)];
   if ([...mineLast.effects, ...theirsLast.effects].some(({ doubt }) => doubt)) return undefined;
   const isShared = ({ field }: Change): boolean =>
     [claim, rival].every((write) => overlaps(inPod(write.field), inPod(field)));
@@ -58,7 +66,7 @@ function judge(example: Example, claim: Claim, rival: Claim): Clash | undefined 
   };
   const differing = changesBetween(mineLast.object, theirsLast.object).find(isShared);
   if (differing) return clash('order', differing.field, differing.before, differing.after);
-  const [own, other] = [runOn(example, mine), runOn(example, theirs)];
+
   const changeOf = ({ object }: Sequence): Change[] =>
     changesBetween(example.request.object, object).filter(isShared);
   for (const { field, after } of changeOf(own)) {
@@ -69,5 +77,5 @@ function judge(example: Example, claim: Claim, rival: Claim): Clash | undefined 
     if (match && (!Array.isArray(after) || isSame(after, match.after)))
       return clash(isSame(after, match.after) ? 'equal' : 'overruled', field, after, match.after);
   }
-  return undefined;
+  return [own, other].every(({ object }) => !isSame(object, example.request.object)) ? getAlong : undefined;
 }

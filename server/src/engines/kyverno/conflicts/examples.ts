@@ -1,14 +1,14 @@
 import { Cluster } from '../../../model/cluster';
-import { groupBy, unique } from '../../../model/collections';
+import { unique } from '../../../model/collections';
 import { assumedDoc } from '../../../model/document';
 import { Node } from '../../../model/node';
 import { describeResource, type GroupVersionKind } from '../../../model/resource';
-import { display, isUnknown, sampleOf } from '../../../model/unknown';
+import { display } from '../../../model/unknown';
 import { asText, get, type Value } from '../../../model/value';
 import { listOf } from '../../../model/wording';
 import type { Request } from '../../../model/workload';
 import { ExceptionIndex } from '../../footprints';
-import { firstRequest, nextRequest, senderNamed, withGeneratedName } from '../../requests/chain';
+import { firstRequest, senderNamed } from '../../requests/chain';
 import { podOwner } from '../../requests/kinds';
 import { findNamespace } from '../../requests/namespaces';
 import { readWorkloads } from '../../requests/workloads';
@@ -17,10 +17,11 @@ import { kyvernoVersion } from '../installation';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { formatField } from '../mutation/fields';
 import { mapStrings } from '../patterns/strings';
-import { meets, NAME, NAMESPACE, solve, type Demand } from './demands';
+import { NAME, NAMESPACE, solve, type Demand } from './demands';
 import { regionsOf, type Region } from './regions';
 import { worldOf } from './sample';
 import { sharedTypes } from './types';
+import { writtenRequests } from './written';
 
 /** A policy or an exception. `within` narrows a legacy policy to the rule that holds it. */
 export interface Party {
@@ -44,16 +45,15 @@ export interface Example {
 /** The forms to try of a made-up object. */
 export type Variation = (object: Value, type: GroupVersionKind) => readonly Value[];
 
-const MOST_COMBINATIONS = 6;
 const MOST_TYPES = 2;
-const MOST_WRITTEN = 6;
 
+/** Workloads of the workspace come first, up to `mostWritten` of each type. */
 export function* examplesFor(
   cluster: Cluster,
   parties: readonly Party[],
   vary: Variation = (object) => [object],
+  mostWritten = 1,
 ): Generator<Example> {
-  let tried = 0;
   for (const regions of combinations(cluster, parties)) {
     const operation = regions[0]?.operations.find((each) =>
       regions.every(({ operations }) => operations.includes(each)),
@@ -67,11 +67,13 @@ export function* examplesFor(
     for (const type of types.slice(0, MOST_TYPES)) {
       const solved = solve(regions.flatMap((region) => demandsOn(type, region)));
       if (!solved || !operation) continue;
-      if (++tried > MOST_COMBINATIONS) return;
       const roots = parties.map(({ root }) =>
         operation === 'CREATE' ? root : asIfCreating(root, operation),
       );
-      for (const request of operation === 'CREATE' ? writtenRequests(cluster, type, regions) : []) {
+      const demands = regions.flatMap((region) => region.demands);
+      for (const request of operation === 'CREATE'
+        ? writtenRequests(cluster, type.kind, demands, mostWritten)
+        : []) {
         const text = `${request.owner ? `the ${request.kind}s of ` : ''}${describeResource(request.workload)}`;
         yield {
           request,
@@ -84,17 +86,18 @@ export function* examplesFor(
       }
       for (const choice of [0, 1]) {
         const world = worldOf(type, solved, choice);
+        let shared: Cluster | undefined;
         for (const object of unique(vary(get(world, 'object') ?? null, type))) {
           const request = requestOf(object, world, cluster);
           if (!request) continue;
-          const text = describe(request, operation, solved, world);
+          shared ??= trialCluster(cluster, roots, request, get(world, 'namespaceLabels'));
           yield {
             request,
-            cluster: trialCluster(cluster, roots, request, get(world, 'namespaceLabels')),
+            cluster: shared,
             roots,
             regions,
             isWritten: false,
-            text,
+            text: describe(request, operation, solved, world),
           };
         }
       }
@@ -131,35 +134,6 @@ function asIfCreating(root: Node, operation: string): Node {
       word === 'CREATE' ? operation : 'CREATE',
     );
   return Node.root(assumedDoc(mapStrings(root.value ?? null, swap), 'example'));
-}
-
-function requestsByPlace(cluster: Cluster): Map<string, Request[]> {
-  const requests = cluster.collect(readWorkloads).map((workload) => firstRequest(workload, cluster.settings));
-  for (const request of requests) requests.push(...[nextRequest(withGeneratedName(request)) ?? []].flat());
-  const inNamespace = groupBy(requests, ({ kind, namespace = '' }) => `${kind} ${display(namespace)}`);
-  return new Map([...groupBy(requests, ({ kind }) => kind), ...inNamespace]);
-}
-
-function writtenRequests(cluster: Cluster, type: GroupVersionKind, regions: readonly Region[]): Request[] {
-  const demands = regions.flatMap((region) => region.demands).filter(({ path }) => path[1] === 'metadata');
-  const namespaces = demands.find(
-    ({ path, options }) => path === NAMESPACE && !/[*?]/.test(options.join()),
-  )?.options;
-  const keys = namespaces?.map((namespace) => `${type.kind} ${namespace}`) ?? [type.kind];
-  const found: Request[] = [];
-  for (const request of keys.flatMap((key) => cluster.derive(requestsByPlace).get(key) ?? [])) {
-    const fits = (each: Demand): boolean => {
-      const value = each.path === NAME ? request.name : get(request.object, ...each.path.slice(1));
-      return meets(isUnknown(value) ? sampleOf(value) : value, each);
-    };
-    if (
-      request.workload.node.doc.origin !== 'template' &&
-      demands.every(fits) &&
-      found.push(withGeneratedName(request)) >= MOST_WRITTEN
-    )
-      break;
-  }
-  return found;
 }
 
 function requestOf(object: Value, world: Value, { settings }: Cluster): Request | undefined {

@@ -57,7 +57,8 @@ function overlayWrites(node: Node, field: Field, flags: Pick<Write, 'ifAbsent' |
         value: hasVariables(value) && !isUnknown(value) ? COMPUTED : (value ?? undefined),
       },
     ];
-  if (value[MORE_KEYS] ?? value.$patch) return [{ field, node, value: value[MORE_KEYS] ?? COMPUTED }];
+  if (value[MORE_KEYS] !== undefined || value.$patch !== undefined)
+    return [{ field, node, value: value[MORE_KEYS] ?? COMPUTED }];
   return node.entries().flatMap(([written, inner]) => {
     const anchor = parseAnchor(written);
     const key = isMutationAnchor(anchor) ? anchor.key : written;

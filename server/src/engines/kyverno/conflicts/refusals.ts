@@ -3,10 +3,10 @@ import type { Violation } from '../../../model/decision';
 import { firstUnknown, isList } from '../../../model/value';
 import { changesBetween, type Change } from '../mutation/changes';
 import { fieldAt, inPod, overlaps } from '../mutation/fields';
-import { validate } from '../validate';
+
 import type { Example } from './examples';
 import type { Claim } from './ownership';
-import { partyOf, preparing, runOn, runTrials } from './trial';
+import { partyOf, preparing, runOn, runTrials, validateOn } from './trial';
 import { readersOf, type Validator } from './validators';
 
 /** A validation denies what a mutation wrote. */
@@ -27,20 +27,21 @@ export function refusalOfWrite(cluster: Cluster, claim: Claim): Refusal | undefi
   return first;
 }
 
-function judge(example: Example, claim: Claim, validator: Validator): Refusal | undefined {
-  const { request, cluster, roots } = example;
+function judge(example: Example, claim: Claim, validator: Validator): Refusal | false | undefined {
+  const { request, roots, isWritten } = example;
   const { object, effects } = runOn(example, roots[0]);
   const changes = changesBetween(request.object, object).filter(({ field }) =>
     overlaps(inPod(field), inPod(claim.field)),
   );
-  if (changes.length === 0 || effects.some(({ doubt }) => doubt)) return undefined;
-  const after = validate({ ...request, object }, cluster);
+  if (effects.some(({ doubt }) => doubt)) return isWritten ? undefined : false;
+  if (changes.length === 0) return undefined;
+  const after = validateOn(example, object);
   const failed = after.violations.filter(
     ({ status, policy, rule }) =>
       status === 'blocked' &&
       after.results.some((each) => each.result === 'fail' && each.policy === policy && each.rule === rule),
   );
-  const before = failed.length > 0 ? validate(request, cluster).violations : [];
+  const before = failed.length > 0 ? validateOn(example).violations : [];
   for (const violation of failed) {
     const { policy, rule, check, container, path } = violation;
     const isNew = !before.some(
@@ -58,5 +59,7 @@ function judge(example: Example, claim: Claim, validator: Validator): Refusal | 
     });
     if (change) return { validator, violation, change, example };
   }
-  return undefined;
+  return isWritten || !after.results.some(({ result }) => result === 'pass' || result === 'fail')
+    ? undefined
+    : false;
 }

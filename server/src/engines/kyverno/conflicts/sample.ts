@@ -1,5 +1,6 @@
 import { apiVersionOf, type GroupVersionKind } from '../../../model/resource';
 import { child, get, isList, isMap, withValue, type Path, type Value } from '../../../model/value';
+import { CONTAINER_LISTS } from '../../../model/workload';
 import { isClusterScoped, podOwner } from '../../requests/kinds';
 import { APPENDED, inPod, type Field } from '../mutation/fields';
 import { mergeKeysOf } from '../mutation/schema';
@@ -40,7 +41,7 @@ export function fieldIn(podPath: Path | undefined, field: Field): Field {
 /** The object with the containers that a write is aimed at, and the places that a JSON Patch needs. */
 export function preparedFor(object: Value, podPath: Path | undefined, { field, needs }: Write): Value {
   const container = field.findIndex(
-    (step, index) => typeof step === 'object' && /ontainers$/.test(String(field[index - 1] as string)),
+    (step, index) => typeof step === 'object' && CONTAINER_LISTS.some((list) => list === field[index - 1]),
   );
   const isAimed = container >= 0 && field[container] !== APPENDED && needs === undefined;
   const reached = isAimed

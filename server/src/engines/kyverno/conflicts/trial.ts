@@ -1,7 +1,11 @@
 import type { Cluster } from '../../../model/cluster';
+import type { Decision } from '../../../model/decision';
 import type { Node } from '../../../model/node';
 import type { Value } from '../../../model/value';
 import { podOwner } from '../../requests/kinds';
+import { celFamily } from '../cel';
+import { gates } from '../installation/gates';
+import { validateLegacy } from '../legacy/validate';
 import { mutatorsFor } from '../mutation';
 import { runInOrder, type Sequence } from '../mutation/order';
 import { examplesFor, type Example, type Party, type Variation } from './examples';
@@ -10,6 +14,7 @@ import { preparedFor } from './sample';
 
 /** A policy that has met this many others is not tried against more, so that a library of policies stays quick to check. */
 const MOST_TRIALS = 12;
+const MOST_EXAMPLES = 12;
 
 export function partyOf({ root, node }: Claim): Party {
   return { root, within: node };
@@ -25,33 +30,51 @@ export function preparing(claims: readonly Claim[]): Variation {
   ];
 }
 
-export function runOn({ request, cluster }: Example, ...roots: readonly (Node | undefined)[]): Sequence {
-  const mutators = mutatorsFor(request, cluster);
+export function runOn({ request, cluster }: Example, policy: Node | undefined): Sequence {
   return runInOrder(
-    roots.flatMap((wanted) => mutators.filter(({ root }) => root === wanted)),
+    mutatorsFor(request, cluster).filter(({ root }) => root === policy),
     request,
     cluster,
   );
 }
 
+/** The validations alone: a trial has run the mutation itself. */
+export function validateOn(
+  { request, cluster }: Example,
+  object = request.object,
+): Pick<Decision, 'violations' | 'results'> {
+  const judged = { ...request, object };
+  const parts =
+    gates(judged, cluster).judged === true
+      ? [...validateLegacy(judged, cluster), celFamily.validate(judged, cluster)]
+      : [];
+  return {
+    violations: parts.flatMap(({ violations }) => violations),
+    results: parts.flatMap(({ results }) => results),
+  };
+}
+
 export interface Trial<T> {
   readonly parties: readonly Party[];
   readonly vary?: Variation;
-  judge(example: Example): T | undefined;
+  /** How many workloads of the workspace to try. */
+  readonly mostWritten?: number;
+  /** False: the example put the two to the test and they get along, so that no more are needed. */
+  judge(example: Example): T | false | undefined;
 }
 
 /** What the first telling example of each trial shows. Trials without any example cost next to nothing, and do not count. */
 export function* runTrials<T>(cluster: Cluster, trials: Iterable<Trial<T>>): Generator<T> {
   let held = 0;
   for (const trial of trials) {
-    let hasExample = false;
-    for (const example of examplesFor(cluster, trial.parties, trial.vary)) {
-      hasExample = true;
+    let examples = 0;
+    for (const example of examplesFor(cluster, trial.parties, trial.vary, trial.mostWritten)) {
+      if (++examples > MOST_EXAMPLES) break;
       const found = trial.judge(example);
       if (found === undefined) continue;
-      yield found;
+      if (found !== false) yield found;
       break;
     }
-    if (hasExample && ++held >= MOST_TRIALS) return;
+    if (examples > 0 && ++held >= MOST_TRIALS) return;
   }
 }

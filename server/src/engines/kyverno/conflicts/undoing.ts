@@ -10,11 +10,11 @@ import type { LegacyException } from '../legacy/exceptions';
 import { findLegacyPolicy } from '../legacy/lookup';
 import { changesBetween, type Change } from '../mutation/changes';
 import { fieldAt, inPod, overlaps } from '../mutation/fields';
-import { validate } from '../validate';
+
 import type { Example, Variation } from './examples';
 import { readClaims, type Claim } from './ownership';
 import { fieldIn, withField } from './sample';
-import { runOn, runTrials } from './trial';
+import { runOn, runTrials, validateOn } from './trial';
 import { mayRead, validatorsOf, type Validator } from './validators';
 
 type KyvernoException = LegacyException | CelException;
@@ -41,6 +41,7 @@ export function undoingOf(cluster: Cluster, exception: KyvernoException): Undoin
         parties: [{ root }, validator, { root: exception.node }],
         // An exception to a whole profile does not say which of its fields it is for.
         vary: validator.isPodSecurity && !namesControls ? () => [] : opposing(claims),
+        mostWritten: 4,
         judge: (example: Example) => judge(example, claims, namesControls),
       })),
     );
@@ -85,13 +86,13 @@ function opposing(claims: readonly Claim[]): Variation {
 }
 
 function judge(example: Example, claims: readonly Claim[], namesControls: boolean): Undoing | undefined {
-  const { request, cluster, roots } = example;
+  const { request, roots } = example;
   const { object, effects } = runOn(example, roots[0]);
   const changes = changesBetween(request.object, object);
   if (changes.length === 0 || effects.some(({ doubt }) => doubt)) return undefined;
   const isWaived = ({ waivedBy }: Violation): boolean => waivedBy.some(({ node }) => node === roots[2]);
-  const waived = validate(request, cluster).violations.filter(isWaived);
-  const left = waived.length > 0 ? validate({ ...request, object }, cluster).violations : [];
+  const waived = validateOn(example).violations.filter(isWaived);
+  const left = waived.length > 0 ? validateOn(example, object).violations : [];
   for (const violation of waived) {
     const { policy, rule, check, container, field, path } = violation;
     if (

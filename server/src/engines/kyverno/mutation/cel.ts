@@ -3,8 +3,9 @@ import { runProgram } from '../../../expr/cel/program';
 import { CelMap, isCelList, isError, toValue } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
 import type { TraceStep } from '../../../model/decision';
+import type { Node } from '../../../model/node';
 import { and, not, some } from '../../../model/truth';
-import { display, isUnknown, Unknown } from '../../../model/unknown';
+import { display, Unknown } from '../../../model/unknown';
 import { isMap, type Value } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { atLeast } from '../../../model/version';
@@ -13,7 +14,7 @@ import { scopeOf } from '../cel/bindings';
 import { applicability } from '../cel/constraints';
 import { isBroken } from '../cel/exceptions';
 import { exceptionsOf, ignoresErrors } from '../cel/meetings';
-import type { CelPolicy } from '../cel/policies';
+import { readCelPolicies, type CelPolicy } from '../cel/policies';
 import { allHold, testCondition } from '../cel/validations';
 import { patchWrites } from '../conflicts/cel-writes';
 import { kyvernoVersion } from '../installation';
@@ -40,7 +41,12 @@ const BETWEEN_RELEASES = new Unknown(
   'unsupported',
 );
 
-export function celMutator(policy: CelPolicy): Mutator {
+/** Compiled once for each policy, in however many clusters it is tried. */
+export function readCelMutators(root: Node): Mutator[] {
+  return root.read(readCelPolicies).map(celMutator);
+}
+
+function celMutator(policy: CelPolicy): Mutator {
   const bodies = new Map<string, MutationBody>();
   const bodyFor = (aim?: Aim): MutationBody => {
     const key = JSON.stringify(aim ?? null);

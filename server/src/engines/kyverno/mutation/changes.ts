@@ -61,7 +61,7 @@ export function changesBetween(
 ): Change[] {
   if (isSame(before, after)) return [];
   const [oldMap, newMap] = [before ?? {}, after ?? {}];
-  if (isMap(oldMap) && isMap(newMap) && (typeof field.at(-1) !== 'object' || (before && after)))
+  if (isMap(oldMap) && isMap(newMap) && (typeof field.at(-1) !== 'object' || (isMap(before) && isMap(after))))
     return keysOf(oldMap, newMap).flatMap((key) =>
       changesBetween(own(oldMap, key), own(newMap, key), [...field, key]),
     );

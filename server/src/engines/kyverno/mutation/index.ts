@@ -13,7 +13,8 @@ import { isMutatingPolicy } from '../conflicts/writers';
 import { kyvernoHas } from '../installation';
 import { gates } from '../installation/gates';
 import { rulesForKind } from '../legacy/lookup';
-import { celMutator } from './cel';
+import { readCelMutators } from './cel';
+import { isSame } from './changes';
 import { either } from './doubt';
 import { titleOf, type Mutator } from './effect';
 import { legacyMutator } from './legacy';
@@ -21,7 +22,11 @@ import { runInAnyOrder, runInOrder, type Settled } from './order';
 import { traceOf } from './trace';
 
 export function mutate(request: Request, cluster: Cluster): Mutation {
-  const settled = settle(request, cluster);
+  if (mutatorsFor(request, cluster).length === 0) return { object: request.object, trace: [] };
+  const usual = cluster.deriveFor(asSent, request.owner ?? request.workload);
+  const isUsual =
+    JSON.stringify(usual?.sender) === JSON.stringify(request.sender) && isSame(usual?.object, request.object);
+  const settled = (isUsual ? usualOutcome(request, cluster) : undefined) ?? settle(request, cluster);
   return { object: settled.object, trace: traceOf(settled) };
 }
 
@@ -38,7 +43,7 @@ export function celMutates(workload: Workload, cluster: Cluster): boolean {
 /** The errors that mutating this request ended in. */
 export function mutationErrors(mutated: Request, cluster: Cluster): Decision {
   const effects =
-    mutatorsFor(mutated, cluster).length > 0 ? settle(asSent(mutated, cluster), cluster).effects : [];
+    mutatorsFor(mutated, cluster).length > 0 ? (usualOutcome(mutated, cluster)?.effects ?? []) : [];
   const errors = uniqueBy(
     effects.flatMap(({ error, ...effect }) => (error ? [{ ...effect, ...error }] : [])),
     titleOf,
@@ -70,7 +75,14 @@ export function asLegacyValidationSees(mutated: Request, cluster: Cluster): Requ
   const legacy = mutators.filter(({ family }) => family === 'legacy');
   return legacy.length === mutators.length
     ? mutated
-    : { ...mutated, object: runInOrder(legacy, asSent(mutated, cluster), cluster).object };
+    : {
+        ...mutated,
+        object: runInOrder(
+          legacy,
+          cluster.deriveFor(asSent, mutated.owner ?? mutated.workload) ?? mutated,
+          cluster,
+        ).object,
+      };
 }
 
 /** In the order of `kyverno apply`. */
@@ -87,13 +99,22 @@ export function mutatorsFor(request: Request, cluster: Cluster): Mutator[] {
 function mutatingPolicies(cluster: Cluster): { policy: CelPolicy; mutator: Mutator }[] {
   return celPolicies(cluster)
     .filter((policy) => isMutatingPolicy(policy) && rejectionsOf(policy.node, cluster).length === 0)
-    .map((policy) => ({ policy, mutator: celMutator(policy) }));
+    .flatMap((policy) => policy.node.read(readCelMutators).map((mutator) => ({ policy, mutator })));
 }
 
-function asSent(mutated: Request, cluster: Cluster): Request {
-  return (
-    (mutated.owner ? nextRequest(mutated.owner) : firstRequest(mutated.workload, cluster.settings)) ?? mutated
-  );
+/** What the manifest, or the controller of the request before, sends. */
+function asSent(cluster: Cluster, origin: Request | Workload): Request | undefined {
+  return 'workload' in origin ? nextRequest(origin) : firstRequest(origin, cluster.settings);
+}
+
+/** Mutation and validation ask about the same request, which is settled once. */
+function usualOutcome({ owner, workload }: Request, cluster: Cluster): Settled | undefined {
+  const sent = cluster.deriveFor(asSent, owner ?? workload);
+  return sent && cluster.deriveFor(settleIn, sent);
+}
+
+function settleIn(cluster: Cluster, request: Request): Settled {
+  return settle(request, cluster);
 }
 
 function settle(request: Request, cluster: Cluster): Settled {

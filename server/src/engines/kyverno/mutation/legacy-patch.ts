@@ -18,8 +18,13 @@ import { applyStrategicMerge } from './strategic-merge';
 export function patchByRule(input: RuleInput): Value {
   const mutate = known(aimedAt(input.rule.at('mutate').value ?? null, input.autogenPath));
   const loops = get(mutate, 'foreach');
-  if (loops) return runLoops(asList(loops), input.request.object, ruleScope(input), 0, input);
+  if (asList(loops).length > 0)
+    return runLoops(asList(loops), input.request.object, ruleScope(input), 0, input);
   return patch(mutate, input.request.object, ruleScope(input), input, true);
+}
+
+function hasOverlay(holder: Value): boolean {
+  return (get(holder, 'patchStrategicMerge') ?? null) !== null;
 }
 
 /** Autogen moves each patch to the Pod template, and keeps neither a loop's order nor its inner loops. */
@@ -28,9 +33,9 @@ function aimedAt(written: Value, templatePath: Path | undefined): Value {
   const mutate = rewrittenForTemplate(written, templatePath);
   const moved = (holder: Value): Value =>
     withValue({}, templatePath, get(holder, 'patchStrategicMerge') ?? null);
-  if (get(mutate, 'patchStrategicMerge')) return { patchStrategicMerge: moved(mutate) };
+  if (hasOverlay(mutate)) return { patchStrategicMerge: moved(mutate) };
   const foreach = asList(get(mutate, 'foreach')).map((loop) => {
-    if (!get(loop, 'patchStrategicMerge')) throw notComputed('what autogen makes of a nested foreach');
+    if (!hasOverlay(loop)) throw notComputed('what autogen makes of a nested foreach');
     return withValue(withValue(loop, ['order'], undefined), ['patchStrategicMerge'], moved(loop));
   });
   return { foreach };
@@ -43,8 +48,8 @@ function patch(
   { request, cluster }: RuleInput,
   isRule = false,
 ): Value {
-  const overlay = get(holder, 'patchStrategicMerge');
-  if (overlay) {
+  const overlay = get(holder, 'patchStrategicMerge') ?? null;
+  if (overlay !== null) {
     // `{{ @ }}` counts its steps from the rule.
     const path = isRule ? ['mutate', 'patchStrategicMerge'] : ['patchStrategicMerge'];
     return applyStrategicMerge(
@@ -54,7 +59,7 @@ function patch(
     );
   }
   const text = asText(substitute(get(holder, 'patchesJson6902') ?? null, scope));
-  if (!text) throw new Stop('the rule has no patch');
+  if (text === undefined || text === '') throw new Stop('the rule has no patch');
   const operations = cluster.deriveFor(operationsOf, text);
   if (!operations)
     throw isUnknown(text)
@@ -89,7 +94,7 @@ function runLoop(loop: Value, start: Value, outer: Scope, depth: number, input: 
   const query = known(get(loop, 'list'));
   const list = known(outer.query(typeof query === 'string' ? query : ''));
   const elements = [...(isList(list) ? list : [list]).entries()].filter(([, element]) => element !== null);
-  const order = known(get(loop, 'order')) ?? (get(loop, 'patchStrategicMerge') ? 'Descending' : 'Ascending');
+  const order = known(get(loop, 'order')) ?? (hasOverlay(loop) ? 'Descending' : 'Ascending');
   return (order === 'Descending' ? elements.reverse() : elements).reduce((object, [index, element]) => {
     if (isOpenElement(element)) throw new Stop(element.opaque);
     const entered = outer.with({

@@ -21,13 +21,22 @@ export interface Settled extends Sequence {
 
 /** Up to this many policies, every order is tried. */
 const MOST_PERMUTED = 4;
+/** Past this many rules for one request, the workspace is a library of policies rather than a cluster's own. */
+const MOST_RULES = 48;
+const TOO_MANY = new Unknown(`more than ${MOST_RULES} mutating rules match it, in no fixed order`, 'limit');
 
-export function runInOrder(mutators: readonly Mutator[], request: Request, cluster: Cluster): Sequence {
+export function runInOrder(
+  mutators: readonly Mutator[],
+  request: Request,
+  cluster: Cluster,
+  most = Infinity,
+): Sequence {
   const effects: Sequence['effects'][number][] = [];
   let { object } = request;
   for (const mutator of mutators) {
     effects.push(...mutator.run({ ...request, object }, cluster).map((effect) => ({ ...effect, mutator })));
     object = effects.at(-1)?.after ?? object;
+    if (effects.length > most) break;
   }
   return { object, effects };
 }
@@ -35,7 +44,13 @@ export function runInOrder(mutators: readonly Mutator[], request: Request, clust
 /** What holds whichever policy a cluster runs first. */
 export function runInAnyOrder(mutators: readonly Mutator[], request: Request, cluster: Cluster): Settled {
   const run = (order: readonly Mutator[]): Sequence => runInOrder(order, request, cluster);
-  const forward = run(mutators);
+  const forward = runInOrder(mutators, request, cluster, MOST_RULES);
+  const last = forward.effects.at(-1);
+  if (last && forward.effects.length > MOST_RULES) {
+    const object = clouded(request.object, [{ field: [], value: TOO_MANY }], TOO_MANY);
+    const error = { reason: 'not all mutations were run', occurs: TOO_MANY, denies: TOO_MANY };
+    return { object, effects: [{ ...last, before: request.object, after: object, error }], contested: [] };
+  }
   if (mutators.length < 2 || forward.effects.every(({ before, after }) => before === after))
     return { ...forward, contested: [] };
   const [backward, alone] = [run(mutators.toReversed()), mutators.map((mutator) => run([mutator]))];

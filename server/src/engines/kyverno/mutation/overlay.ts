@@ -108,9 +108,9 @@ function walkList(pattern: Value[], object: Value | undefined): Unmet | undefine
     const items = known(object);
     const outcomes = (isList(items) ? items : []).map((item) => {
       const unmet = walk(draft, known(item));
-      const name = child(item, 'name');
-      const kept = unmet || isGlobal || !name ? undefined : withoutAnchors(draft, true);
-      if (isMap(kept) && name) pattern.push({ ...kept, name });
+      const name = child(item, 'name') ?? null;
+      const kept = unmet || isGlobal || name === null ? undefined : withoutAnchors(draft, true);
+      if (isMap(kept)) pattern.push({ ...kept, name });
       return unmet;
     });
     if (items === undefined) outcomes.push(walk(draft, undefined));
