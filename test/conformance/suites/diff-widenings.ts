@@ -11,9 +11,7 @@ interface Widening {
   readonly example: any;
 }
 
-const BATCH = 12;
-const identityOf = ({ kind, namespace, name }: any) => `${kind} ${namespace}/${name}`;
-const resourceOf = ({ example }: Widening) => identityOf({ kind: example.kind, ...example.metadata });
+const BATCH = 25;
 
 /** Each has a policy of its own, so that many can share one run. */
 function generate(random: Random, amount: number) {
@@ -35,18 +33,13 @@ function generate(random: Random, amount: number) {
   return { widenings, masked };
 }
 
-/** A report names a resource, so no two of one name may share a run. */
 function batchesOf(widenings: Widening[]) {
-  const batches: Widening[][] = [];
-  for (const widening of widenings) {
-    const fits = (batch: Widening[]) =>
-      batch.length < BATCH &&
-      batch.every((other) => other.isCel === widening.isCel && resourceOf(other) !== resourceOf(widening));
-    const batch = batches.find(fits);
-    if (batch) batch.push(widening);
-    else batches.push([widening]);
-  }
-  return batches;
+  return [false, true].flatMap((isCel) => {
+    const family = widenings.filter((widening) => widening.isCel === isCel);
+    return Array.from({ length: Math.ceil(family.length / BATCH) }, (_, at) =>
+      family.slice(at * BATCH, (at + 1) * BATCH),
+    );
+  });
 }
 
 async function deniedIn(batch: Widening[], side: 0 | 1) {
@@ -54,9 +47,14 @@ async function deniedIn(batch: Widening[], side: 0 | 1) {
   const [exceptions, policies] = [true, false].map((wanted) =>
     objects.filter(({ kind }) => (kind === 'PolicyException') === wanted),
   );
+  // Examples share names, so a uid tells them apart in the report.
+  const resources = batch.map(({ example, policy }) => ({
+    ...example,
+    metadata: { ...example.metadata, uid: policy },
+  }));
   // The flag tells Audit from Enforce, but turns every failure of a ValidatingPolicy into a warning.
   const audit = batch[0].isCel ? [] : ['--audit-warn'];
-  const input = { policies, exceptions, resources: batch.map(({ example }) => example) };
+  const input = { policies, exceptions, resources };
   const { stdout, stderr } = await kyvernoOutput(
     input,
     '--policy-report',
@@ -71,10 +69,8 @@ async function deniedIn(batch: Widening[], side: 0 | 1) {
     .flatMap((line) => (line.startsWith('{') ? (JSON.parse(line).results ?? []) : []));
   return batch.map((widening) =>
     results.some(
-      ({ policy, result, resources }: any) =>
-        policy === widening.policy &&
-        identityOf(resources[0]) === resourceOf(widening) &&
-        ['fail', 'error'].includes(result),
+      ({ policy, result, resources: [judged] }: any) =>
+        policy === widening.policy && judged.uid === policy && ['fail', 'error'].includes(result),
     ),
   );
 }
