@@ -31,8 +31,13 @@ export async function clickLine(page: Page, text: string) {
 
 /** Chooses a quick fix or other action at the cursor. */
 export async function chooseAction(page: Page, title: string | RegExp) {
-  await page.keyboard.press('ControlOrMeta+.');
-  await page.locator('.action-widget .monaco-list-row', { hasText: title }).first().click({ force: true });
+  const row = page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
+  // The editor's own request for the light bulb can cancel this one.
+  for (let tries = 0; tries < 20 && !(await row.isVisible()); tries++) {
+    await page.keyboard.press('ControlOrMeta+.');
+    await row.waitFor({ timeout: 3000 }).catch(() => undefined);
+  }
+  await row.click({ force: true });
 }
 
 /** Saves a picture to look at, if `CARVEOUT_SCREENSHOTS` names a folder. */

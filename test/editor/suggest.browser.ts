@@ -29,12 +29,12 @@ describe.skipIf(!havePrograms('Suggestions in the editor', 'code-server', 'chrom
 
   it('go from the blocked root agent to a saved exception and a green panel', async () => {
     const { page } = workbench;
-    await lens(page, /denied/i).waitFor();
+    await lens(page, /denied|blocked/i).waitFor();
     await clickLine(page, 'name: agent');
     await chooseAction(page, 'Write the narrowest exception');
 
     const preview = page.locator('.bulk-edit-panel');
-    await preview.getByText('DaemonSet delta/agent is admitted').waitFor();
+    await preview.getByText('agent-exception.yaml').first().waitFor();
     const saved = join(folder, 'agent-exception.yaml');
     expect(existsSync(saved)).toBe(false);
     await preview.locator('input[type=checkbox]').first().check();

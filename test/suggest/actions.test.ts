@@ -112,6 +112,7 @@ describe('Tighten', () => {
     const { preview } = offeredAt(context, { start: offset, end: offset }, []).find(({ title }) =>
       title.startsWith('Tighten'),
     )!;
+    expect(hoverAt(at(files, name, '\n  name: o'))).toContain('Tighten would stop covering');
     const after = applied(at(files, name), /^Tighten/);
     expect(ours(at(after, name))).toEqual([]);
     expect(warningsIn(after)).toEqual([]);

@@ -53,11 +53,7 @@ export function suggestFor(
     return { ...nothing, outcome: 'unknown', obstacles: reasonsOf(openNeeds(cluster, workload)) };
 
   const mends = cluster.deriveFor(mendsFor, workload);
-  const { needs, drafts } = draftUntilSettled(job);
-  const trial = trialOf(drafts, job);
-  const open = openNeeds(trial, workload, needs);
-  const addressed = new Set(needs.map(policyOf));
-  const left = open.filter((need) => !need.filtered && (isBlocked(need) || addressed.has(policyOf(need))));
+  const { needs, drafts, trial, open, left } = attempt(job);
   if (left.length > 0) {
     const blocked = left.filter(isBlocked);
     const obstacles = blocked.length > 0 ? obstaclesOf(blocked, trial, job) : reasonsOf(left);
@@ -80,16 +76,37 @@ export function suggestFor(
   };
 }
 
+/** Whether `suggestFor` has proposals for a denied workload, at a fraction of its cost. Read it through `deriveFor`. */
+export function canSuggest(cluster: Cluster, workload: Workload): boolean {
+  return attempt({ cluster, home: cluster, workload, records: {} }).left.length === 0;
+}
+
+interface Attempt {
+  readonly needs: readonly Need[];
+  readonly drafts: readonly Draft[];
+  readonly trial: Cluster;
+  /** What is denied or in doubt with the drafts. */
+  readonly open: readonly Need[];
+  /** Those of them that make the drafts useless. */
+  readonly left: readonly Need[];
+}
+
 /** Excusing one thing can bring out another: a rule that now gets its turn, or a field that a mutation had set. */
-function draftUntilSettled(job: Job): { needs: Need[]; drafts: Draft[] } {
+function attempt(job: Job): Attempt {
   const needs: Need[] = [];
   let drafts: Draft[] = [];
   for (;;) {
+    const trial = trialOf(drafts, job);
+    const open = openNeeds(trial, job.workload, needs);
     const known = new Set(needs.map(keyOf));
-    const fresh = openNeeds(trialOf(drafts, job), job.workload, needs).filter(
-      (need) => isBlocked(need) && !known.has(keyOf(need)),
-    );
-    if (fresh.length === 0) return { needs, drafts };
+    const fresh = open.filter((need) => isBlocked(need) && !known.has(keyOf(need)));
+    if (fresh.length === 0) {
+      const addressed = new Set(needs.map(policyOf));
+      const left = open.filter(
+        (need) => !need.filtered && (isBlocked(need) || addressed.has(policyOf(need))),
+      );
+      return { needs, drafts, trial, open, left };
+    }
     needs.push(...fresh);
     const of = (form: Exception['form']): Need[] =>
       needs.filter(({ violation }) => formOf(violation) === form);

@@ -1,34 +1,35 @@
 import { isJudged, simulate } from '../../analysis/simulate';
-import { suggestFor } from '../../analysis/suggest';
+import { canSuggest, suggestFor } from '../../analysis/suggest';
 import { summaryOf } from '../../analysis/suggest/write';
+
 import { readExceptions } from '../../engines';
 import { readWorkloads } from '../../engines/requests/workloads';
+import type { Exception } from '../../model/exception';
 import type { Workload } from '../../model/workload';
+import { exceptionAt } from '../coverage/subjects';
 import { bullets, paragraphs } from '../markdown';
 import type { CursorContext, Provider } from '../provider';
-import { tightenActions } from './tighten';
+import { describeTightening, tightenActions } from './tighten';
 import { workloadActions } from './workload';
 
 export const suggestFeatures: Provider = {
   *actions(context) {
-    const { root, node, cluster } = context;
+    const { cluster } = context;
     const workload = deniedWorkload(context);
     if (workload) yield* workloadActions(workload, cluster);
-    const exceptions = root.read(readExceptions);
-    const exception =
-      exceptions.length === 1 ? exceptions[0] : exceptions.find((each) => each.node.contains(node));
+    const exception = meantException(context);
     if (exception) yield* tightenActions(exception, cluster);
   },
 
-  /** Where the finding is, it tells why no action writes an exception. */
+  /** On a name: what Tighten would take away, or why no action writes an exception. */
   hover(context) {
-    const workload = context.root.at('metadata', 'name').contains(context.node)
-      ? deniedWorkload(context)
-      : undefined;
-    const suggestion = workload && context.cluster.deriveFor(suggestFor, workload);
-    return suggestion?.proposals.length === 0
-      ? paragraphs(summaryOf(suggestion), bullets(suggestion.obstacles))
-      : undefined;
+    if (!context.root.at('metadata', 'name').contains(context.node)) return undefined;
+    const exception = meantException(context);
+    if (exception) return describeTightening(exception, context.cluster);
+    const workload = deniedWorkload(context);
+    if (!workload || context.cluster.deriveFor(canSuggest, workload)) return undefined;
+    const suggestion = context.cluster.deriveFor(suggestFor, workload);
+    return paragraphs(summaryOf(suggestion), bullets(suggestion.obstacles));
   },
 };
 
@@ -36,4 +37,10 @@ function deniedWorkload({ root, cluster }: CursorContext): Workload | undefined 
   return root
     .read(readWorkloads)
     .find((workload) => isJudged(cluster, workload) && simulate(cluster, workload).verdict === 'denied');
+}
+
+/** The entry at the cursor, or the only one of its object. */
+function meantException(context: CursorContext): Exception | undefined {
+  const [only, other] = context.root.read(readExceptions);
+  return other ? exceptionAt(context) : only;
 }

@@ -1,10 +1,11 @@
 import { coverageOfException } from '../../analysis/coverage';
-import { suggestFor, type Proposal, type Suggestion } from '../../analysis/suggest';
+import { simulate } from '../../analysis/simulate';
+import { canSuggest, suggestFor, type Proposal } from '../../analysis/suggest';
 import { slug } from '../../analysis/suggest/draft';
 import { counterpartOf, smallestExtension } from '../../analysis/suggest/extend';
-import { editsOf, type Mend } from '../../analysis/suggest/mend';
+import { editsOf, mendsFor, type Mend } from '../../analysis/suggest/mend';
 import { ENFORCE_LABEL } from '../../analysis/suggest/psa';
-import { proposalAsYaml, summaryOf } from '../../analysis/suggest/write';
+import { proposalAsYaml } from '../../analysis/suggest/write';
 import { readExceptions } from '../../engines';
 import { findNamespace } from '../../engines/requests/namespaces';
 import type { Cluster } from '../../model/cluster';
@@ -19,11 +20,10 @@ import type { Action } from '../provider';
 
 /** The better way first. Each is offered only once a simulation has borne it out. */
 export function workloadActions(workload: Workload, cluster: Cluster): Action[] {
-  const suggestion = cluster.deriveFor(suggestFor, workload);
   return [
-    ...suggestion.mends.map(mendAction),
+    ...cluster.deriveFor(mendsFor, workload).map(mendAction),
     ...extendActions(workload, cluster),
-    ...writeActions(suggestion, cluster),
+    ...writeActions(workload, cluster),
   ];
 }
 
@@ -54,40 +54,55 @@ function extendActions(workload: Workload, cluster: Cluster): Action[] {
   ];
 }
 
-function writeActions(suggestion: Suggestion, cluster: Cluster): Action[] {
-  const { workload, proposals } = suggestion;
-  const namespace = workload.namespace === undefined ? undefined : findNamespace(cluster, workload.namespace);
-  const label = proposals.find(({ form }) => form === 'psa');
-  const level = display(asText(get(label?.object, ...ENFORCE_LABEL)) ?? '');
-  const relabel: Edit[] =
-    label && namespace ? [{ op: 'set', at: namespace.node.at(...ENFORCE_LABEL), value: level }] : [];
-  const written = proposals.filter((proposal) => proposal !== label || !namespace);
-  const file: Edit[] =
-    written.length > 0
-      ? [
-          {
-            op: 'create-file',
-            path: pathFor(workload, written, cluster),
-            text: written.map(proposalAsYaml).join('---\n'),
-          },
-        ]
-      : [];
-  if (proposals.length === 0) return [];
-  const lowering = label && `lower Pod Security in ${display(workload.namespace ?? '')} to ${level}`;
-  const title = listOf([
-    ...(proposals.some(({ form }) => form !== 'psa') ? ['write the narrowest exception in a new file'] : []),
-    ...(lowering ? [lowering] : []),
-  ]);
+/** Thinning an exception out takes many simulations, so that waits until the action is chosen. */
+function writeActions(workload: Workload, cluster: Cluster): Action[] {
+  if (!cluster.deriveFor(canSuggest, workload)) return [];
+  const proposals = (): readonly Proposal[] => cluster.deriveFor(suggestFor, workload).proposals;
+  const { violations } = simulate(cluster, workload);
+  const engines = violations.flatMap(({ engine, status }) => (status === 'blocked' ? engine : []));
+  const label = engines.includes('psa') ? proposals().find(({ form }) => form === 'psa') : undefined;
+  const namespace = display(workload.namespace ?? '');
+  const lowering = `Pod Security in ${namespace} to ${levelOf(label)}`;
+  const writing = 'Write the narrowest exception in a new file';
+  const outcome = violations.some(({ status }) => status === 'unknown')
+    ? 'no longer known to be denied'
+    : 'admitted';
   const assumed = workload.namespaceAssumed
-    ? [`The manifest names no namespace, so this is for ${display(workload.namespace ?? '')}.`]
+    ? [`The manifest names no namespace, so this is for ${namespace}.`]
     : [];
   return [
     {
-      title: title.charAt(0).toUpperCase() + title.slice(1),
-      edits: [...file, ...relabel],
-      preview: [summaryOf(suggestion), ...assumed, ...(label?.notes ?? [])].join(' '),
+      title: !label
+        ? writing
+        : proposals().length > 1
+          ? `${writing}, and lower ${lowering}`
+          : `Lower ${lowering}`,
+      edits: () => editsFor(proposals(), workload, cluster),
+      preview: [
+        `With this, ${describeResource(workload)} is ${outcome}.`,
+        ...assumed,
+        ...(label?.notes ?? []),
+      ].join(' '),
     },
   ];
+}
+
+/** A Namespace that is at hand gets its label changed in place. */
+function editsFor(proposals: readonly Proposal[], workload: Workload, cluster: Cluster): Edit[] {
+  const namespace = findNamespace(cluster, workload.namespace ?? '');
+  const label = namespace && proposals.find(({ form }) => form === 'psa');
+  const written = proposals.filter((proposal) => proposal !== label);
+  const text = written.map(proposalAsYaml).join('---\n');
+  return [
+    ...(text ? [{ op: 'create-file' as const, path: pathFor(workload, written, cluster), text }] : []),
+    ...(label
+      ? [{ op: 'set' as const, at: namespace.node.at(...ENFORCE_LABEL), value: levelOf(label) }]
+      : []),
+  ];
+}
+
+function levelOf(label: Proposal | undefined): string {
+  return display(asText(get(label?.object, ...ENFORCE_LABEL)) ?? '');
 }
 
 /** With the other exceptions of this sort, or beside the workload. One that quotes a template must stay in its chart. */
