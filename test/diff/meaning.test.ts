@@ -422,6 +422,14 @@ describe('an example', () => {
     });
   });
 
+  it('says what denies it in place of the waived control', () => {
+    const { changes } = compare([BASELINE], [RESTRICTED, entries(paths('/a'))]);
+    expect(changes[0].example).toMatchObject({
+      verified: false,
+      stillDeniedBy: ['psa/check (Volume Types)'],
+    });
+  });
+
   it('says what still denies it', () => {
     expect(compare([RESTRICTED], [RESTRICTED, entries(paths('/a'))]).example).toMatchObject({
       verified: false,

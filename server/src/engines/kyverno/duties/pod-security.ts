@@ -62,7 +62,9 @@ export function standardDuties(sites: readonly Site[], standards: readonly Stand
     ): Guard[] =>
       prepared.flatMap(({ guard, settings, waivers, claims, whole }) => {
         const raises: Guard['raises'] = (violation) =>
-          guard.raises(violation) && (site.field ?? violation.field) === violation.field;
+          guard.raises(violation) &&
+          (site.field === undefined ||
+            (violation.field === site.field && violation.control === site.control));
         const level = { subject: guard.subject, part: 'level', holds: negate(checkedAt(site, settings)) };
         const shared = (openings: readonly Opening[]): readonly Opening[] =>
           isIndirect ? openings.map((opening) => ({ ...opening, isIndirect })) : openings;
