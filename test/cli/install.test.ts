@@ -61,15 +61,7 @@ describe.skipIf(process.platform === 'win32' || !havePrograms('installing', 'git
       const prefix = folderWith({});
       run(
         'npm',
-        [
-          'install',
-          '--global',
-          '--install-links',
-          '--prefix',
-          prefix,
-          `git+file://${freshRepository()}`,
-          ...QUIET,
-        ],
+        ['install', '--global', '--prefix', prefix, `git+file://${freshRepository()}`, ...QUIET],
         prefix,
       );
       expectToWork(join(prefix, 'bin/carveout'));
