@@ -10,7 +10,11 @@ const bundle = new URL('dist/carveout.js', root);
 if (!existsSync(bundle)) {
   for (const script of ['scripts/ensure-installed.mjs', 'scripts/build.mjs']) {
     // Standard output is for results.
-    execFileSync(process.execPath, [script], { cwd: fileURLToPath(root), stdio: ['ignore', 2, 2] });
+    execFileSync(process.execPath, [script], {
+      cwd: fileURLToPath(root),
+      env: { ...process.env, npm_config_loglevel: 'error' },
+      stdio: ['ignore', 2, 2],
+    });
   }
 }
 await import(bundle);

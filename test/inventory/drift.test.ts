@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { carveoutJson } from '../support/cli';
+import { carveout, carveoutJson, folderWith } from '../support/cli';
+import { AGENT_EXCEPTION } from '../support/samples';
 import { LESSON } from './support';
 
 const driftOf = (side: string, input?: string) =>
@@ -23,5 +24,21 @@ describe("lesson 2's reviewed inventory", () => {
         { summary: expect.stringContaining('job-controller') },
       ]);
     }
+  });
+});
+
+describe('a saved template', () => {
+  const withBranch = (name: string) =>
+    AGENT_EXCEPTION.replace(
+      '- agent\n',
+      `- agent\n            {{- if .Values.more }}\n            - ${name}\n            {{- end }}\n`,
+    );
+
+  it('is the same until one of its branches changes', () => {
+    const cwd = folderWith({ 'a.yaml': withBranch('helper') });
+    carveout(['inventory', '--save', 'reviewed.json'], { cwd });
+    expect(carveoutJson(['diff', 'reviewed.json'], { cwd }).json.change).toBe('same');
+    writeFileSync(join(cwd, 'a.yaml'), withBranch('other'));
+    expect(carveoutJson(['diff', 'reviewed.json'], { cwd }).status).toBe(1);
   });
 });

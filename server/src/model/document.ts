@@ -6,7 +6,13 @@ export interface SourceFile {
   /** Decoded, without a byte order mark, line endings as saved. */
   readonly text: string;
   /** The documents of a file that a saved inventory remembers. `text` only shows them. */
-  readonly stored?: readonly Value[];
+  readonly stored?: readonly StoredDoc[];
+}
+
+export interface StoredDoc {
+  readonly value: Value;
+  /** Its value on each path through a template's branches. */
+  readonly branches?: readonly Value[];
 }
 
 /** UTF-16 offsets into a file's text. */

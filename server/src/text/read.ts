@@ -1,6 +1,6 @@
-import { assumedDoc, type Doc, type SourceFile } from '../model/document';
+import { assumedDoc, type Doc, type SourceFile, type StoredDoc } from '../model/document';
 import { display } from '../model/unknown';
-import { asText, firstUnknown, get, type Value } from '../model/value';
+import { asText, firstUnknown, get } from '../model/value';
 import { splitDocuments, type Chunk } from './chunks';
 import { lineEnd, withoutBareReturns } from './layout';
 import { limitProblem, MOST_CHARACTERS } from './limits';
@@ -26,7 +26,7 @@ export interface ReadOptions {
 
 /** The documents of a YAML or JSON file, as Kubernetes reads them. Never throws. */
 export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
-  if (file.stored) return file.stored.map((value) => storedDoc(file, value));
+  if (file.stored) return file.stored.map((doc) => storedDoc(file, doc));
   const placement: Placement = { file, origin: 'written', toFile: (span) => span, hosts: [] };
   if (file.text.length > MOST_CHARACTERS) {
     const limit = limitProblem('size', { start: 0, end: Math.min(lineEnd(file.text, 0), 80) });
@@ -54,11 +54,12 @@ export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
 }
 
 /** It has no text of its own, so its spans are empty. */
-function storedDoc(file: SourceFile, value: Value): Doc {
+function storedDoc(file: SourceFile, { value, branches = [] }: StoredDoc): Doc {
   return {
     ...assumedDoc(value, ''),
     file,
     origin: firstUnknown(value) ? 'template' : 'written',
+    variants: branches.map((branch) => storedDoc(file, { value: branch })),
     embedded: (path) => readDocs({ path: file.path, text: display(asText(get(value, ...path)) ?? '') }),
   };
 }

@@ -19,7 +19,7 @@ const POLICY_VALUES = /^(pod|policy|vpol|validation|include|autogen|failurePolic
 /** Of the objects that install Kyverno, the fields that say what it judges. */
 export function keptOfKyverno(root: Node): Value[] {
   const mask = maskOf(root);
-  return mask ? [pick(root.value ?? null, mask)] : [];
+  return mask === undefined ? [] : [pick(root.value ?? null, mask)];
 }
 
 function maskOf(root: Node): Mask | undefined {

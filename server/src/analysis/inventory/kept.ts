@@ -8,6 +8,7 @@ import { exemptionValues, readExemptions } from '../../engines/uds/exemptions';
 import { readAllNamespacesSwitches, readIgnoredNamespaces } from '../../engines/uds/installation';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
+import type { StoredDoc } from '../../model/document';
 import { Node } from '../../model/node';
 import { folderOf } from '../../model/paths';
 import { resourceAt } from '../../model/resource';
@@ -17,9 +18,8 @@ import type { Snapshot } from '../../workspace/snapshot';
 import { keptOfKyverno, keptReleases } from './kept-kyverno';
 import { keysWhere, pick, type Mask } from './pick';
 
-interface Kept {
+interface Kept extends StoredDoc {
   readonly path: string;
-  readonly value: Value;
 }
 
 /** Annotations that tools rewrite, some with a copy of the whole object. */
@@ -39,7 +39,7 @@ const PACKAGE: Value = { apiVersion: 'uds.dev/v1alpha1', kind: 'Package' };
  * By file, all that decides what gets around policy, and nothing else: no workload, Secret or unrelated value.
  * What stands inside some other object is lifted out of it, into the plainest form that means the same.
  */
-export function keptObjects(snapshot: Snapshot): Map<string, Value[]> {
+export function keptObjects(snapshot: Snapshot): Map<string, StoredDoc[]> {
   const kept = [...snapshot.files.values()].flatMap((file) =>
     file.role === 'config' ? keptConfig(file, snapshot) : keptOfFile(file),
   );
@@ -54,18 +54,24 @@ export function keptObjects(snapshot: Snapshot): Map<string, Value[]> {
       { path: node.file.path, value },
     ]),
   );
-  const byFile = groupBy([...kept, ...once.values()], ({ path }) => path);
-  return new Map([...byFile].map(([path, objects]) => [path, objects.map(({ value }) => value)]));
+  return groupBy<Kept, string>([...kept, ...once.values()], ({ path }) => path);
 }
 
 function keptOfFile({ roots, source, overlayOf }: WorkspaceFile): Kept[] {
   return roots.flatMap((root) => {
     const overlay = overlayOf?.get(root);
     const path = overlay === undefined ? source.path : `${overlay}/kustomized.yaml`;
-    return [...keptWhole(root), ...keptOfKyverno(root), ...keptOfPsa(root), ...keptOfUds(root)].map(
-      (value) => ({ path, value }),
-    );
+    const branches = root.doc.variants.map((variant) => keptOfRoot(Node.root(variant).at(...root.path)));
+    return keptOfRoot(root).map((value, index) => ({
+      path,
+      value,
+      branches: branches.flatMap((values) => values.slice(index, index + 1)),
+    }));
   });
+}
+
+function keptOfRoot(root: Node): Value[] {
+  return [...keptWhole(root), ...keptOfKyverno(root), ...keptOfPsa(root), ...keptOfUds(root)];
 }
 
 function keptWhole(root: Node): Value[] {
@@ -120,13 +126,11 @@ function keptOfUds(root: Node): Value[] {
       {},
     ),
   );
-  const switches = root
-    .read(readAllNamespacesSwitches)
-    .map(({ value = null }) => ({
-      apiVersion: 'uds.dev/v1alpha1',
-      kind: 'ClusterConfig',
-      spec: { policy: { allowAllNsExemptions: value } },
-    }));
+  const switches = root.read(readAllNamespacesSwitches).map(({ value = null }) => ({
+    apiVersion: 'uds.dev/v1alpha1',
+    kind: 'ClusterConfig',
+    spec: { policy: { allowAllNsExemptions: value } },
+  }));
   const ignored = root.read(readIgnoredNamespaces).map(({ name }) => name);
   return [
     ...(root.read(readExemptions).length > 0 ? values : []),

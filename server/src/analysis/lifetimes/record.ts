@@ -37,7 +37,7 @@ export function recordOf(subject: Subject, cluster: Cluster): ExceptionRecord {
   const field = form === 'kyverno-cel' ? noteAt(node.at('spec', 'expiresAt')) : undefined;
   const expiries = [
     ...(field ? [fromField(field, cluster)] : []),
-    ...(ttl && metadata ? [fromLabel(ttl, metadata, cluster)] : []),
+    ...(ttl ? [fromLabel(ttl, metadata, cluster)] : []),
     ...(comments.expires ? [comments.expires] : annotated('expires').slice(0, 1)).map(fromNote),
   ];
   return {
