@@ -17,7 +17,10 @@ import type { Suite } from '../suite';
 
 type Case = ReturnType<typeof blockedCase>;
 
-const BATCH = 13;
+type Trial = ReturnType<typeof trialsOf>[number];
+
+/** The CLI compiles every CEL policy again for every resource. */
+const BATCH = { podSecurity: 17, pattern: 17, CEL: 4 };
 
 export const suite: Suite = {
   about: 'suggested exceptions for generated blocked workloads against the Kyverno CLI',
@@ -27,44 +30,17 @@ export const suite: Suite = {
     const random = new Random(seed);
     const all = Array.from({ length: cases }, (_, id) => blockedCase(random, id));
     const disagreements = all.flatMap((each) => warningsOn(each).map((warning) => describe(each, warning)));
-    let requests = 0;
-    for (let start = 0; start < cases; start += BATCH) {
-      const batch = all.slice(start, start + BATCH);
-      for (const trial of ['blocked', 'admitted', 'strangers', 'sidecar'] as const) {
-        const chains = batch.flatMap((each) => chainsFor(trial, each).map((chain) => ({ each, chain })));
-        if (chains.length === 0) continue;
-        const results = await kyvernoApply({
-          policies: batch.map(({ policy }) => policy),
-          exceptions: trial === 'blocked' ? [] : batch.flatMap(({ exceptions }) => exceptions),
-          resources: chains.flatMap(({ chain }) => chain),
-        });
-        for (const { each, chain } of chains) {
-          requests += chain.length;
-          const own = results.filter(({ policy, kind, namespace, name }) =>
-            chain.some(
-              (object) =>
-                policy === each.policy.metadata.name &&
-                object.kind === kind &&
-                object.metadata.namespace === namespace &&
-                object.metadata.name === name,
-            ),
-          );
-          const denied = own.some(({ result }) => result === 'fail');
-          if (
-            own.length === 0 ||
-            own.some(({ result }) => result === 'error') ||
-            denied === (trial === 'admitted')
-          ) {
-            disagreements.push(
-              describe(
-                each,
-                `${trial}: Kyverno said ${own.map(({ kind, result, message }) => `${kind} ${result} ${message}`).join('; ')}`,
-              ),
-            );
-          }
-        }
-      }
-    }
+    const calls = FAMILIES.flatMap((family) =>
+      callsFor(
+        all.filter((each) => each.family === family),
+        BATCH[family],
+      ),
+    );
+    const requests = calls.flat().flatMap(({ chain }) => chain).length;
+    const work = async () => {
+      for (let call = calls.pop(); call; call = calls.pop()) disagreements.push(...(await ask(call)));
+    };
+    await Promise.all([work(), work()]);
     const tally = FAMILIES.map(
       (family) => `${all.filter((each) => each.family === family).length} ${family}`,
     );
@@ -88,18 +64,65 @@ function blockedCase(random: Random, id: number) {
   }
 }
 
-function chainsFor(trial: string, { workload, family, namespaces }: Case) {
-  const moved = (metadata: object) =>
-    chainOf({ ...workload, metadata: { ...workload.metadata, ...metadata } });
-  if (trial === 'strangers') return [moved({ namespace: namespaces[1] }), moved({ name: 'unrelated' })];
-  if (trial !== 'sidecar') return [chainOf(workload)];
-  if (family !== 'podSecurity') return [];
+/** A workload with a sidecar has the same names as without, so it needs a call of its own. */
+function callsFor(cases: Case[], size: number): Trial[][] {
+  const batches = Array.from({ length: Math.ceil(cases.length / size) }, (_, index) =>
+    cases.slice(index * size, (index + 1) * size).flatMap(trialsOf),
+  );
+  return batches
+    .flatMap((trials) =>
+      [true, false].map((wanted) => trials.filter(({ title }) => (title === 'with a sidecar') === wanted)),
+    )
+    .filter(({ length }) => length > 0);
+}
+
+async function ask(trials: Trial[]) {
+  const cases = [...new Set(trials.map(({ each }) => each))];
+  const results = await kyvernoApply({
+    policies: cases.map(({ policy }) => policy),
+    exceptions: cases.flatMap(({ exceptions }) => exceptions),
+    resources: trials.flatMap(({ chain }) => chain),
+  });
+  return trials.flatMap(({ each, title, chain }) => {
+    const answers = chain.map(({ kind, metadata }) =>
+      results.filter(
+        (result) =>
+          result.policy === each.policy.metadata.name &&
+          result.kind === kind &&
+          result.namespace === metadata.namespace &&
+          result.name === metadata.name,
+      ),
+    );
+    const said = answers.flat().map(({ result }) => result);
+    const holds =
+      !said.includes('error') &&
+      answers.at(-1)!.length > 0 &&
+      said.includes('fail') === (title !== 'as it is');
+    const words = answers.flat().map(({ kind, result, message }) => `${kind} ${result} ${message}`);
+    return holds ? [] : describe(each, `${title}: Kyverno said ${words.join('; ')}`);
+  });
+}
+
+/** Only the first is to be admitted. */
+function trialsOf(each: Case) {
+  const { workload, family, namespaces } = each;
+  const moved = (metadata: object) => ({ ...workload, metadata: { ...workload.metadata, ...metadata } });
+  const variants = {
+    'as it is': workload,
+    'in another namespace': moved({ namespace: namespaces[1] }),
+    'under another name': moved({ name: 'unrelated' }),
+    ...(family === 'podSecurity' && { 'with a sidecar': withSidecar(workload) }),
+  };
+  return Object.entries(variants).map(([title, object]) => ({ each, title, chain: chainOf(object) }));
+}
+
+function withSidecar(workload: any) {
   const joined = structuredClone(workload);
   const { containers } = podOwner(joined.kind)!.podPath.reduce((inner, key) => inner[key], joined).spec;
   const image = containers[0].image.replace(/(:|$)/, '-debug$1');
   const securityContext = { ...containers[0].securityContext, privileged: true };
   containers.push({ name: 'sidecar', image, securityContext });
-  return [chainOf(joined)];
+  return joined;
 }
 
 /** The objects that reach admission, ReplicaSets included, with a sample for each generated part. */

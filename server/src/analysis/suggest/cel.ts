@@ -66,7 +66,7 @@ export function conditionsFor(
 function draftOf(needs: readonly Need[], lists: ValueMap, job: Job): Draft {
   const { cluster, home, records } = job;
   const policies = celPoliciesOf(needs, cluster);
-  const expires = kyvernoHas(home, 'celExpiresAt') && records.expires;
+  const expires = kyvernoHas(home, 'celExpiresAt') ? records.expires : undefined;
   return {
     form: 'kyverno-cel',
     namespace: namespaceForKyverno(job),
@@ -78,7 +78,7 @@ function draftOf(needs: readonly Need[], lists: ValueMap, job: Job): Draft {
         policyRefs: policies.map(({ name, kind }) => ({ name, kind })),
         matchConditions: conditionsFor(requestsOf(needs), policies),
         ...lists,
-        ...(expires && { expiresAt: `${expires}T23:59:59Z` }),
+        ...(expires !== undefined && { expiresAt: `${expires}T23:59:59Z` }),
       },
     },
   };

@@ -111,7 +111,8 @@ function pathFor(workload: Workload, proposals: readonly Proposal[], cluster: Cl
   const peer = cluster
     .collect(readExceptions)
     .find(
-      ({ form, node, metadata }) => form === proposals[0]?.form && node.doc.origin === 'written' && metadata,
+      ({ form, node, metadata }) =>
+        form === proposals[0]?.form && node.doc.origin === 'written' && metadata !== undefined,
     );
   const folder = folderOf(((!isTemplated && peer?.node) || workload.node).file.path);
   return `${folder && `${folder}/`}${slug(workload.name) || slug(workload.kind)}-exception.yaml`;

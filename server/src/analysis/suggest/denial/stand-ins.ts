@@ -75,7 +75,7 @@ function ruleOf(
     );
   }
   const base = [written, rule.replace(/^autogen-/, ''), writtenRuleName(rule)].find(
-    (name) => name && display(ruleNameFor(name, kind)) === rule,
+    (name) => name !== undefined && display(ruleNameFor(name, kind)) === rule,
   );
   const body: ValueMap = profile
     ? { podSecurity: { level: profile.level, version: profile.version } }
