@@ -59,7 +59,9 @@ function readersRepository(page: string) {
     execFileSync('git', args, { cwd: folder, stdio: 'ignore' });
   }
   const env = { ...process.env, PATH: `${join(folder, 'bin')}${delimiter}${process.env.PATH}` };
-  const run = (command: string) => spawnSync('sh', ['-c', command], { cwd: folder, env, encoding: 'utf8' });
+  // A lesson's commands start in its own folder.
+  const cwd = join(folder, page.startsWith('examples') ? dirname(page) : '');
+  const run = (command: string) => spawnSync('sh', ['-c', command], { cwd, env, encoding: 'utf8' });
   if (page.endsWith('diff.md')) run('carveout inventory --save reviewed.json');
   return run;
 }
