@@ -10,16 +10,32 @@ export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
   const origins = new Set(cluster.roots.map(({ doc }) => doc.origin));
   const assumptions = [...cluster.assumptions, ...engines.flatMap((engine) => engine.assumptions(cluster))];
   if (engines.length === 0) {
-    assumptions.push({ text: 'The files show no policy engine in use, so nothing denies a workload.', setting: '--engine' });
+    assumptions.push({
+      text: 'The files show no policy engine in use, so nothing denies a workload.',
+      setting: '--engine',
+    });
   }
-  if (judgedWorkloads(cluster).some(({ namespaceAssumed, namespace }) => namespaceAssumed && namespace === 'default')) {
-    assumptions.push({ text: 'An object that names no namespace goes to "default".', setting: 'metadata.namespace' });
+  if (
+    judgedWorkloads(cluster).some(
+      ({ namespaceAssumed, namespace }) => namespaceAssumed && namespace === 'default',
+    )
+  ) {
+    assumptions.push({
+      text: 'An object that names no namespace goes to "default".',
+      setting: 'metadata.namespace',
+    });
   }
   if (origins.has('template')) {
-    assumptions.push({ text: 'Templates are not rendered: what they fill in is unknown, and a document under a condition is installed.', setting: '--render' });
+    assumptions.push({
+      text: 'Templates are not rendered: what they fill in is unknown, and a document under a condition is installed.',
+      setting: '--render',
+    });
   }
   if (cluster.roots.some(({ doc }) => doc.origin === 'rendered' && doc.file.path.includes('/templates/'))) {
-    assumptions.push({ text: 'Charts are rendered with their own values, name and the namespace "default", unless others are configured.', setting: 'helm' });
+    assumptions.push({
+      text: 'Charts are rendered with their own values, name and the namespace "default", unless others are configured.',
+      setting: 'helm',
+    });
   }
   return uniqueBy(assumptions, ({ text }) => text);
 }

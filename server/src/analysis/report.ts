@@ -29,18 +29,29 @@ export interface SimulationReport {
   readonly exceptions: readonly ExceptionReport[];
 }
 
-export function simulateWorkspace(snapshot: Snapshot, onProgress: (done: number) => void = () => undefined): SimulationReport {
-  const isJudgedIn = (cluster: Cluster, node: Node): boolean => snapshot.clustersOf(node.file.path).includes(cluster);
+export function simulateWorkspace(
+  snapshot: Snapshot,
+  onProgress: (done: number) => void = () => undefined,
+): SimulationReport {
+  const isJudgedIn = (cluster: Cluster, node: Node): boolean =>
+    snapshot.clustersOf(node.file.path).includes(cluster);
   let done = 0;
   const workloads = snapshot.clusters.flatMap((cluster) =>
     judgedWorkloads(cluster)
       .filter(({ node }) => isJudgedIn(cluster, node))
       .map((workload) => {
         onProgress(++done);
-        return { cluster, simulation: simulate(cluster, workload), coverages: coverageOfWorkload(cluster, workload) };
+        return {
+          cluster,
+          simulation: simulate(cluster, workload),
+          coverages: coverageOfWorkload(cluster, workload),
+        };
       }),
   );
-  const aimed = groupBy(workloads.flatMap(({ coverages }) => coverages), ({ exception }) => exception);
+  const aimed = groupBy(
+    workloads.flatMap(({ coverages }) => coverages),
+    ({ exception }) => exception,
+  );
   const exceptions = snapshot.clusters.flatMap((cluster) =>
     cluster
       .collect(readExceptions)

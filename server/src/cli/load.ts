@@ -31,7 +31,11 @@ export async function loadWorkspace(paths: readonly string[], options: Workspace
   }
   const sources = uniqueBy(found.flat(), ({ path }) => path);
   const config = options.config === undefined ? nearestConfig(named) : readSource(corePath(options.config));
-  const context = await contextFiles(config ? folderOf(config.path) : folderOfPath(named[0] ?? '.'), sources, { onUnreadable, config });
+  const context = await contextFiles(
+    config ? folderOf(config.path) : folderOfPath(named[0] ?? '.'),
+    sources,
+    { onUnreadable, config },
+  );
   let snapshot = snapshotOf([...sources, ...context], options, config);
   if (options.render) {
     progress('Rendering');
@@ -42,7 +46,11 @@ export async function loadWorkspace(paths: readonly string[], options: Workspace
 }
 
 /** For files that are already in hand, such as those of a git revision. */
-export function snapshotOf(sources: readonly SourceFile[], options: WorkspaceOptions, config?: SourceFile): Snapshot {
+export function snapshotOf(
+  sources: readonly SourceFile[],
+  options: WorkspaceOptions,
+  config?: SourceFile,
+): Snapshot {
   return Snapshot.of(sources, {
     root: corePath('.'),
     today: options.today ?? today(),
@@ -57,8 +65,12 @@ export async function readStandardInput(): Promise<SourceFile> {
 
 /** A result under half of a configuration would mislead. `check` passes the files whose errors it prints itself. */
 export function requireValidConfig(snapshot: Snapshot, except: readonly string[] = []): void {
-  const configs = [...snapshot.files].filter(([path, { role }]) => role === 'config' && !except.includes(path));
-  const error = configs.flatMap(([path]) => checkFile(snapshot, path).findings).find(({ severity }) => severity === 'error');
+  const configs = [...snapshot.files].filter(
+    ([path, { role }]) => role === 'config' && !except.includes(path),
+  );
+  const error = configs
+    .flatMap(([path]) => checkFile(snapshot, path).findings)
+    .find(({ severity }) => severity === 'error');
   if (!error) return;
   const { file, line, column } = new Places().rangeOf(error);
   throw new UsageError(`${file}:${line}:${column}: ${error.message}`);
@@ -77,6 +89,19 @@ function folderOfPath(path: string): string {
   return statSync(path).isDirectory() ? corePath(path) : folderOf(corePath(path));
 }
 
-function overridesOf({ engine, kyvernoVersion, kubernetesVersion, user, catalog, asWritten }: WorkspaceOptions): Overrides {
-  return { engines: engine, kubernetesVersion, user, asWritten, kyverno: { version: kyvernoVersion, catalog } };
+function overridesOf({
+  engine,
+  kyvernoVersion,
+  kubernetesVersion,
+  user,
+  catalog,
+  asWritten,
+}: WorkspaceOptions): Overrides {
+  return {
+    engines: engine,
+    kubernetesVersion,
+    user,
+    asWritten,
+    kyverno: { version: kyvernoVersion, catalog },
+  };
 }

@@ -25,14 +25,19 @@ export function withWorkspaceOptions(command: Command): Command {
     .option('--today <date>', 'the date, as YYYY-MM-DD', parseDate)
     .option('--config <file>', 'the configuration, in place of the nearest .carveout.yaml')
     .addOption(
-      new Option('--catalog <name>', 'the well-known policies to assume: the whole chart, those that exceptions name, or none').choices(['kyverno-policies', 'named', 'off']),
+      new Option(
+        '--catalog <name>',
+        'the well-known policies to assume: the whole chart, those that exceptions name, or none',
+      ).choices(['kyverno-policies', 'named', 'off']),
     )
     .option('--as-written', 'judge each object alone, as kyverno apply does')
     .option('--render', 'run helm and kustomize on the charts and overlays');
 }
 
 export function withPaths(command: Command): Command {
-  return withWorkspaceOptions(command.argument('[paths...]', 'files, folders, or - for standard input (default: .)'));
+  return withWorkspaceOptions(
+    command.argument('[paths...]', 'files, folders, or - for standard input (default: .)'),
+  );
 }
 
 /** The first is the default. */
@@ -54,7 +59,8 @@ function parseRelease(text: string): string {
 
 function parseKyvernoRelease(text: string): string {
   const release = parseRelease(text);
-  if (!atLeast(release, '1.13') || atLeast(release, '1.20')) throw new InvalidArgumentError('Carveout knows Kyverno 1.13 to 1.19.');
+  if (!atLeast(release, '1.13') || atLeast(release, '1.20'))
+    throw new InvalidArgumentError('Carveout knows Kyverno 1.13 to 1.19.');
   return release;
 }
 

@@ -10,7 +10,9 @@ export function refuseToReplace(path: string, format: StoredFormat): void {
   if (found === format) {
     if (isJson(source.text)) parseStored(source, format);
   } else if (found || /\bapiVersion["']?\s*:/.test(source.text)) {
-    throw new UsageError(`Will not replace ${path}, which holds ${found ? `a saved ${found}` : 'manifests'}. Name another file.`);
+    throw new UsageError(
+      `Will not replace ${path}, which holds ${found ? `a saved ${found}` : 'manifests'}. Name another file.`,
+    );
   }
 }
 

@@ -64,14 +64,19 @@ export class ExceptionIndex<T extends Exception> {
     const [start, open] = [prefixOf(name), typeof name !== 'string'];
     const fits = (footprint: Footprint): boolean => {
       const { namePrefix = '' } = footprint;
-      return admitsNamespace(footprint, namespace) && (startsAt(start, footprint) || (open && namePrefix.startsWith(start)));
+      return (
+        admitsNamespace(footprint, namespace) &&
+        (startsAt(start, footprint) || (open && namePrefix.startsWith(start)))
+      );
     };
     return this.narrowed(namespace, start, open).filter(({ footprints }) => footprints.some(fits));
   }
 
   /** Those for a workload and all that it creates, and those that have its name but another namespace. */
   near(namespace: Text | undefined, name: Text): T[] {
-    return this.narrowed(namespace, stemOf(name), true).filter((exception) => isNear(exception, namespace, name));
+    return this.narrowed(namespace, stemOf(name), true).filter((exception) =>
+      isNear(exception, namespace, name),
+    );
   }
 
   private narrowed(namespace: Text | undefined, start: string, open: boolean): readonly T[] {
@@ -87,25 +92,39 @@ interface Placed {
 
 const BY_NAME: Indexer<Placed, Index> = {
   keyOf: ({ name }) => stemOf(name),
-  build: (objects) => new Index(objects.map(({ name }, position) => ({ namespace: undefined, prefix: stemOf(name), position }))),
+  build: (objects) =>
+    new Index(
+      objects.map(({ name }, position) => ({ namespace: undefined, prefix: stemOf(name), position })),
+    ),
 };
 
 /** The other way round: the objects that a reader finds near an exception. */
-export function objectsNear<T extends Placed>(cluster: Cluster, reader: Reader<T>, exception: Pick<Exception, 'footprints'>): T[] {
+export function objectsNear<T extends Placed>(
+  cluster: Cluster,
+  reader: Reader<T>,
+  exception: Pick<Exception, 'footprints'>,
+): T[] {
   const all = cluster.collect(reader);
   const prefixes = exception.footprints.map(({ namePrefix }) => namePrefix ?? '');
   const index = prefixes.includes('') ? undefined : cluster.index<Placed, Index>(reader, BY_NAME);
-  const narrowed = index ? inOrder(all, [...prefixes.flatMap((prefix) => index.named(prefix, true)), ...index.nameless()]) : all;
+  const narrowed = index
+    ? inOrder(all, [...prefixes.flatMap((prefix) => index.named(prefix, true)), ...index.nameless()])
+    : all;
   return narrowed.filter(({ namespace, name }) => isNear(exception, namespace, name));
 }
 
 /** Whether the exception has the object's name, or that of what it creates; or has no name, and its namespace. */
-export function isNear({ footprints }: Pick<Exception, 'footprints'>, namespace: Text | undefined, name: Text): boolean {
+export function isNear(
+  { footprints }: Pick<Exception, 'footprints'>,
+  namespace: Text | undefined,
+  name: Text,
+): boolean {
   const start = prefixOf(name);
   for (const footprint of footprints) {
     const { namePrefix } = footprint;
     if (!namePrefix ? admitsNamespace(footprint, namespace) : startsAt(start, footprint)) return true;
-    if (namePrefix?.startsWith(start) && (typeof name !== 'string' || namePrefix[start.length] === '-')) return true;
+    if (namePrefix?.startsWith(start) && (typeof name !== 'string' || namePrefix[start.length] === '-'))
+      return true;
   }
   return false;
 }
@@ -121,9 +140,13 @@ function stemOf(name: Text): string {
 }
 
 function admitsNamespace(footprint: Footprint, namespace: Text | undefined): boolean {
-  return footprint.namespace === undefined || typeof namespace !== 'string' || footprint.namespace === namespace;
+  return (
+    footprint.namespace === undefined || typeof namespace !== 'string' || footprint.namespace === namespace
+  );
 }
 
 function inOrder<T>(all: readonly T[], entries: readonly Entry[]): T[] {
-  return [...new Set(entries.map(({ position }) => position))].sort((a, b) => a - b).map((position) => all[position] as T);
+  return [...new Set(entries.map(({ position }) => position))]
+    .sort((a, b) => a - b)
+    .map((position) => all[position] as T);
 }

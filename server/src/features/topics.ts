@@ -16,7 +16,9 @@ export function explainName(context: CursorContext, name: string): Markdown | un
 const descriptionsOf = perObject((engine: Engine): ReadonlyMap<string, Markdown> => {
   const described = engine.topics().map((topic) => ({ topic, text: describeTopic(topic) }));
   return new Map([
-    ...described.toReversed().flatMap(({ topic, text }) => (topic.aliases ?? []).map((alias) => [alias, text] as const)),
+    ...described
+      .toReversed()
+      .flatMap(({ topic, text }) => (topic.aliases ?? []).map((alias) => [alias, text] as const)),
     ...described.toReversed().map(({ topic, text }) => [topic.name, text] as const),
   ]);
 });

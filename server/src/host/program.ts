@@ -49,7 +49,10 @@ export function runProgram(name: string, args: readonly string[], options: RunOp
       for (const stream of [child.stdout, child.stderr]) stream.destroy();
       reject(new ProgramFailure(message));
     };
-    const timer = setTimeout(() => fail(`${name} did not finish within ${timeLimitMs / 1000} s.`), timeLimitMs);
+    const timer = setTimeout(
+      () => fail(`${name} did not finish within ${timeLimitMs / 1000} s.`),
+      timeLimitMs,
+    );
     const gather = (into: Buffer[]) => (chunk: Buffer) => {
       into.push(chunk);
       if ((size += chunk.length) > OUTPUT_LIMIT) fail(`${name} printed more than the limit of 256 MB.`);
@@ -68,6 +71,9 @@ export function runProgram(name: string, args: readonly string[], options: RunOp
 
 function complaintOf(errors: string): string | undefined {
   const start = Math.max(errors.search(/^(error|fatal):/im), 0);
-  const [paragraph = ''] = errors.slice(start).trim().split(/\n\s*\n/);
+  const [paragraph = ''] = errors
+    .slice(start)
+    .trim()
+    .split(/\n\s*\n/);
   return paragraph.replace(/\s+/g, ' ').slice(0, 400) || undefined;
 }

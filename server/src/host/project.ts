@@ -41,7 +41,11 @@ export async function readPath(path: string, options?: WalkOptions): Promise<Sou
  * The files that `sources` need and lack: the configuration above `folder`, their charts' own files,
  * and the values files and policy folders that a configuration names.
  */
-export async function contextFiles(folder: string, sources: readonly SourceFile[], options: WalkOptions & { config?: SourceFile } = {}): Promise<SourceFile[]> {
+export async function contextFiles(
+  folder: string,
+  sources: readonly SourceFile[],
+  options: WalkOptions & { config?: SourceFile } = {},
+): Promise<SourceFile[]> {
   const known = new Map(sources.map((source) => [source.path, source]));
   const add = (files: readonly SourceFile[]): void => {
     for (const file of files) if (!known.has(file.path)) known.set(file.path, file);
@@ -49,17 +53,30 @@ export async function contextFiles(folder: string, sources: readonly SourceFile[
   const count = known.size;
   const top = options.config ?? configAbove(folder);
   add(top ? [top] : []);
-  const templates = sources.filter(({ path }) => chartFoldersOf(path).some((chart) => !known.has(`${chart}/Chart.yaml`)));
+  const templates = sources.filter(({ path }) =>
+    chartFoldersOf(path).some((chart) => !known.has(`${chart}/Chart.yaml`)),
+  );
   add([...new Map(templates.map(({ path }) => [folderOf(path), path])).values()].flatMap(chartFilesOf));
 
   const charts = [...known.keys()].filter((path) => path.endsWith('/Chart.yaml')).map(folderOf);
-  for (const source of [...known.values()].filter((each) => each.path === top?.path || isConfigName(each.path))) {
-    const layout = new Layout(new Map([[source.path, source]]), { root: folder, config: { path: source.path, governs: 'all' } });
+  for (const source of [...known.values()].filter(
+    (each) => each.path === top?.path || isConfigName(each.path),
+  )) {
+    const layout = new Layout(new Map([[source.path, source]]), {
+      root: folder,
+      config: { path: source.path, governs: 'all' },
+    });
     const config = layout.configOf(source.path);
-    const valuesFiles = [config.folder, ...charts].flatMap((base) => config.helm.valuesFiles.map((file) => resolvePath(base, file)));
+    const valuesFiles = [config.folder, ...charts].flatMap((base) =>
+      config.helm.valuesFiles.map((file) => resolvePath(base, file)),
+    );
     add(valuesFiles.flatMap((path) => readSourceIfAny(path) ?? []));
     for (const path of config.policies) {
-      add(await readPath(path, options).catch((error: unknown) => (options.onUnreadable?.(unreadable(path, error)), [])));
+      add(
+        await readPath(path, options).catch(
+          (error: unknown) => (options.onUnreadable?.(unreadable(path, error)), []),
+        ),
+      );
     }
   }
   return [...known.values()].slice(count);

@@ -1,4 +1,14 @@
-import { chmodSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync, accessSync, constants } from 'node:fs';
+import {
+  chmodSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  accessSync,
+  constants,
+} from 'node:fs';
 import type { SourceFile } from '../model/document';
 import { decode, encode } from '../text/encoding';
 import { unreadable } from './files';
@@ -33,7 +43,10 @@ export function rewrite({ path, text }: SourceFile, newText: string): void {
   const current = decode(bytes);
   if (current?.text !== text) throw new UnwritableFile(path, 'it has changed since it was read');
   if (Buffer.compare(encode(text, current.encoding), bytes) !== 0) {
-    throw new UnwritableFile(path, 'it holds bytes that are not valid in its encoding, and they would be lost');
+    throw new UnwritableFile(
+      path,
+      'it holds bytes that are not valid in its encoding, and they would be lost',
+    );
   }
   writeAtomically(path, encode(newText, current.encoding));
 }

@@ -52,7 +52,11 @@ export class Publisher {
     const { connection, workspace } = this.session;
     const snapshots = guarded(connection, () => workspace.folders.map((folder) => folder.snapshot())) ?? [];
     // What is on screen may be stale, so it goes first; it includes the files that are gone.
-    const paths = new Set([...workspace.documents.keys(), ...this.shown.keys(), ...snapshots.flatMap(({ files }) => [...files.keys()])]);
+    const paths = new Set([
+      ...workspace.documents.keys(),
+      ...this.shown.keys(),
+      ...snapshots.flatMap(({ files }) => [...files.keys()]),
+    ]);
     let sliceEnd = 0;
     for (const path of paths) {
       if (performance.now() > sliceEnd) {

@@ -19,7 +19,10 @@ export function quickFindings(snapshot: Snapshot, file: WorkspaceFile, last: Che
   const known = new Set(last.file.docs);
   const changed = new Set(file.docs.filter((doc) => !known.has(doc)));
   if (file.docs.length < MANY_DOCUMENTS || changed.size > file.docs.length / 2) return undefined;
-  const stretches = file.docs.map((doc, index) => ({ doc, start: index === 0 ? 0 : doc.span([], 'entry').start }));
+  const stretches = file.docs.map((doc, index) => ({
+    doc,
+    start: index === 0 ? 0 : doc.span([], 'entry').start,
+  }));
   const isInChanged = ({ span }: Location): boolean => {
     const doc = stretches.findLast(({ start }) => start <= span.start)?.doc;
     return !doc || changed.has(doc);
@@ -27,23 +30,32 @@ export function quickFindings(snapshot: Snapshot, file: WorkspaceFile, last: Che
   const move = mover(last.file, file);
   const kept = last.findings.flatMap((finding) => {
     const moved = move(finding);
-    return moved && !isInChanged(moved) ? [{ ...moved, related: finding.related.flatMap((each) => move(each) ?? []), fixes: [] }] : [];
+    return moved && !isInChanged(moved)
+      ? [{ ...moved, related: finding.related.flatMap((each) => move(each) ?? []), fixes: [] }]
+      : [];
   });
   const fresh = checkPart(snapshot, file, changed).findings.filter(isInChanged);
   return [...kept, ...fresh].sort((a, b) => a.span.start - b.span.start);
 }
 
 /** Finds a place of the old text in the new one. A place that the edit touched is gone. */
-function mover({ source: before }: WorkspaceFile, { source: after }: WorkspaceFile): <T extends Location>(place: T) => T | undefined {
+function mover(
+  { source: before }: WorkspaceFile,
+  { source: after }: WorkspaceFile,
+): <T extends Location>(place: T) => T | undefined {
   const shortest = Math.min(before.text.length, after.text.length);
   const shift = after.text.length - before.text.length;
   const head = longest(shortest, (length) => before.text.startsWith(after.text.slice(0, length)));
-  const tail = longest(shortest - head, (length) => before.text.endsWith(after.text.slice(after.text.length - length)));
+  const tail = longest(shortest - head, (length) =>
+    before.text.endsWith(after.text.slice(after.text.length - length)),
+  );
   return (place) => {
     const { start, end } = place.span;
     if (place.file.path !== after.path) return place;
     if (end <= head) return { ...place, file: after };
-    return start >= before.text.length - tail ? { ...place, file: after, span: { start: start + shift, end: end + shift } } : undefined;
+    return start >= before.text.length - tail
+      ? { ...place, file: after, span: { start: start + shift, end: end + shift } }
+      : undefined;
   };
 }
 

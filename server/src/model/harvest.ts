@@ -50,11 +50,14 @@ export class Harvest<T> {
     const next = new Harvest(
       this.reader,
       this.items.slice(0, from).concat(added.items, this.items.slice(to)),
-      this.positions.slice(0, from).concat(added.positions, shift === 0 ? later : later.map((position) => position + shift)),
+      this.positions
+        .slice(0, from)
+        .concat(added.positions, shift === 0 ? later : later.map((position) => position + shift)),
     );
     const removed = this.items.slice(from, to);
     for (const [indexer, index] of removed.length === added.items.length ? this.indexes : []) {
-      const keysOf = (items: readonly T[]): string => JSON.stringify(items.map((item) => indexer.keyOf(item)));
+      const keysOf = (items: readonly T[]): string =>
+        JSON.stringify(items.map((item) => indexer.keyOf(item)));
       if (keysOf(removed) === keysOf(added.items)) next.indexes.set(indexer, index);
     }
     return next;

@@ -27,7 +27,12 @@ export function checkFile(snapshot: Snapshot, path: string, rules: readonly Rule
 export function checkPart(snapshot: Snapshot, file: WorkspaceFile, docs: ReadonlySet<Doc>): CheckResult {
   const others = new Set(file.docs.filter((doc) => !docs.has(doc)));
   const isInPart = ({ doc }: Node): boolean => !others.has(doc);
-  const part = { ...file, docs: [...docs], roots: file.roots.filter(isInPart), writtenRoots: file.writtenRoots.filter(isInPart) };
+  const part = {
+    ...file,
+    docs: [...docs],
+    roots: file.roots.filter(isInPart),
+    writtenRoots: file.writtenRoots.filter(isInPart),
+  };
   return check(snapshot, part, RULES);
 }
 
@@ -46,7 +51,10 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
     .sort((a, b) => a.span.start - b.span.start);
   const comments = ignoreComments(file.source);
   const isIgnored = ({ rule, span }: Finding): boolean =>
-    comments.some(({ rules: ids, covers }) => ids.some(({ id }) => id === rule) && covers.start <= span.start && span.start <= covers.end);
+    comments.some(
+      ({ rules: ids, covers }) =>
+        ids.some(({ id }) => id === rule) && covers.start <= span.start && span.start <= covers.end,
+    );
   return { findings: all.filter((finding) => !isIgnored(finding)), ignored: all.filter(isIgnored) };
 }
 
@@ -87,7 +95,9 @@ function findingOf(rule: Rule, report: Report): Finding {
     severity: report.severity ?? rule.severity,
     message: report.message,
     // What is only assumed is in no file that a person could open.
-    related: (report.related ?? []).map(({ at, message }) => ({ ...locate(at), message })).filter(({ file }) => file.text !== ''),
+    related: (report.related ?? [])
+      .map(({ at, message }) => ({ ...locate(at), message }))
+      .filter(({ file }) => file.text !== ''),
     fixes: report.fixes ?? [],
   };
 }

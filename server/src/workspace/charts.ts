@@ -24,11 +24,16 @@ export function readChart(root: string, read: ReadRoot, config: Config): Chart |
   const { helm, folder } = config;
   const chart = read(`${root}/Chart.yaml`)?.value;
   if (chart === undefined) return undefined;
-  const parent = baseName(folderOf(root)) === 'charts' ? readChart(folderOf(folderOf(root)), read, config) : undefined;
+  const parent =
+    baseName(folderOf(root)) === 'charts' ? readChart(folderOf(folderOf(root)), read, config) : undefined;
   const layers = parent
     ? [get(parent.values, baseName(root)), { global: get(parent.values, 'global') ?? {} }]
-    : helm.valuesFiles.map((file) => (read(resolvePath(root, file)) ?? read(resolvePath(folder, file)))?.value);
-  const chosenValues = layers.filter(isMap).reduce<ValueMap>((below, above) => mergeValues(below, above, 'keep'), {});
+    : helm.valuesFiles.map(
+        (file) => (read(resolvePath(root, file)) ?? read(resolvePath(folder, file)))?.value,
+      );
+  const chosenValues = layers
+    .filter(isMap)
+    .reduce<ValueMap>((below, above) => mergeValues(below, above, 'keep'), {});
   const own = read(`${root}/values.yaml`)?.value;
   const hasValues = own !== undefined || Object.keys(chosenValues).length > 0;
   return {

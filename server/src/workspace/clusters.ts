@@ -21,16 +21,27 @@ export interface Deployment {
 type SettingsFor = (...layers: readonly (SettingsLayer | undefined)[]) => Settings;
 
 /** Each configuration's files form its named clusters, or one; copies of an object may split those further. */
-export function deploymentsOf(files: Iterable<WorkspaceFile>, layout: Layout, root: string, settingsFor: SettingsFor): Deployment[] {
+export function deploymentsOf(
+  files: Iterable<WorkspaceFile>,
+  layout: Layout,
+  root: string,
+  settingsFor: SettingsFor,
+): Deployment[] {
   const memberships = [...files].flatMap((file) => {
     const { path } = file.source;
-    return (file.role === 'borrowed' ? layout.borrowersOf(path) : [layout.configOf(path)]).map((config) => ({ config, file }));
+    return (file.role === 'borrowed' ? layout.borrowersOf(path) : [layout.configOf(path)]).map((config) => ({
+      config,
+      file,
+    }));
   });
   const projects = new Map<Config, { file: WorkspaceFile }[]>(groupBy(memberships, ({ config }) => config));
   if (projects.size === 0) projects.set(layout.configOf(`${root}/`), []);
   return [...projects].flatMap(([config, members]) => {
     const prefix = projects.size > 1 && config.folder !== root ? [relativePath(root, config.folder)] : [];
-    return clustersIn(config, members.map(({ file }) => file)).flatMap(({ named, files: own }) => {
+    return clustersIn(
+      config,
+      members.map(({ file }) => file),
+    ).flatMap(({ named, files: own }) => {
       const settings = settingsFor(config.settings, named?.settings);
       return split(own, [...prefix, ...(named ? [named.name] : [])], config, settings);
     });
@@ -38,7 +49,11 @@ export function deploymentsOf(files: Iterable<WorkspaceFile>, layout: Layout, ro
 }
 
 /** After the commonest edit, which leaves every object in its clusters. Undefined after any other. */
-export function afterEdit(deployments: readonly Deployment[], before: WorkspaceFile, after: WorkspaceFile): readonly Deployment[] | undefined {
+export function afterEdit(
+  deployments: readonly Deployment[],
+  before: WorkspaceFile,
+  after: WorkspaceFile,
+): readonly Deployment[] | undefined {
   const hasCopies = deployments.some(({ copied }) => before.roots.some((root) => copied.has(root)));
   if (hasCopies || !sortsAlike(before, after)) return undefined;
   return deployments.map((deployment) => {
@@ -47,12 +62,18 @@ export function afterEdit(deployments: readonly Deployment[], before: WorkspaceF
     const [first] = held;
     if (!first) return deployment;
     const roots = after.roots.filter((_, index) => held.has(before.roots[index] as Node));
-    return { ...deployment, cluster: cluster.spliced({ start: cluster.roots.indexOf(first), count: held.size, roots }) };
+    return {
+      ...deployment,
+      cluster: cluster.spliced({ start: cluster.roots.indexOf(first), count: held.size, roots }),
+    };
   });
 }
 
 /** A file that no cluster names belongs to all. A cluster with no file of its own among these is left out. */
-function clustersIn(config: Config, files: readonly WorkspaceFile[]): { named?: ClusterConfig; files: readonly WorkspaceFile[] }[] {
+function clustersIn(
+  config: Config,
+  files: readonly WorkspaceFile[],
+): { named?: ClusterConfig; files: readonly WorkspaceFile[] }[] {
   const present = config.clusters.filter((named) => files.some(({ source }) => named.files(source.path)));
   if (config.clusters.length === 0) return [{ files }];
   const isShared = (path: string): boolean => !config.clusters.some((named) => named.files(path));
@@ -62,12 +83,21 @@ function clustersIn(config: Config, files: readonly WorkspaceFile[]): { named?: 
   }));
 }
 
-function split(files: readonly WorkspaceFile[], names: readonly string[], config: Config, settings: Settings): Deployment[] {
+function split(
+  files: readonly WorkspaceFile[],
+  names: readonly string[],
+  config: Config,
+  settings: Settings,
+): Deployment[] {
   return environmentsOf(files).map(({ places, roots, isHome, copied }) => {
     const shown = places.map((place) => relativePath(config.folder, place));
     const name = [...names, ...shown.slice(0, 1)].join('/') || 'default';
     const assumptions = shown.length > 0 ? [separateEnvironment(shown)] : [];
-    return { cluster: new Cluster(name, roots, settings, assumptions), judges: new Set(files.filter(isHome).map(({ source }) => source.path)), copied };
+    return {
+      cluster: new Cluster(name, roots, settings, assumptions),
+      judges: new Set(files.filter(isHome).map(({ source }) => source.path)),
+      copied,
+    };
   });
 }
 

@@ -34,18 +34,30 @@ export function environmentsOf(files: readonly WorkspaceFile[]): Environment[] {
   const named = groupBy(all, ({ root }) => root.read(readIdentity)[0]);
   named.delete(undefined);
   const repeated = [...named.values()].filter((copies) => copies.length > 1).map(lastInEachFile);
-  const rivals = repeated.filter((copies) => unique(copies.map(({ root }) => root.read(readContent)[0])).length > 1);
+  const rivals = repeated.filter(
+    (copies) => unique(copies.map(({ root }) => root.read(readContent)[0])).length > 1,
+  );
   const numbers = numberPlaces(rivals);
   const numberOf = ({ path }: Copy): number | undefined =>
-    numbers.size === 0 ? undefined : [path, ...foldersAbove(path)].map((place) => numbers.get(place)).find((found) => found !== undefined);
+    numbers.size === 0
+      ? undefined
+      : [path, ...foldersAbove(path)].map((place) => numbers.get(place)).find((found) => found !== undefined);
   const homes = new Map(numbers.size === 0 ? [] : all.map((copy) => [copy.root, numberOf(copy)]));
-  const copiesOfRepeated = new Set([...named.values()].filter((copies) => copies.length > 1).flatMap((copies) => copies.map(({ root }) => root)));
+  const copiesOfRepeated = new Set(
+    [...named.values()]
+      .filter((copies) => copies.length > 1)
+      .flatMap((copies) => copies.map(({ root }) => root)),
+  );
 
   return Array.from({ length: Math.max(0, ...numbers.values()) + 1 }, (_, number) => {
     const livesHere = (root: Node): boolean => (homes.get(root) ?? number) === number;
-    const chosen = new Set(repeated.map((copies) => (copies.find(({ root }) => livesHere(root)) ?? copies[0])?.root));
+    const chosen = new Set(
+      repeated.map((copies) => (copies.find(({ root }) => livesHere(root)) ?? copies[0])?.root),
+    );
     const belongs = (root: Node): boolean =>
-      copiesOfRepeated.has(root) ? chosen.has(root) : livesHere(root) || !root.read(readWorkloads).some(isAlwaysJudged);
+      copiesOfRepeated.has(root)
+        ? chosen.has(root)
+        : livesHere(root) || !root.read(readWorkloads).some(isAlwaysJudged);
     return {
       places: [...numbers].flatMap(([place, own]) => (own === number ? [place] : [])),
       roots: all.map(({ root }) => root).filter(belongs),
@@ -58,12 +70,17 @@ export function environmentsOf(files: readonly WorkspaceFile[]): Environment[] {
 /** Whether the objects of a file sort into environments after an edit as they did before. */
 export function sortsAlike(before: WorkspaceFile, after: WorkspaceFile): boolean {
   const marksOf = ({ roots }: WorkspaceFile): string =>
-    roots.map((root) => root.read(readIdentity)[0] ?? root.read(readWorkloads).some(isAlwaysJudged)).join('\n');
+    roots
+      .map((root) => root.read(readIdentity)[0] ?? root.read(readWorkloads).some(isAlwaysJudged))
+      .join('\n');
   return !before.overlayOf && !after.overlayOf && marksOf(before) === marksOf(after);
 }
 
 function copiesIn({ roots, source, overlayOf }: WorkspaceFile): Copy[] {
-  return roots.map((root) => ({ root, path: overlayOf?.has(root) ? `${overlayOf.get(root)}/kustomization.yaml` : source.path }));
+  return roots.map((root) => ({
+    root,
+    path: overlayOf?.has(root) ? `${overlayOf.get(root)}/kustomization.yaml` : source.path,
+  }));
 }
 
 /** Applying a file keeps the last of its copies. */
@@ -92,7 +109,9 @@ function numberPlaces(rivals: readonly (readonly Copy[])[]): Map<string, number>
     const places = unique(copies.map((copy) => distinguishingPlace(copy, copies)));
     const taken = new Set(places.flatMap((place) => numbers.get(place) ?? []));
     const isKnownName = (place: string): number => Number(byName.has(baseName(place)));
-    for (const place of places.filter((each) => !numbers.has(each)).sort((a, b) => isKnownName(b) - isKnownName(a))) {
+    for (const place of places
+      .filter((each) => !numbers.has(each))
+      .sort((a, b) => isKnownName(b) - isKnownName(a))) {
       let number = byName.get(baseName(place)) ?? 0;
       while (taken.has(number)) number++;
       taken.add(number);
@@ -105,6 +124,7 @@ function numberPlaces(rivals: readonly (readonly Copy[])[]): Map<string, number>
 
 /** The outermost folder that holds this copy and no other; failing that, its file. */
 function distinguishingPlace({ path }: Copy, copies: readonly Copy[]): string {
-  const isOwn = (folder: string): boolean => copies.every((other) => other.path === path || !isInside(folder, other.path));
+  const isOwn = (folder: string): boolean =>
+    copies.every((other) => other.path === path || !isInside(folder, other.path));
   return foldersAbove(path).findLast(isOwn) ?? path;
 }

@@ -33,7 +33,13 @@ function isWorthParsing({ text, stored }: SourceFile): boolean {
   return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
 }
 
-export function readFile(source: SourceFile, layout: Layout, renderings: Renderings, previous: WorkspaceFile | undefined, handOver = false): WorkspaceFile {
+export function readFile(
+  source: SourceFile,
+  layout: Layout,
+  renderings: Renderings,
+  previous: WorkspaceFile | undefined,
+  handOver = false,
+): WorkspaceFile {
   const { path } = source;
   const role = roleOf(path, layout);
   const chart = layout.chartOf(path);

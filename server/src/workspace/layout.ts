@@ -5,7 +5,13 @@ import { folderOf, foldersAbove, isInside } from '../model/paths';
 import { readDocs } from '../text/read';
 import { chartFoldersOf, readChart, type Chart } from './charts';
 import { isConfigName, readConfig, type Config } from './config';
-import { findOverlays, isKustomizationName, readKustomization, type Kustomization, type Overlay } from './kustomize/overlays';
+import {
+  findOverlays,
+  isKustomizationName,
+  readKustomization,
+  type Kustomization,
+  type Overlay,
+} from './kustomize/overlays';
 
 export interface LayoutOptions {
   /** The folder that globs start from when no `.carveout.yaml` is among the files. */
@@ -35,7 +41,8 @@ export class Layout {
       this.consulted.add(path);
       return source ? readDocs(source).map((doc) => Node.root(doc)) : [];
     };
-    const configAt = (path: string, folder: string): Config => readConfig(read(path)[0] ?? Node.root(assumedDoc({}, '')), folder);
+    const configAt = (path: string, folder: string): Config =>
+      readConfig(read(path)[0] ?? Node.root(assumedDoc({}, '')), folder);
     for (const path of options.config?.governs === 'all' ? [] : paths.filter(isConfigName)) {
       this.configs.set(folderOf(path), configAt(path, folderOf(path)));
     }
@@ -52,14 +59,22 @@ export class Layout {
       .flatMap((path) => read(path).slice(0, 1))
       .map((node) => readKustomization(node, read));
     this.overlays = findOverlays(kustomizations);
-    this.routes = groupBy(this.overlays.flatMap(({ resources }) => resources), ({ path }) => path);
+    this.routes = groupBy(
+      this.overlays.flatMap(({ resources }) => resources),
+      ({ path }) => path,
+    );
     const patches = kustomizations.flatMap(({ patches }) => patches.map(({ body }) => body.file.path));
     this.patchFiles = new Set(patches.filter((path) => !isKustomizationName(path) && !this.routes.has(path)));
   }
 
   /** Whether a change to this path can change how other files are read. */
   dependsOn(path: string): boolean {
-    return this.consulted.has(path) || isConfigName(path) || isKustomizationName(path) || path.endsWith('/Chart.yaml');
+    return (
+      this.consulted.has(path) ||
+      isConfigName(path) ||
+      isKustomizationName(path) ||
+      path.endsWith('/Chart.yaml')
+    );
   }
 
   isConfig(path: string): boolean {

@@ -46,11 +46,17 @@ export function renderedDocs(objects: readonly Value[], file: SourceFile, writte
 function alignedPath(rendered: Value | undefined, written: Value | undefined, [step, ...rest]: Path): Path {
   if (step === undefined || isUnknown(written)) return [];
   const inner = child(rendered, step);
-  const at: Step | undefined = isList(written) ? mostAlike(inner, [...written.keys()], (index) => written[index]) : step;
+  const at: Step | undefined = isList(written)
+    ? mostAlike(inner, [...written.keys()], (index) => written[index])
+    : step;
   return at === undefined ? [] : [at, ...alignedPath(inner, child(written, at), rest)];
 }
 
-function mostAlike<T>(value: Value | undefined, candidates: readonly T[], valueOf: (candidate: T) => Value | undefined): T | undefined {
+function mostAlike<T>(
+  value: Value | undefined,
+  candidates: readonly T[],
+  valueOf: (candidate: T) => Value | undefined,
+): T | undefined {
   const scores = candidates.map((candidate) => likeness(value, valueOf(candidate)));
   return candidates[scores.indexOf(Math.max(...scores))];
 }
@@ -59,13 +65,18 @@ const IDENTIFYING_KEYS = ['kind', 'name', 'policyName'];
 
 function likeness(rendered: Value | undefined, written: Value | undefined): number {
   if (isUnknown(written)) {
-    const fits = typeof rendered !== 'string' || (rendered.startsWith(written.prefix) && rendered.endsWith(written.suffix));
+    const fits =
+      typeof rendered !== 'string' ||
+      (rendered.startsWith(written.prefix) && rendered.endsWith(written.suffix));
     return fits ? 1 - 1 / (2 + written.prefix.length + written.suffix.length) : -1;
   }
   if (isMap(rendered) && isMap(written)) {
-    const weighted = Object.keys(written).map((key) => likeness(child(rendered, key), written[key]) * (IDENTIFYING_KEYS.includes(key) ? 100 : 1));
+    const weighted = Object.keys(written).map(
+      (key) => likeness(child(rendered, key), written[key]) * (IDENTIFYING_KEYS.includes(key) ? 100 : 1),
+    );
     return weighted.reduce((sum, score) => sum + score, 0);
   }
-  if (isList(rendered) && isList(written)) return written.reduce<number>((sum, item, index) => sum + likeness(rendered[index], item), 0);
+  if (isList(rendered) && isList(written))
+    return written.reduce<number>((sum, item, index) => sum + likeness(rendered[index], item), 0);
   return rendered === written ? 1 : -1;
 }

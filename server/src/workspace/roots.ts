@@ -4,7 +4,14 @@ import { Node } from '../model/node';
 import { isList, isMap } from '../model/value';
 
 /** Documents that carry Helm values. A values file itself has no kind. */
-const VALUES_HOLDERS = [undefined, 'HelmRelease', 'Application', 'ApplicationSet', 'HelmChart', 'HelmChartConfig'];
+const VALUES_HOLDERS = [
+  undefined,
+  'HelmRelease',
+  'Application',
+  'ApplicationSet',
+  'HelmChart',
+  'HelmChartConfig',
+];
 const NESTED_GROUP = /^((policies\.)?kyverno\.io|uds\.dev)\//;
 const MAY_NEST = /kyverno\.io\/|uds\.dev\//;
 
@@ -14,7 +21,8 @@ export const rootsOf = perObject((doc: Doc): readonly Node[] => objectsAt(Node.r
 function objectsAt(node: Node): Node[] {
   const kind = node.at('kind').string;
   if (isList(node.value)) return node.items().filter(isObject).flatMap(objectsAt);
-  if (kind?.endsWith('List') && isList(node.at('items').value)) return node.at('items').items().flatMap(objectsAt);
+  if (kind?.endsWith('List') && isList(node.at('items').value))
+    return node.at('items').items().flatMap(objectsAt);
   return VALUES_HOLDERS.includes(kind) && MAY_NEST.test(node.file.text) ? [node, ...nestedIn(node)] : [node];
 }
 
@@ -36,5 +44,10 @@ function isObject(node: Node): boolean {
 }
 
 function isNested(node: Node): boolean {
-  return isMap(node.value) && isObject(node) && NESTED_GROUP.test(node.at('apiVersion').string ?? '') && node.at('spec').isSet;
+  return (
+    isMap(node.value) &&
+    isObject(node) &&
+    NESTED_GROUP.test(node.at('apiVersion').string ?? '') &&
+    node.at('spec').isSet
+  );
 }

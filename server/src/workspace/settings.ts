@@ -1,6 +1,10 @@
 import { defaultSettings, type Settings } from '../model/settings';
 
-type Layer<T> = { readonly [K in keyof T]?: T[K] extends string | number | boolean | readonly unknown[] | undefined ? T[K] : Layer<T[K]> };
+type Layer<T> = {
+  readonly [K in keyof T]?: T[K] extends string | number | boolean | readonly unknown[] | undefined
+    ? T[K]
+    : Layer<T[K]>;
+};
 
 /** Some of the settings, from one source. */
 export type SettingsLayer = Layer<Settings>;

@@ -35,11 +35,17 @@ export class Snapshot {
     return Snapshot.read(new Map(sources.map((source) => [source.path, source])), NOT_RENDERED, options);
   }
 
-  private static read(sources: ReadonlyMap<string, SourceFile>, renderings: Renderings, options: SnapshotOptions, previous?: Snapshot): Snapshot {
+  private static read(
+    sources: ReadonlyMap<string, SourceFile>,
+    renderings: Renderings,
+    options: SnapshotOptions,
+    previous?: Snapshot,
+  ): Snapshot {
     const layout = new Layout(sources, options);
     const files = new Map<string, WorkspaceFile>();
     for (const [path, source] of sources) {
-      if (isRead(layout, path)) files.set(path, readFile(source, layout, renderings, previous?.files.get(path)));
+      if (isRead(layout, path))
+        files.set(path, readFile(source, layout, renderings, previous?.files.get(path)));
     }
     return new Snapshot(sources, files, layout, renderings, options);
   }
@@ -56,7 +62,8 @@ export class Snapshot {
 
   private next(changed: readonly SourceFile[], removed: readonly string[], handOver: boolean): Snapshot {
     const { layout, renderings, options } = this;
-    const own = <T>(map: ReadonlyMap<string, T>): Map<string, T> => (handOver ? (map as Map<string, T>) : new Map(map));
+    const own = <T>(map: ReadonlyMap<string, T>): Map<string, T> =>
+      handOver ? (map as Map<string, T>) : new Map(map);
     const sources = own(this.sources);
     for (const path of removed) sources.delete(path);
     for (const source of changed) sources.set(source.path, source);
@@ -77,7 +84,9 @@ export class Snapshot {
 
   /** With what Helm and Kustomize made of the files. */
   withRenderings(renderings: Renderings): Snapshot {
-    return renderings === this.renderings ? this : Snapshot.read(this.sources, renderings, this.options, this);
+    return renderings === this.renderings
+      ? this
+      : Snapshot.read(this.sources, renderings, this.options, this);
   }
 
   get clusters(): readonly Cluster[] {
@@ -101,7 +110,9 @@ export class Snapshot {
     const files = [...this.files.values()];
     // A result must not depend on the order in which files arrived, except where `kyverno apply`'s does.
     if (!overrides?.asWritten) files.sort((a, b) => (a.source.path < b.source.path ? -1 : 1));
-    return (this.deployed = deploymentsOf(files, this.layout, root, (...layers) => settingsFrom(today, ...layers, overrides)));
+    return (this.deployed = deploymentsOf(files, this.layout, root, (...layers) =>
+      settingsFrom(today, ...layers, overrides),
+    ));
   }
 }
 

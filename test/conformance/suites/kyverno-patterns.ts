@@ -23,7 +23,12 @@ function randomCase(random: Random, index: number) {
     },
   });
   return {
-    policy: { apiVersion: 'kyverno.io/v1', kind: 'ClusterPolicy', metadata: { name }, spec: { background: false, rules: [rule] } },
+    policy: {
+      apiVersion: 'kyverno.io/v1',
+      kind: 'ClusterPolicy',
+      metadata: { name },
+      spec: { background: false, rules: [rule] },
+    },
     exceptions: random.chance(0.3) ? random.times(1, 2, exception) : [],
     resource: randomWorkload(random, name, namespace),
   };
@@ -37,7 +42,9 @@ export const suite: Suite = {
     const random = new Random(seed);
     const [disagreements, seen, causes] = [[], [], []] as string[][];
     for (let start = 0; start < cases; start += BATCH) {
-      const batch = Array.from({ length: Math.min(BATCH, cases - start) }, (_, index) => randomCase(random, start + index));
+      const batch = Array.from({ length: Math.min(BATCH, cases - start) }, (_, index) =>
+        randomCase(random, start + index),
+      );
       const answers = await cachedKyvernoApply({
         policies: batch.map(({ policy }) => policy),
         exceptions: batch.flatMap(({ exceptions }) => exceptions),
@@ -50,12 +57,24 @@ export const suite: Suite = {
         seen.push(theirs?.result ?? 'no result');
         if (ours === 'unknown') causes.push(violations[0]?.reason);
         else if (!agrees(ours, theirs?.result)) {
-          const detail = JSON.stringify({ rule: policy.spec.rules[0], conditions: exceptions.map(({ spec }: any) => spec.conditions), resource });
-          disagreements.push(`seed ${seed}: ${ours} (${violations[0]?.reason}), but Kyverno says ${theirs?.result} (${theirs?.message}): ${detail}`);
+          const detail = JSON.stringify({
+            rule: policy.spec.rules[0],
+            conditions: exceptions.map(({ spec }: any) => spec.conditions),
+            resource,
+          });
+          disagreements.push(
+            `seed ${seed}: ${ours} (${violations[0]?.reason}), but Kyverno says ${theirs?.result} (${theirs?.message}): ${detail}`,
+          );
         }
       }
     }
-    const tally = (items: string[]) => [...groupBy(items, (item) => item)].map(([item, { length }]) => `${length} ${item}`).join('; ');
-    return { compared: seen.length, unknown: causes.length, disagreements, notes: [`Kyverno: ${tally(seen)}`, ...(causes.length > 0 ? [`unknown: ${tally(causes)}`] : [])] };
+    const tally = (items: string[]) =>
+      [...groupBy(items, (item) => item)].map(([item, { length }]) => `${length} ${item}`).join('; ');
+    return {
+      compared: seen.length,
+      unknown: causes.length,
+      disagreements,
+      notes: [`Kyverno: ${tally(seen)}`, ...(causes.length > 0 ? [`unknown: ${tally(causes)}`] : [])],
+    };
   },
 };

@@ -12,7 +12,8 @@ spec:
   match: { any: [{ resources: { namespaces: [ops] } }] }
 `;
 const HOST_PATH = exception('disallow-host-path', 'host-path');
-const POD = '{ apiVersion: v1, kind: Pod, metadata: { name: web, namespace: shop }, spec: { hostPID: true, containers: [{ name: app, image: app }] } }';
+const POD =
+  '{ apiVersion: v1, kind: Pod, metadata: { name: web, namespace: shop }, spec: { hostPID: true, containers: [{ name: app, image: app }] } }';
 const flux = (values: string, rest = 'version: 3.7.1') => `
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
@@ -23,34 +24,47 @@ spec:
 `;
 
 const assumed = (files: Record<string, string>) =>
-  catalogPolicies(clusterOf(files)).map((root) => `${root.at('kind').string} ${root.at('metadata', 'name').string}`);
+  catalogPolicies(clusterOf(files)).map(
+    (root) => `${root.at('kind').string} ${root.at('metadata', 'name').string}`,
+  );
 
 function verdictWith(files: Record<string, string>) {
   const cluster = clusterOf({ ...files, 'pod.yaml': POD });
-  return simulate(cluster, judgedWorkloads(cluster).find(({ kind }) => kind === 'Pod')!).verdict;
+  return simulate(
+    cluster,
+    judgedWorkloads(cluster).find(({ kind }) => kind === 'Pod')!,
+  ).verdict;
 }
 
 describe('without the chart in sight', () => {
   it('assumes only what an exception names, and says so', () => {
     expect(assumed({ 'a.yaml': HOST_PATH })).toEqual(['ClusterPolicy disallow-host-path']);
-    expect(catalogAssumptions(clusterOf({ 'a.yaml': HOST_PATH }))[0].text).toMatch(/^disallow-host-path is installed .* enforcing/);
+    expect(catalogAssumptions(clusterOf({ 'a.yaml': HOST_PATH }))[0].text).toMatch(
+      /^disallow-host-path is installed .* enforcing/,
+    );
     expect(showsChart(clusterOf({ 'a.yaml': HOST_PATH }))).toBe(false);
   });
 
   it("assumes the form of the exception's family", () => {
-    const cel = '{ apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: { name: a }, spec: { policyRefs: [{ name: disallow-host-path, kind: ValidatingPolicy }] } }';
+    const cel =
+      '{ apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: { name: a }, spec: { policyRefs: [{ name: disallow-host-path, kind: ValidatingPolicy }] } }';
     expect(assumed({ 'a.yaml': cel })).toEqual(['ValidatingPolicy disallow-host-path']);
   });
 
   it("assumes nothing of a policy whose rules are not the chart's", () => {
-    expect(assumed({ 'a.yaml': exception('disallow-host-namespaces', 'disallow-host-namespaces') })).toEqual([]);
+    expect(assumed({ 'a.yaml': exception('disallow-host-namespaces', 'disallow-host-namespaces') })).toEqual(
+      [],
+    );
     expect(assumed({ 'a.yaml': exception('disallow-host-namespaces', '*') })).toHaveLength(1);
   });
 
   it('yields to a policy of either family in the workspace, and to the configuration', () => {
-    const own = '{ apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: { name: disallow-host-path } }';
+    const own =
+      '{ apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: { name: disallow-host-path } }';
     expect(assumed({ 'a.yaml': HOST_PATH, 'b.yaml': own })).toEqual([]);
-    expect(assumed({ 'a.yaml': HOST_PATH, '.carveout.yaml': 'version: 1\nkyverno: { catalog: "off" }' })).toEqual([]);
+    expect(
+      assumed({ 'a.yaml': HOST_PATH, '.carveout.yaml': 'version: 1\nkyverno: { catalog: "off" }' }),
+    ).toEqual([]);
   });
 });
 
@@ -64,7 +78,13 @@ describe("with the chart's values", () => {
     ["an Application's valuesObject", { 'a.yaml': argo(`{ valuesObject: ${ENFORCE} }`) }],
     ["an Application's values string", { 'a.yaml': argo(`{ values: "${ENFORCE}" }`) }],
     ['a plain values file', { 'values.yaml': ENFORCE }],
-    ['an umbrella chart', { 'Chart.yaml': 'apiVersion: v2\nname: a\ndependencies: [{ name: kyverno-policies, alias: pss }]', 'values.yaml': `pss: ${ENFORCE}` }],
+    [
+      'an umbrella chart',
+      {
+        'Chart.yaml': 'apiVersion: v2\nname: a\ndependencies: [{ name: kyverno-policies, alias: pss }]',
+        'values.yaml': `pss: ${ENFORCE}`,
+      },
+    ],
   ])('reads %s', (_, files) => {
     expect(assumed(files)).toHaveLength(11);
     expect(verdictWith(files)).toBe('denied');
@@ -74,15 +94,29 @@ describe("with the chart's values", () => {
     ['{}', 'admitted'],
     ['{ validationFailureActionByPolicy: { disallow-host-namespaces: Enforce } }', 'denied'],
     ['{ validationFailureActionOverrides: { all: [{ action: Enforce, namespaces: [shop] }] } }', 'denied'],
-    ['{ validationFailureAction: Enforce, policyExclude: { host-namespaces: { any: [{ resources: { namespaces: [shop] } }] } } }', 'admitted'],
-    ['{ validationFailureAction: Enforce, policyPreconditions: { disallow-host-namespaces: { all: [{ key: a, operator: Equals, value: b }] } } }', 'admitted'],
-    ['{ validationFailureAction: Enforce, podSecurityStandard: custom, podSecurityPolicies: [disallow-host-path] }', 'admitted'],
+    [
+      '{ validationFailureAction: Enforce, policyExclude: { host-namespaces: { any: [{ resources: { namespaces: [shop] } }] } } }',
+      'admitted',
+    ],
+    [
+      '{ validationFailureAction: Enforce, policyPreconditions: { disallow-host-namespaces: { all: [{ key: a, operator: Equals, value: b }] } } }',
+      'admitted',
+    ],
+    [
+      '{ validationFailureAction: Enforce, podSecurityStandard: custom, podSecurityPolicies: [disallow-host-path] }',
+      'admitted',
+    ],
     ['{ validationFailureAction: Enforce, policyType: ValidatingPolicy }', 'denied'],
-    ['{ validationFailureAction: Enforce, policyType: ValidatingPolicy, vpolExclude: { excludeNamespaces: [shop] } }', 'admitted'],
+    [
+      '{ validationFailureAction: Enforce, policyType: ValidatingPolicy, vpolExclude: { excludeNamespaces: [shop] } }',
+      'admitted',
+    ],
   ])('follows %s', (values, verdict) => expect(verdictWith({ 'a.yaml': flux(values) })).toBe(verdict));
 
   it("takes the form from the chart's version, and adds listed policies", () => {
-    expect(assumed({ 'a.yaml': flux('{ includeRestrictedPolicies: [restrict-volume-types] }', 'version: 3.9.0') })).toContain('ValidatingPolicy restrict-volume-types');
+    expect(
+      assumed({ 'a.yaml': flux('{ includeRestrictedPolicies: [restrict-volume-types] }', 'version: 3.9.0') }),
+    ).toContain('ValidatingPolicy restrict-volume-types');
   });
 
   it("does not mistake Big Bang's chart for it", () => {

@@ -21,17 +21,36 @@ export function addExplain(program: Command): void {
 
 function explain(name: string, format: 'text' | 'json'): void {
   const allTopics = ENGINES.flatMap((engine) => engine.topics());
-  const isWanted = (candidate: string): boolean => name === '' || candidate.toLowerCase() === name.toLowerCase();
+  const isWanted = (candidate: string): boolean =>
+    name === '' || candidate.toLowerCase() === name.toLowerCase();
   const rules = RULES.filter(({ id }) => isWanted(id));
   const topics = allTopics.filter((topic) => namesOf(topic).some(isWanted));
   if (rules.length + topics.length === 0) {
     const meant = closest(name, [...RULES.map(({ id }) => id), ...allTopics.flatMap(namesOf)]);
-    throw new UsageError(`No rule, control or policy is called "${name}". ${meant ? `Did you mean "${meant}"?` : '"carveout explain" lists them all.'}`);
+    throw new UsageError(
+      `No rule, control or policy is called "${name}". ${meant ? `Did you mean "${meant}"?` : '"carveout explain" lists them all.'}`,
+    );
   }
   if (format === 'json') {
-    printJson({ version: 1, rules: rules.map((rule) => ({ id: rule.id, severity: rule.severity, summary: rule.summary, page: pageOf(rule) })), topics });
+    printJson({
+      version: 1,
+      rules: rules.map((rule) => ({
+        id: rule.id,
+        severity: rule.severity,
+        summary: rule.summary,
+        page: pageOf(rule),
+      })),
+      topics,
+    });
   } else if (name === '') {
-    print(table(topics.map((topic) => [{ text: topic.name, style: 'bold' }, { text: `${engineOf(topic).title} ${topic.sort}` }])));
+    print(
+      table(
+        topics.map((topic) => [
+          { text: topic.name, style: 'bold' },
+          { text: `${engineOf(topic).title} ${topic.sort}` },
+        ]),
+      ),
+    );
     print(['', ...table(rules.map(({ id, summary }) => [{ text: id, style: 'bold' }, { text: summary }]))]);
   } else {
     print([[...rules.map(pageOf), ...topics.map(describeTopic)].join('\n\n')]);

@@ -14,7 +14,6 @@ import { endProgress, note, print, printJson, progress } from '../output/termina
 import { noteUnread } from '../output/unread';
 import { refuseToReplace } from '../replace';
 
-
 interface InventoryOptions extends WorkspaceOptions {
   readonly format: 'text' | 'json' | 'markdown' | 'csv' | 'html';
   readonly defaults?: boolean;
@@ -46,7 +45,11 @@ async function inventory(paths: readonly string[], options: InventoryOptions): P
   if (own.length === 0) note('Nothing to list: found no exception, exemption or other way around policy.');
 }
 
-function printRows(rows: readonly Row[], { format, defaults = false }: InventoryOptions, today: string): void {
+function printRows(
+  rows: readonly Row[],
+  { format, defaults = false }: InventoryOptions,
+  today: string,
+): void {
   const stated = rows.filter((row) => !isAssumed(row));
   if (format === 'json') printJson({ version: 1, entries: stated, assumedDefaults: rows.filter(isAssumed) });
   else if (format === 'csv') print(inventoryAsCsv(defaults ? rows : stated));
@@ -58,6 +61,17 @@ function printRows(rows: readonly Row[], { format, defaults = false }: Inventory
 /** Without what changes when lines move, workloads come and go, or days pass. */
 function lastingParts(rows: readonly Row[]): object[] {
   return rows
-    .map(({ type, name, namespace, file, scope, waives, reason, owner, ticket, expires }) => ({ type, name, namespace, file, scope, waives, reason, owner, ticket, expires }))
+    .map(({ type, name, namespace, file, scope, waives, reason, owner, ticket, expires }) => ({
+      type,
+      name,
+      namespace,
+      file,
+      scope,
+      waives,
+      reason,
+      owner,
+      ticket,
+      expires,
+    }))
     .sort((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
 }

@@ -14,7 +14,9 @@ interface SimulateOptions extends WorkspaceOptions {
 }
 
 export function addSimulate(program: Command): void {
-  withPaths(program.command('simulate').description('give the verdict on each workload, and coverage per container'))
+  withPaths(
+    program.command('simulate').description('give the verdict on each workload, and coverage per container'),
+  )
     .addOption(formatOption('text', 'json'))
     .action(async (paths: string[], options: SimulateOptions) => {
       process.exitCode = await simulate(paths, options);
@@ -24,7 +26,10 @@ export function addSimulate(program: Command): void {
 async function simulate(paths: readonly string[], options: SimulateOptions): Promise<ExitCode> {
   const { snapshot } = await loadWorkspace(paths, options);
   requireValidConfig(snapshot);
-  const report = simulateWorkspace(snapshot, (done) => done % 100 === 0 && progress(`Judging workload ${done}`));
+  const report = simulateWorkspace(
+    snapshot,
+    (done) => done % 100 === 0 && progress(`Judging workload ${done}`),
+  );
   endProgress();
   if (options.format === 'json') printJson(simulationAsJson(report));
   else print(simulationAsText(report));

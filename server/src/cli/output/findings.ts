@@ -3,7 +3,12 @@ import { count, listOf } from '../../model/wording';
 import { Places } from './places';
 import { plain, styled, type Style } from './terminal';
 
-const STYLES: Readonly<Record<Severity, Style>> = { error: 'red', warning: 'yellow', info: 'blue', hint: 'dim' };
+const STYLES: Readonly<Record<Severity, Style>> = {
+  error: 'red',
+  warning: 'yellow',
+  info: 'blue',
+  hint: 'dim',
+};
 const WIDEST_EXCERPT = 140;
 
 export function findingsAsJson(findings: readonly Finding[]): object {

@@ -31,7 +31,13 @@ export class Places {
 
   rangeOf({ file, span }: Location): Range {
     const [start, end] = [this.linesOf(file).positionAt(span.start), this.linesOf(file).positionAt(span.end)];
-    return { file: this.fileOf(file), line: start.line + 1, column: start.character + 1, endLine: end.line + 1, endColumn: end.character + 1 };
+    return {
+      file: this.fileOf(file),
+      line: start.line + 1,
+      column: start.character + 1,
+      endLine: end.line + 1,
+      endColumn: end.character + 1,
+    };
   }
 
   /** Where a node starts. */

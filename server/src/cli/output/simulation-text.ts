@@ -10,7 +10,11 @@ import { count, listOf } from '../../model/wording';
 import { Places } from './places';
 import { plain, styled, table, type Style } from './terminal';
 
-const VERDICT_STYLES: Readonly<Record<Verdict, Style>> = { admitted: 'green', denied: 'red', unknown: 'yellow' };
+const VERDICT_STYLES: Readonly<Record<Verdict, Style>> = {
+  admitted: 'green',
+  denied: 'red',
+  unknown: 'yellow',
+};
 const CELLS: Readonly<Record<CellState, { text: string; style: Style }>> = {
   passing: { text: 'ok', style: 'dim' },
   waived: { text: 'waived', style: 'green' },
@@ -33,20 +37,31 @@ export function simulationAsText({ assumptions, workloads, exceptions }: Simulat
       '',
     ]),
     ...(assumptions.length > 0 && workloads.length + alone.length > 0
-      ? ['Assumed:', ...assumptions.map((assumption) => styled('dim', `  - ${describeAssumption(assumption)}`))]
+      ? [
+          'Assumed:',
+          ...assumptions.map((assumption) => styled('dim', `  - ${describeAssumption(assumption)}`)),
+        ]
       : []),
   ];
 }
 
-function workloadLines({ cluster, simulation, coverages }: WorkloadReport, places: Places, showCluster: boolean): string[] {
+function workloadLines(
+  { cluster, simulation, coverages }: WorkloadReport,
+  places: Places,
+  showCluster: boolean,
+): string[] {
   const { workload, verdict, admissions } = simulation;
   const where = `${places.describe(workload.node)}${showCluster ? `, cluster ${cluster.name}` : ''}`;
-  const chain = admissions.map((step) => `${plain(step.request.kind)} ${styled(VERDICT_STYLES[step.verdict], step.verdict)}`);
+  const chain = admissions.map(
+    (step) => `${plain(step.request.kind)} ${styled(VERDICT_STYLES[step.verdict], step.verdict)}`,
+  );
   const grid = gridOf(simulation, coverages);
   const gates = admissions.flatMap(({ trace }) => trace).filter(({ gate }) => gate !== 'exception');
   const details = [
     ...(admissions.length > 1 ? [chain.join(' > ')] : []),
-    ...(grid.columns.length > 0 ? ['', ...gridLines(grid, workload.pod ? '(pod)' : `(${workload.kind})`), ''] : []),
+    ...(grid.columns.length > 0
+      ? ['', ...gridLines(grid, workload.pod ? '(pod)' : `(${workload.kind})`), '']
+      : []),
     ...obstacles(grid),
     ...coverages.flatMap((coverage) => coverageLines(coverage, places)),
     ...unique(gates.map(({ text }) => styled('dim', text))),
@@ -63,21 +78,34 @@ function gridLines({ columns, rows }: Grid, wholeName: string): string[] {
   const heading = (text: string): { text: string; style: Style } => ({ text, style: 'bold' });
   const cells = [
     ['', ...columns].map(heading),
-    ...rows.map(({ container, cells: own }) => [heading(container?.name ?? wholeName), ...own.map(({ state }) => CELLS[state])]),
+    ...rows.map(({ container, cells: own }) => [
+      heading(container?.name ?? wholeName),
+      ...own.map(({ state }) => CELLS[state]),
+    ]),
   ];
   const tooWide = columns.join('   ').length > WIDEST_TABLE && rows.length < columns.length;
-  return table(tooWide ? [0, ...columns].map((_, column) => cells.flatMap((row) => row[column] ?? [])) : cells);
+  return table(
+    tooWide ? [0, ...columns].map((_, column) => cells.flatMap((row) => row[column] ?? [])) : cells,
+  );
 }
 
 function obstacles({ rows }: Grid): string[] {
-  const cells = rows.flatMap(({ cells: own }) => own).filter(({ state }) => state === 'blocked' || state === 'unknown');
-  return unique(cells.map(({ state, reason }) => `${styled(CELLS[state].style, `${state}:`)} ${plain(reason)}`));
+  const cells = rows
+    .flatMap(({ cells: own }) => own)
+    .filter(({ state }) => state === 'blocked' || state === 'unknown');
+  return unique(
+    cells.map(({ state, reason }) => `${styled(CELLS[state].style, `${state}:`)} ${plain(reason)}`),
+  );
 }
 
 function coverageLines({ exception, containers }: Coverage, places: Places): string[] {
   const covered = containers.filter((entry) => entry.covered === true).length;
   const open = containers.some((entry) => isUnknown(entry.covered)) ? ', and may cover more' : '';
-  const amount = containers[0]?.container ? `covers ${covered} of ${count(containers.length, 'container')}` : covered > 0 ? 'covers it' : 'is not known to cover it';
+  const amount = containers[0]?.container
+    ? `covers ${covered} of ${count(containers.length, 'container')}`
+    : covered > 0
+      ? 'covers it'
+      : 'is not known to cover it';
   return [
     `Exception ${plain(display(exception.name))} ${amount}${open}  ${styled('dim', places.describe(exception.node))}`,
     ...[...groupBy(containers, ({ reason }) => reason)].map(([reason, group]) => {

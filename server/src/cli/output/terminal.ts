@@ -42,12 +42,17 @@ export function endProgress(): void {
 }
 
 /** Rows of cells as aligned lines. */
-export function table(rows: readonly (readonly { readonly text: string; readonly style?: Style }[])[]): string[] {
+export function table(
+  rows: readonly (readonly { readonly text: string; readonly style?: Style }[])[],
+): string[] {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.text.length ?? 0));
   const widths = (rows[0] ?? []).map((_, column) => widthOf(column));
   return rows.map((row) =>
     row
-      .map(({ text, style }, column) => (style ? styled(style, text) : plain(text)) + ' '.repeat((widths[column] ?? 0) - text.length))
+      .map(
+        ({ text, style }, column) =>
+          (style ? styled(style, text) : plain(text)) + ' '.repeat((widths[column] ?? 0) - text.length),
+      )
       .join('   ')
       .trimEnd(),
   );

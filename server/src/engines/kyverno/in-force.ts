@@ -13,5 +13,10 @@ export function refusalOf(root: Node, cluster: Cluster): Rejection | undefined {
 export function whyNotInForce(cluster: Cluster, exception: Exception): MatchStep | undefined {
   const refusal = refusalOf(exception.node, cluster);
   if (!refusal) return whyNotLoaded(exception, cluster);
-  return { field: 'in-force', node: refusal.node, result: false, text: `The cluster refuses this exception: ${refusal.reason.replace(/\.$/, '')}.` };
+  return {
+    field: 'in-force',
+    node: refusal.node,
+    result: false,
+    text: `The cluster refuses this exception: ${refusal.reason.replace(/\.$/, '')}.`,
+  };
 }

@@ -15,9 +15,15 @@ const SERVED_APIS = [
 ].flatMap(([version, kind]) => [`--api-versions=${version}`, `--api-versions=${version}/${kind}`]);
 
 /** `helm template` fetches no dependency; only a values schema could make it download, so that is skipped. */
-export async function renderChart(chart: Chart, kubernetesVersion: string, signal: AbortSignal | undefined): Promise<Output> {
+export async function renderChart(
+  chart: Chart,
+  kubernetesVersion: string,
+  signal: AbortSignal | undefined,
+): Promise<Output> {
   const name = get(chart.chart, 'name');
-  const release = chart.release.name ?? (typeof name === 'string' && /^[a-z0-9][-a-z0-9]{0,52}$/.test(name) ? name : 'release');
+  const release =
+    chart.release.name ??
+    (typeof name === 'string' && /^[a-z0-9][-a-z0-9]{0,52}$/.test(name) ? name : 'release');
   const args = [
     'template',
     `--namespace=${chart.release.namespace ?? 'default'}`,
@@ -31,12 +37,21 @@ export async function renderChart(chart: Chart, kubernetesVersion: string, signa
     chart.root,
   ];
   const input = JSON.stringify(toJson(chart.chosenValues));
-  const printed = await inScratchFolder((cwd, env) => runProgram('helm', args, { cwd, env: { ...env, HELM_NO_PLUGINS: '1' }, input, signal }));
+  const printed = await inScratchFolder((cwd, env) =>
+    runProgram('helm', args, { cwd, env: { ...env, HELM_NO_PLUGINS: '1' }, input, signal }),
+  );
   const [, ...parts] = printed.toString().split(/^# Source: (.+?)\r?$/m);
   const objects = parts.flatMap((source, index) =>
-    index % 2 === 0 ? objectsIn(parts[index + 1] ?? '').map((object) => ({ path: templatePath(chart, source), object })) : [],
+    index % 2 === 0
+      ? objectsIn(parts[index + 1] ?? '').map((object) => ({ path: templatePath(chart, source), object }))
+      : [],
   );
-  return new Map([...groupBy(objects, ({ path }) => path)].map(([path, found]) => [path, found.map(({ object }) => object)]));
+  return new Map(
+    [...groupBy(objects, ({ path }) => path)].map(([path, found]) => [
+      path,
+      found.map(({ object }) => object),
+    ]),
+  );
 }
 
 export function objectsIn(text: string): Value[] {
@@ -46,7 +61,9 @@ export function objectsIn(text: string): Value[] {
 /** Helm names a template from its chart's name, and a subchart by its alias. A packed subchart has no such file. */
 function templatePath({ root, chart }: Chart, source: string): string {
   const steps = source.split('/').slice(1);
-  const aliased = steps[0] === 'charts' && asList(get(chart, 'dependencies')).find((entry) => get(entry, 'alias') === steps[1]);
+  const aliased =
+    steps[0] === 'charts' &&
+    asList(get(chart, 'dependencies')).find((entry) => get(entry, 'alias') === steps[1]);
   const name = aliased === false ? undefined : get(aliased, 'name');
   return [root, ...(typeof name === 'string' ? steps.with(1, baseName(name)) : steps)].join('/');
 }

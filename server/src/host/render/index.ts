@@ -42,16 +42,21 @@ export class Renderer {
 
   /** Gives the same object as before when nothing has changed. */
   async render(snapshot: Snapshot, { signal, reportMissing }: RenderOptions = {}): Promise<Renderings> {
-    const jobs = [...chartJobs(snapshot), ...overlayJobs(snapshot)].filter(({ program }) => reportMissing || findProgram(program));
+    const jobs = [...chartJobs(snapshot), ...overlayJobs(snapshot)].filter(
+      ({ program }) => reportMissing || findProgram(program),
+    );
     const results = new Map<string, Result>();
     for (const job of jobs) {
       const known = this.results.get(job.path);
       results.set(job.path, known?.stamp === job.stamp ? known : await resultOf(job, signal));
       if (signal?.aborted) return snapshot.renderings;
     }
-    const unchanged = results.size === this.results.size && [...results].every(([path, result]) => this.results.get(path) === result);
+    const unchanged =
+      results.size === this.results.size &&
+      [...results].every(([path, result]) => this.results.get(path) === result);
     this.results = results;
-    if (!unchanged || !this.last) this.last = jobs.length > 0 || this.last ? gather(jobs, results) : snapshot.renderings;
+    if (!unchanged || !this.last)
+      this.last = jobs.length > 0 || this.last ? gather(jobs, results) : snapshot.renderings;
     return this.last;
   }
 }
@@ -86,14 +91,20 @@ function gather(jobs: readonly Job[], results: ReadonlyMap<string, Result>): Ren
 function chartJobs(snapshot: Snapshot): Job[] {
   const files = [...snapshot.files.values()];
   const topOf = (chart: Chart): Chart => (chart.parent ? topOf(chart.parent) : chart);
-  const charts = new Map(files.flatMap(({ chart, role }) => (chart && role === 'manifest' ? [[topOf(chart).root, topOf(chart)]] : [])));
+  const charts = new Map(
+    files.flatMap(({ chart, role }) =>
+      chart && role === 'manifest' ? [[topOf(chart).root, topOf(chart)]] : [],
+    ),
+  );
   return [...charts.values()].map((chart) => {
     const path = `${chart.root}/Chart.yaml`;
     const version = snapshot.clustersOf(path)[0]?.settings.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION;
     return {
       program: 'helm',
       path,
-      files: files.flatMap(({ source, chart: own }) => (own && isInside(chart.root, source.path) ? [source.path] : [])),
+      files: files.flatMap(({ source, chart: own }) =>
+        own && isInside(chart.root, source.path) ? [source.path] : [],
+      ),
       stamp: JSON.stringify([chart.chosenValues, chart.release, version, stampsOf(entriesBelow(chart.root))]),
       run: (signal) => renderChart(chart, version, signal),
     };
@@ -103,18 +114,33 @@ function chartJobs(snapshot: Snapshot): Job[] {
 function overlayJobs({ layout }: Snapshot): Job[] {
   return layout.overlays.flatMap(({ folder, parts, resources }) => {
     const files = unique(resources.map(({ path }) => path));
-    const inputs = parts.flatMap(({ node, patches }) => [node, ...patches.map(({ body }) => body)]).map(({ file }) => file.path);
+    const inputs = parts
+      .flatMap(({ node, patches }) => [node, ...patches.map(({ body }) => body)])
+      .map(({ file }) => file.path);
     const [path] = inputs;
     if (path === undefined) return [];
     const stamp = JSON.stringify(stampsOf([...inputs, ...files]));
-    return [{ program: 'kustomize', path, overlay: folder, files, stamp, run: (signal) => renderOverlay(folder, signal) }];
+    return [
+      {
+        program: 'kustomize',
+        path,
+        overlay: folder,
+        files,
+        stamp,
+        run: (signal) => renderOverlay(folder, signal),
+      },
+    ];
   });
 }
 
 function entriesBelow(folder: string): string[] {
   try {
-    const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => name !== '.git' && name !== 'node_modules');
-    return entries.flatMap((entry) => (entry.isDirectory() ? entriesBelow(`${folder}/${entry.name}`) : [`${folder}/${entry.name}`]));
+    const entries = readdirSync(folder, { withFileTypes: true }).filter(
+      ({ name }) => name !== '.git' && name !== 'node_modules',
+    );
+    return entries.flatMap((entry) =>
+      entry.isDirectory() ? entriesBelow(`${folder}/${entry.name}`) : [`${folder}/${entry.name}`],
+    );
   } catch {
     return [];
   }

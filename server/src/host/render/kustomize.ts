@@ -12,10 +12,26 @@ import { objectsIn } from './helm';
 import { inScratchFolder, type Output } from './scratch';
 
 const ORIGIN = ['metadata', 'annotations', 'config.kubernetes.io/origin'];
-const RUNS_SOMETHING = ['generators', 'transformers', 'validators', 'helmCharts', 'helmChartInflationGenerator'];
+const RUNS_SOMETHING = [
+  'generators',
+  'transformers',
+  'validators',
+  'helmCharts',
+  'helmChartInflationGenerator',
+];
 const INCLUDES = ['resources', 'bases', 'components'];
 /** Kustomize downloads whatever file is given as a URL, under any of these. */
-const NAMES_FILES = ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'crds', 'configurations', 'openapi', 'replacements', 'configMapGenerator', 'secretGenerator'];
+const NAMES_FILES = [
+  'patches',
+  'patchesStrategicMerge',
+  'patchesJson6902',
+  'crds',
+  'configurations',
+  'openapi',
+  'replacements',
+  'configMapGenerator',
+  'secretGenerator',
+];
 /** Kustomize tries these as repositories before it looks on disk. */
 const LOOKS_REMOTE = /^([a-z][a-z0-9+.-]*::?\/\/|git::|[^/]*@|github\.com[/:])/i;
 
@@ -39,7 +55,11 @@ export function renderOverlay(folder: string, signal: AbortSignal | undefined): 
 
 function withoutOrigin(object: Value): Value {
   const annotations = get(object, ...ORIGIN.slice(0, -1));
-  return withValue(object, isMap(annotations) && Object.keys(annotations).length > 1 ? ORIGIN : ORIGIN.slice(0, -1), undefined);
+  return withValue(
+    object,
+    isMap(annotations) && Object.keys(annotations).length > 1 ? ORIGIN : ORIGIN.slice(0, -1),
+    undefined,
+  );
 }
 
 /** Reads the kustomizations from disk, as Kustomize will, and refuses whatever would fetch or run something. */
@@ -49,13 +69,20 @@ function refuseUnlessLocal(folder: string, seen: Set<string>): void {
   seen.add(real);
   const sources = KUSTOMIZATION_NAMES.flatMap((name) => readSourceIfAny(`${real}/${name}`) ?? []);
   for (const doc of sources.flatMap((source) => readDocs(source))) {
-    if (doc.problems.length > 0 || doc.origin === 'template') throw new ProgramFailure(`${doc.file.path} is not plain, valid YAML.`);
+    if (doc.problems.length > 0 || doc.origin === 'template')
+      throw new ProgramFailure(`${doc.file.path} is not plain, valid YAML.`);
     // Kustomize reads keys in any case.
     const under = (keys: readonly string[]): Node[] =>
-      Node.root(doc).entries().flatMap(([key, node]) => (keys.some((wanted) => wanted.toLowerCase() === key.toLowerCase()) ? [node] : []));
+      Node.root(doc)
+        .entries()
+        .flatMap(([key, node]) =>
+          keys.some((wanted) => wanted.toLowerCase() === key.toLowerCase()) ? [node] : [],
+        );
     const plugin = under(RUNS_SOMETHING).find((node) => node.items().length > 0);
     if (plugin) throw new ProgramFailure(`it uses ${plugin.step}, and Carveout runs no plugin.`);
-    const url = under(NAMES_FILES).flatMap(({ value }) => fileNames(value)).find((name) => LOOKS_REMOTE.test(name));
+    const url = under(NAMES_FILES)
+      .flatMap(({ value }) => fileNames(value))
+      .find((name) => LOOKS_REMOTE.test(name));
     if (url) throw new ProgramFailure(`it needs ${url}, and Carveout downloads nothing.`);
     for (const name of under(INCLUDES).flatMap(({ value }) => fileNames(value))) {
       const path = resolvePath(real, name);
@@ -68,7 +95,14 @@ function refuseUnlessLocal(folder: string, seen: Set<string>): void {
 
 /** Every string that may name a file, also in the form `key=file`. Literals and inline patches name none. */
 function fileNames(value: Value | undefined): string[] {
-  if (typeof value === 'string') return [value, value.slice(value.indexOf('=') + 1)].filter((name, index) => index === 0 || name !== value);
+  if (typeof value === 'string')
+    return [value, value.slice(value.indexOf('=') + 1)].filter(
+      (name, index) => index === 0 || name !== value,
+    );
   if (isList(value)) return value.flatMap(fileNames);
-  return isMap(value) ? Object.entries(value).flatMap(([key, inner]) => (/^(literals|patch|options)$/.test(key) ? [] : fileNames(inner))) : [];
+  return isMap(value)
+    ? Object.entries(value).flatMap(([key, inner]) =>
+        /^(literals|patch|options)$/.test(key) ? [] : fileNames(inner),
+      )
+    : [];
 }

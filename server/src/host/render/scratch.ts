@@ -11,10 +11,18 @@ export type Output = ReadonlyMap<string, readonly Value[]>;
  * Gives a program an empty home and no PATH, so that it finds no plugin, no cluster, no credentials,
  * and no git to fetch with.
  */
-export async function inScratchFolder<T>(work: (folder: string, env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+export async function inScratchFolder<T>(
+  work: (folder: string, env: NodeJS.ProcessEnv) => Promise<T>,
+): Promise<T> {
   const folder = corePath(await realpath(await mkdtemp(join(tmpdir(), 'carveout-'))));
   try {
-    return await work(folder, { HOME: folder, USERPROFILE: folder, APPDATA: folder, SystemRoot: process.env.SystemRoot, PATH: '' });
+    return await work(folder, {
+      HOME: folder,
+      USERPROFILE: folder,
+      APPDATA: folder,
+      SystemRoot: process.env.SystemRoot,
+      PATH: '',
+    });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -4,4 +4,9 @@ import { conditionWrongKind } from './kyverno-condition-wrong-kind';
 import { jmespathFunction } from './kyverno-jmespath-function';
 import { jmespathSyntax } from './kyverno-jmespath-syntax';
 
-export const expressionsRules: readonly Rule[] = [jmespathSyntax, jmespathFunction, conditionUnguarded, conditionWrongKind];
+export const expressionsRules: readonly Rule[] = [
+  jmespathSyntax,
+  jmespathFunction,
+  conditionUnguarded,
+  conditionWrongKind,
+];

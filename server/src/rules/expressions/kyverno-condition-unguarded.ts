@@ -9,7 +9,9 @@ export const conditionUnguarded: Rule = {
   severity: 'warning',
   summary: "An exception's condition fails on an object that lacks a label or another optional field.",
   *check({ written, cluster }) {
-    const hazards = written(readLegacyExceptions).flatMap((exception) => cluster.deriveFor(conditionHazards, exception));
+    const hazards = written(readLegacyExceptions).flatMap((exception) =>
+      cluster.deriveFor(conditionHazards, exception),
+    );
     for (const { type, expression, path, mended } of hazards) {
       if (type !== 'optional') continue;
       yield {

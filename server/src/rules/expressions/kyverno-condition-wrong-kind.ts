@@ -9,10 +9,14 @@ export const conditionWrongKind: Rule = {
   severity: 'warning',
   summary: "An exception's condition is written for a Pod and meets a controller, or the reverse.",
   *check({ written, cluster }) {
-    const hazards = written(readLegacyExceptions).flatMap((exception) => cluster.deriveFor(conditionHazards, exception));
+    const hazards = written(readLegacyExceptions).flatMap((exception) =>
+      cluster.deriveFor(conditionHazards, exception),
+    );
     for (const { type, expression, path, kind, fails, mended } of hazards) {
       if (type !== 'misplaced' || !kind) continue;
-      const effect = fails ? `the condition fails and ${effectOfError(expression, cluster)}` : 'the condition sees nothing';
+      const effect = fails
+        ? `the condition fails and ${effectOfError(expression, cluster)}`
+        : 'the condition sees nothing';
       yield {
         at: within(expression, path),
         message:

@@ -21,7 +21,9 @@ export const jmespathFunction: Rule = {
         yield {
           at,
           message: `There is no function ${call.text}(), so ${effectOfError(expression, cluster)}. ${step}`,
-          fixes: meant ? [{ title: `Use ${meant}()`, safe: false, edits: [{ op: 'replace-text', at, text: meant }] }] : [],
+          fixes: meant
+            ? [{ title: `Use ${meant}()`, safe: false, edits: [{ op: 'replace-text', at, text: meant }] }]
+            : [],
         };
       }
     }

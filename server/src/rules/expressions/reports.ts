@@ -5,7 +5,10 @@ import type { Cluster } from '../../model/cluster';
 import type { Fix, Location } from '../../model/finding';
 
 /** Where characters `start` to `end` of an expression are written. */
-export function within({ node, start: offset }: WrittenExpression, { start, end }: { start: number; end: number }): Location {
+export function within(
+  { node, start: offset }: WrittenExpression,
+  { start, end }: { start: number; end: number },
+): Location {
   return { file: node.file, span: node.doc.spanInString(node.path, offset + start, offset + end) };
 }
 
@@ -14,12 +17,18 @@ export function effectOfError({ owner }: WrittenExpression, cluster: Cluster): s
   if (owner === 'policy') return 'Kyverno refuses the policy or cannot evaluate the rule';
   if (!isVersionConfigured(cluster))
     return `Kyverno ignores this exception, and before ${SINCE.conditionErrorDropsOnlyItsException} every other exception for the same rule too`;
-  const dropped = kyvernoHas(cluster, 'conditionErrorDropsOnlyItsException') ? 'this exception' : 'every exception for the same rule';
+  const dropped = kyvernoHas(cluster, 'conditionErrorDropsOnlyItsException')
+    ? 'this exception'
+    : 'every exception for the same rule';
   return `Kyverno ${kyvernoVersion(cluster)} ignores ${dropped}`;
 }
 
 /** Rewriting a template's string would lose the escapes around its braces, so there it gets no fix. */
-export function rewrite(title: string, { node, text, start }: WrittenExpression, mended: string | undefined): Fix[] {
+export function rewrite(
+  title: string,
+  { node, text, start }: WrittenExpression,
+  mended: string | undefined,
+): Fix[] {
   const { string } = node;
   if (mended === undefined || string === undefined || node.doc.origin !== 'written') return [];
   const value = string.slice(0, start) + mended + string.slice(start + text.length);

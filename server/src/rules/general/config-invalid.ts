@@ -22,7 +22,15 @@ export const configInvalid: Rule = {
         // It may be a rule of a later release, which a teammate has.
         severity: 'warning',
         message: `No rule is called "${id}", so this line does nothing.${meant ? ` Did you mean ${meant}?` : ''}`,
-        fixes: meant ? [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'rename-key', at: node, key: meant }] }] : [],
+        fixes: meant
+          ? [
+              {
+                title: `Change to ${meant}`,
+                safe: false,
+                edits: [{ op: 'rename-key', at: node, key: meant }],
+              },
+            ]
+          : [],
       };
     }
   },

@@ -11,7 +11,11 @@ export const ignoreComment: Rule = {
       const ids = rules.map(({ id }) => id);
       const at = { file, span: comment.span };
       if (comment.rules.length === 0) {
-        yield { at, message: 'This comment names no rule, so it silences nothing. Write "# carveout-ignore: RULE reason".' };
+        yield {
+          at,
+          message:
+            'This comment names no rule, so it silences nothing. Write "# carveout-ignore: RULE reason".',
+        };
       } else if (comment.reason === '') {
         yield { at, severity: 'hint', message: 'Say why after the rule id, for whoever reviews this.' };
       }
@@ -20,7 +24,15 @@ export const ignoreComment: Rule = {
         yield {
           at: { file, span },
           message: `No rule is called "${id}", so this comment silences nothing.${meant ? ` Did you mean ${meant}?` : ''}`,
-          fixes: meant ? [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'replace-text', at: { file, span }, text: meant }] }] : [],
+          fixes: meant
+            ? [
+                {
+                  title: `Change to ${meant}`,
+                  safe: false,
+                  edits: [{ op: 'replace-text', at: { file, span }, text: meant }],
+                },
+              ]
+            : [],
         };
       }
     }

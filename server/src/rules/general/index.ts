@@ -5,4 +5,10 @@ import { internalError } from './internal-error';
 import { renderFailed } from './render-failed';
 import { workloadBlocked } from './workload-blocked';
 
-export const generalRules: readonly Rule[] = [configInvalid, ignoreComment, internalError, renderFailed, workloadBlocked];
+export const generalRules: readonly Rule[] = [
+  configInvalid,
+  ignoreComment,
+  internalError,
+  renderFailed,
+  workloadBlocked,
+];

@@ -28,8 +28,12 @@ export const workloadBlocked: Rule = {
       const [first] = blocked;
       if (!first) continue;
       const engines = listOf(unique(blocked.map(({ violation }) => engineOf(violation).title)));
-      const denied = first.request.owner ? `the ${first.request.kind}s of ${describeResource(workload)}` : describeResource(workload);
-      const places = blocked.flatMap(({ request, violation: { path, reason } }) => (path ? [{ at: placeOf(request, path), message: reason }] : []));
+      const denied = first.request.owner
+        ? `the ${first.request.kind}s of ${describeResource(workload)}`
+        : describeResource(workload);
+      const places = blocked.flatMap(({ request, violation: { path, reason } }) =>
+        path ? [{ at: placeOf(request, path), message: reason }] : [],
+      );
       const name = workload.node.at('metadata', 'name');
       yield {
         at: name.isSet ? name : workload.node.at('kind'),

@@ -33,11 +33,14 @@ const MOST_PARTS = 2000;
 
 export function readKustomization(node: Node, readAll: (path: string) => readonly Node[]): Kustomization {
   const folder = folderOf(node.file.path);
-  const entries = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) => node.at(key).items());
+  const entries = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) =>
+    node.at(key).items(),
+  );
   const patches = entries.flatMap((entry) => {
     const inline = entry.string?.includes('\n') ? entry : entry.at('patch');
     const path = entry.string ?? entry.at('path').string;
-    const bodies = inline.string === undefined ? (path ? readAll(resolvePath(folder, path)) : []) : inline.embedded();
+    const bodies =
+      inline.string === undefined ? (path ? readAll(resolvePath(folder, path)) : []) : inline.embedded();
     return bodies.map((body) => ({ body, target: entry.at('target') }));
   });
   return { folder, node, patches };
@@ -45,12 +48,16 @@ export function readKustomization(node: Node, readAll: (path: string) => readonl
 
 /** The paths that it lists under these keys. */
 export function listed({ folder, node }: Kustomization, ...keys: readonly string[]): string[] {
-  return keys.flatMap((key) => node.at(key).items()).flatMap(({ string }) => (string ? [resolvePath(folder, string)] : []));
+  return keys
+    .flatMap((key) => node.at(key).items())
+    .flatMap(({ string }) => (string ? [resolvePath(folder, string)] : []));
 }
 
 export function findOverlays(kustomizations: readonly Kustomization[]): Overlay[] {
   const byFolder = new Map(kustomizations.map((kustomization) => [kustomization.folder, kustomization]));
-  const included = new Set(kustomizations.flatMap((each) => listed(each, 'resources', 'bases', 'components')));
+  const included = new Set(
+    kustomizations.flatMap((each) => listed(each, 'resources', 'bases', 'components')),
+  );
   return kustomizations
     .filter(({ folder, node }) => !included.has(folder) && node.at('kind').string !== 'Component')
     .map((top) => {

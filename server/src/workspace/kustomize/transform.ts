@@ -15,7 +15,9 @@ const KEEP_THEIR_NAME = ['Namespace', 'CustomResourceDefinition', 'APIService'];
  */
 export function throughOverlays(object: Value, routes: readonly (readonly Kustomization[])[]): Value {
   if (typeof get(object, 'kind') !== 'string') return object;
-  return routes.map((route) => route.reduce((value, step) => transform(value, object, step), object)).reduce(common);
+  return routes
+    .map((route) => route.reduce((value, step) => transform(value, object, step), object))
+    .reduce(common);
 }
 
 function transform(start: Value, written: Value, { node, patches }: Kustomization): Value {
@@ -23,8 +25,10 @@ function transform(start: Value, written: Value, { node, patches }: Kustomizatio
   let value = patches.filter((patch) => aimsAt(patch, start, written)).reduce(doubtPatched, start);
   value = doubtPaths(value, [...replacedFields(node, kind), ...replacedImages(node, value, kind)]);
   const namespace = node.at('namespace').text;
-  if (namespace !== undefined && !isClusterScoped(kind)) value = withValue(value, ['metadata', 'namespace'], namespace);
-  if (namespace !== undefined && kind === 'Namespace') value = withValue(value, ['metadata', 'name'], namespace);
+  if (namespace !== undefined && !isClusterScoped(kind))
+    value = withValue(value, ['metadata', 'namespace'], namespace);
+  if (namespace !== undefined && kind === 'Namespace')
+    value = withValue(value, ['metadata', 'name'], namespace);
   const [prefix, suffix] = [node.at('namePrefix').text, node.at('nameSuffix').text];
   const name = asText(get(value, 'metadata', 'name'));
   if ((prefix ?? suffix) !== undefined && name !== undefined && !KEEP_THEIR_NAME.includes(kind)) {
@@ -37,16 +41,21 @@ function withCommonMetadata(object: Value, node: Node, podPath: Path | undefined
   const additions = [
     { field: 'labels', pairs: node.at('commonLabels'), inTemplates: true },
     { field: 'annotations', pairs: node.at('commonAnnotations'), inTemplates: true },
-    ...node.at('labels').items().map((entry) => ({
-      field: 'labels',
-      pairs: entry.at('pairs'),
-      inTemplates: entry.at('includeSelectors').value === true || entry.at('includeTemplates').value === true,
-    })),
+    ...node
+      .at('labels')
+      .items()
+      .map((entry) => ({
+        field: 'labels',
+        pairs: entry.at('pairs'),
+        inTemplates:
+          entry.at('includeSelectors').value === true || entry.at('includeTemplates').value === true,
+      })),
   ];
   let value = object;
   for (const { field, pairs, inTemplates } of additions) {
     for (const holder of inTemplates && podPath ? [[], podPath] : [[]]) {
-      for (const [key, pair] of pairs.entries()) value = withValue(value, [...holder, 'metadata', field, key], pair.value);
+      for (const [key, pair] of pairs.entries())
+        value = withValue(value, [...holder, 'metadata', field, key], pair.value);
     }
   }
   return value;
@@ -57,24 +66,41 @@ function aimsAt({ body, target }: Patch, current: Value, written: Value): boolea
   const kind = (target.isSet ? target : body).at('kind').string;
   const name = (target.isSet ? target : body.at('metadata')).at('name').string;
   const fits = (pattern: string | undefined, ...texts: (Value | undefined)[]): boolean =>
-    pattern === undefined || /[*+?|([^$]/.test(pattern) || texts.some((text) => text === pattern || isUnknown(text));
-  return fits(kind, get(current, 'kind')) && fits(name, get(current, 'metadata', 'name'), get(written, 'metadata', 'name'));
+    pattern === undefined ||
+    /[*+?|([^$]/.test(pattern) ||
+    texts.some((text) => text === pattern || isUnknown(text));
+  return (
+    fits(kind, get(current, 'kind')) &&
+    fits(name, get(current, 'metadata', 'name'), get(written, 'metadata', 'name'))
+  );
 }
 
 function doubtPatched(object: Value, { body }: Patch): Value {
-  if (isList(body.value)) return doubtPaths(object, body.items().map((operation) => pointerPath(object, operation)));
+  if (isList(body.value))
+    return doubtPaths(
+      object,
+      body.items().map((operation) => pointerPath(object, operation)),
+    );
   if (body.at('$patch').isSet) return withValue(object, ['spec'], CHANGED);
   const identity = [['apiVersion'], ['kind'], ['metadata', 'name'], ['metadata', 'namespace']];
-  return doubtMerged(object, identity.reduce<Value>((rest, path) => withValue(rest, path, undefined), body.value ?? null), '');
+  return doubtMerged(
+    object,
+    identity.reduce<Value>((rest, path) => withValue(rest, path, undefined), body.value ?? null),
+    '',
+  );
 }
 
 function doubtMerged(base: Value | undefined, patch: Value, key: string): Value {
   if (isMap(patch) && patch.$patch === undefined && (isMap(base) || base === undefined)) {
-    const changes = Object.entries(patch).map(([inner, value]): [string, Value] => [inner, doubtMerged(get(base, inner), value, inner)]);
+    const changes = Object.entries(patch).map(([inner, value]): [string, Value] => [
+      inner,
+      doubtMerged(get(base, inner), value, inner),
+    ]);
     return { ...base, ...Object.fromEntries(changes) };
   }
   if (isList(patch) && isList(base) && MERGED_BY_NAME.includes(key)) {
-    const patchOf = (item: Value, list: readonly Value[]): Value | undefined => list.find((other) => get(other, 'name') === get(item, 'name'));
+    const patchOf = (item: Value, list: readonly Value[]): Value | undefined =>
+      list.find((other) => get(other, 'name') === get(item, 'name'));
     const added = patch.some((item) => patchOf(item, base) === undefined) ? [CHANGED.asItems] : [];
     return [...base.map((item) => doubtMerged(item, patchOf(item, patch) ?? {}, '')), ...added];
   }
@@ -84,8 +110,13 @@ function doubtMerged(base: Value | undefined, patch: Value, key: string): Value 
 /** Adding to a list or removing from it shifts the rest, so then the whole list is in doubt. */
 function pointerPath(object: Value, operation: Node): Path {
   const steps = (operation.at('path').string ?? '/spec').split('/').slice(1);
-  const path = walkable(object, steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')));
-  return typeof path.at(-1) === 'number' && operation.at('op').string !== 'replace' ? path.slice(0, -1) : path;
+  const path = walkable(
+    object,
+    steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
+  );
+  return typeof path.at(-1) === 'number' && operation.at('op').string !== 'replace'
+    ? path.slice(0, -1)
+    : path;
 }
 
 /** As far as the steps name single places. */
@@ -100,7 +131,10 @@ function walkable(object: Value, steps: readonly string[]): Path {
 }
 
 function replacedFields(node: Node, kind: string): Path[] {
-  const targets = node.at('replacements').items().flatMap((replacement) => replacement.at('targets').items());
+  const targets = node
+    .at('replacements')
+    .items()
+    .flatMap((replacement) => replacement.at('targets').items());
   return targets
     .filter((target) => (target.at('select', 'kind').string ?? kind) === kind)
     .flatMap((target) => target.at('fieldPaths').items())
@@ -109,25 +143,32 @@ function replacedFields(node: Node, kind: string): Path[] {
 
 function replacedImages(node: Node, object: Value, kind: string): Path[] {
   const podPath = podOwner(kind)?.podPath;
-  const names = node.at('images').items().map((image) => image.at('name').string);
+  const names = node
+    .at('images')
+    .items()
+    .map((image) => image.at('name').string);
   if (!podPath || names.length === 0) return [];
   return CONTAINER_LISTS.flatMap((list) => {
     const containers = get(object, ...podPath, 'spec', list);
     return (isList(containers) ? containers : []).flatMap((container, index) => {
       const image = get(container, 'image');
-      const named = typeof image === 'string' && names.includes(image.replace(/@.*/, '').replace(/:[^:/]*$/, ''));
+      const named =
+        typeof image === 'string' && names.includes(image.replace(/@.*/, '').replace(/:[^:/]*$/, ''));
       return named ? [[...podPath, 'spec', list, index, 'image']] : [];
     });
   });
 }
 
 function doubtPaths(object: Value, paths: readonly Path[]): Value {
-  return paths.filter((path) => path.length > 0).reduce<Value>((value, path) => withValue(value, path, CHANGED), object);
+  return paths
+    .filter((path) => path.length > 0)
+    .reduce<Value>((value, path) => withValue(value, path, CHANGED), object);
 }
 
 function common(left: Value, right: Value): Value {
   if (left === right) return left;
-  if (isList(left) && isList(right) && left.length === right.length) return left.map((item, index) => common(item, right[index] ?? null));
+  if (isList(left) && isList(right) && left.length === right.length)
+    return left.map((item, index) => common(item, right[index] ?? null));
   if (!isMap(left) || !isMap(right)) return CHANGED;
   const keys = [...new Set([...Object.keys(left), ...Object.keys(right)])];
   const more = left[MORE_KEYS] ?? right[MORE_KEYS];

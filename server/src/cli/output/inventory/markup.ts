@@ -9,7 +9,9 @@ type Attributes = Readonly<Record<string, string | number | undefined>>;
 const VOID = ['meta', 'input'];
 
 export function element(name: string, attributes: Attributes, ...children: readonly Child[]): Markup {
-  const listed = Object.entries(attributes).flatMap(([key, value]) => (value === undefined ? [] : ` ${key}="${escape(String(value))}"`));
+  const listed = Object.entries(attributes).flatMap(([key, value]) =>
+    value === undefined ? [] : ` ${key}="${escape(String(value))}"`,
+  );
   const open = `<${name}${listed.join('')}>`;
   return { html: VOID.includes(name) ? open : `${open}${htmlOf(children)}</${name}>` };
 }
@@ -21,5 +23,9 @@ function htmlOf(child: Child): string {
 }
 
 function escape(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;').replaceAll('"', '&quot;');
+  return text
+    .replaceAll('&', '&amp;')
+    .replaceAll('<', '&lt;')
+    .replaceAll('>', '&gt;')
+    .replaceAll('"', '&quot;');
 }

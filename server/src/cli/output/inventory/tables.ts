@@ -41,14 +41,30 @@ const CSV_COLUMNS: readonly (keyof Row)[] = [
 
 export function inventoryAsMarkdown(rows: readonly Row[]): string[] {
   const [own, defaults] = [rows.filter((row) => !row.default), rows.filter((row) => row.default)];
-  const folded = ['', '<details>', `<summary>${count(defaults.length, 'default')}</summary>`, '', ...markdownTable(defaults), '', '</details>'];
-  return ['# Ways around policy', '', ...(own.length > 0 ? markdownTable(own) : ['None but the defaults.']), ...(defaults.length > 0 ? folded : [])];
+  const folded = [
+    '',
+    '<details>',
+    `<summary>${count(defaults.length, 'default')}</summary>`,
+    '',
+    ...markdownTable(defaults),
+    '',
+    '</details>',
+  ];
+  return [
+    '# Ways around policy',
+    '',
+    ...(own.length > 0 ? markdownTable(own) : ['None but the defaults.']),
+    ...(defaults.length > 0 ? folded : []),
+  ];
 }
 
 function markdownTable(rows: readonly Row[]): string[] {
   const headings = Object.keys(MARKDOWN);
-  const cellsOf = (row: Row): string[] => Object.values(MARKDOWN).map((cell) => md`${plain(String(cell(row) ?? ''))}`.markdown);
-  return [headings, headings.map(() => '---'), ...rows.map(cellsOf)].map((cells) => `| ${cells.join(' | ')} |`);
+  const cellsOf = (row: Row): string[] =>
+    Object.values(MARKDOWN).map((cell) => md`${plain(String(cell(row) ?? ''))}`.markdown);
+  return [headings, headings.map(() => '---'), ...rows.map(cellsOf)].map(
+    (cells) => `| ${cells.join(' | ')} |`,
+  );
 }
 
 /** One line for each entry, with the fields of the JSON form. */
@@ -57,7 +73,10 @@ export function inventoryAsCsv(rows: readonly Row[]): string[] {
     const value = column === 'neededBy' && row.neededBy.length === 0 ? neededByOf(row) : row[column];
     return csvCell(typeof value === 'object' ? (value?.join('; ') ?? '') : String(value));
   };
-  return [CSV_COLUMNS.join(','), ...rows.map((row) => CSV_COLUMNS.map((column) => cellOf(row, column)).join(','))];
+  return [
+    CSV_COLUMNS.join(','),
+    ...rows.map((row) => CSV_COLUMNS.map((column) => cellOf(row, column)).join(',')),
+  ];
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Some split at ";". */

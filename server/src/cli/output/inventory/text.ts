@@ -13,8 +13,17 @@ export function inventoryAsText(rows: readonly Row[], showsDefaults: boolean): s
     styled('bold', `${ENTRY_TYPES[type]} (${group.length})`),
     ...group.flatMap(linesOf),
   ]);
-  const names = listOf(folded.map(({ name }) => name), 'and', 3);
-  return folded.length > 0 ? [...sections, styled('dim', `${count(folded.length, 'default')} folded away; --defaults lists them: ${names}`)] : sections;
+  const names = listOf(
+    folded.map(({ name }) => name),
+    'and',
+    3,
+  );
+  return folded.length > 0
+    ? [
+        ...sections,
+        styled('dim', `${count(folded.length, 'default')} folded away; --defaults lists them: ${names}`),
+      ]
+    : sections;
 }
 
 function linesOf(row: Row): string[] {
@@ -28,11 +37,15 @@ function linesOf(row: Row): string[] {
     expires: expiryOf(row),
   };
   const show = (label: string, text: string): string =>
-    label === 'expires' && row.expiryState !== null && row.expiryState !== 'later' ? styled(row.expiryState === 'soon' ? 'yellow' : 'red', text) : plain(text);
+    label === 'expires' && row.expiryState !== null && row.expiryState !== 'later'
+      ? styled(row.expiryState === 'soon' ? 'yellow' : 'red', text)
+      : plain(text);
   return [
     `  ${styled('blue', titleOf(row))}${row.default ? ' (default)' : ''}  ${styled('dim', placeOf(row))}`,
     `    ${plain(row.scope)}`,
-    ...Object.entries(facts).flatMap(([label, text]) => (text ? `    ${styled('dim', `${label}:`.padEnd(11))}${show(label, text)}` : [])),
+    ...Object.entries(facts).flatMap(([label, text]) =>
+      text ? `    ${styled('dim', `${label}:`.padEnd(11))}${show(label, text)}` : [],
+    ),
     '',
   ];
 }

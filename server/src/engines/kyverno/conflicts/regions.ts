@@ -55,16 +55,14 @@ export function regionsOf(cluster: Cluster, root: Node): Region[] {
     );
     return blockRegions(match, root, cluster, [...preconditionDemands(conditions.value), ...images]);
   });
-  const ofCelExceptions = root
-    .read(readCelExceptions)
-    .flatMap(({ conditions }) =>
-      conditionDemands(conditions).map((demands) => ({
-        source: root,
-        types: ANY_TYPE,
-        operations: OPERATIONS,
-        demands,
-      })),
-    );
+  const ofCelExceptions = root.read(readCelExceptions).flatMap(({ conditions }) =>
+    conditionDemands(conditions).map((demands) => ({
+      source: root,
+      types: ANY_TYPE,
+      operations: OPERATIONS,
+      demands,
+    })),
+  );
   return [
     ...ofRules,
     ...root.read(readCelPolicies).flatMap(celRegions),

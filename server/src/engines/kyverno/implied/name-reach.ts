@@ -71,7 +71,9 @@ export function impliedRequests(owner: PodOwner, name: Text, pattern: NamePatter
   if (!chain) {
     const object = { apiVersion: apiVersionOf(owner), kind: owner.kind, metadata: { name } };
     const workloads = readWorkloads(Node.root(assumedDoc(object, 'implied')));
-    chain = workloads.flatMap((workload) => chainOf(pattern.cluster, workload)).map((request) => ({ kind: request.kind, name: request.name }));
+    chain = workloads
+      .flatMap((workload) => chainOf(pattern.cluster, workload))
+      .map((request) => ({ kind: request.kind, name: request.name }));
     chains.set(key, chain);
   }
   return ofKinds(chain, pattern);

@@ -31,7 +31,9 @@ export function aimedWorkloads(exception: LegacyException, cluster: Cluster): Wo
 export function namesakes(pattern: Text, cluster: Cluster): Workload[] {
   const start = `${literalPrefix(display(pattern))}-`;
   const namePrefix = literalPrefix(prefixOf(pattern));
-  return workloadsNear(cluster, { footprints: [{ namePrefix, isWholeName: true }] }).filter(({ name }) => start.startsWith(`${display(name)}-`));
+  return workloadsNear(cluster, { footprints: [{ namePrefix, isWholeName: true }] }).filter(({ name }) =>
+    start.startsWith(`${display(name)}-`),
+  );
 }
 
 /** The other exceptions that may match some of the same requests. */

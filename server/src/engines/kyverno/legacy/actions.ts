@@ -27,10 +27,16 @@ export function runsAtAdmission({ spec }: LegacyPolicy, rule: Node, place: Place
   const overrides = own.length > 0 ? own : spec.at('validationFailureActionOverrides').items();
   const action = rule.at('validate', 'failureAction');
   const choices = [
-    ...overrides.map((override) => ({ when: selectsEither(override, place), enforces: enforces(override.at('action')) })),
+    ...overrides.map((override) => ({
+      when: selectsEither(override, place),
+      enforces: enforces(override.at('action')),
+    })),
     { when: isWritten(action), enforces: enforces(action) },
   ];
-  return and(not(isOneOf(spec.at('admission').value, [false])), decide(choices, enforces(spec.at('validationFailureAction'))));
+  return and(
+    not(isOneOf(spec.at('admission').value, [false])),
+    decide(choices, enforces(spec.at('validationFailureAction'))),
+  );
 }
 
 /** Whether a failure denies. Of the rules that run at admission, the first with an action answers for them all. */
@@ -39,17 +45,28 @@ export function failureDenies(policy: LegacyPolicy, rule: LegacyRule, place: Pla
   const runs = runsAtAdmission(policy, rule.node, place);
   if (runs === false) return false;
   const overriding = (list: Node): Choice[] =>
-    list.items().map((override) => ({ when: selectsBoth(override, place), enforces: enforces(override.at('action')) }));
+    list
+      .items()
+      .map((override) => ({ when: selectsBoth(override, place), enforces: enforces(override.at('action')) }));
   const ofRules = policy.rules
     .filter(({ generatedFor, node }) => !generatedFor && node.at('validate').isSet)
     .flatMap(({ node }) => {
       const action = node.at('validate', 'failureAction');
-      const choices = [...overriding(node.at('validate', 'failureActionOverrides')), { when: isWritten(action), enforces: enforces(action) }];
+      const choices = [
+        ...overriding(node.at('validate', 'failureActionOverrides')),
+        { when: isWritten(action), enforces: enforces(action) },
+      ];
       const included = node === rule.node || runsAtAdmission(policy, node, place);
       return choices.map((choice) => ({ ...choice, when: and(included, choice.when) }));
     });
   const { spec } = policy;
-  return and(runs, decide([...ofRules, ...overriding(spec.at('validationFailureActionOverrides'))], enforces(spec.at('validationFailureAction'))));
+  return and(
+    runs,
+    decide(
+      [...ofRules, ...overriding(spec.at('validationFailureActionOverrides'))],
+      enforces(spec.at('validationFailureAction')),
+    ),
+  );
 }
 
 export function errorDenies(policy: LegacyPolicy, rule: LegacyRule, place: Place): Truth {
@@ -60,8 +77,14 @@ export function errorDenies(policy: LegacyPolicy, rule: LegacyRule, place: Place
 
 function imageFailureDenies({ spec }: LegacyPolicy, { node }: LegacyRule): Truth {
   const actions = [
-    ...node.at('verifyImages').items().map((item) => item.at('failureAction')),
-    ...spec.at('validationFailureActionOverrides').items().map((item) => item.at('action')),
+    ...node
+      .at('verifyImages')
+      .items()
+      .map((item) => item.at('failureAction')),
+    ...spec
+      .at('validationFailureActionOverrides')
+      .items()
+      .map((item) => item.at('action')),
     spec.at('validationFailureAction'),
   ];
   return and(not(isOneOf(spec.at('admission').value, [false])), or(...actions.map(enforces)));

@@ -16,16 +16,29 @@ import { skipsWholeRule } from './faults';
 
 type Reach = Omit<ContainerReach, 'container'>;
 
-export function containerReach(exception: LegacyException, request: Request, meant: readonly MeantRule[], absent: readonly Target[]): ContainerReach[] {
+export function containerReach(
+  exception: LegacyException,
+  request: Request,
+  meant: readonly MeantRule[],
+  absent: readonly Target[],
+): ContainerReach[] {
   if (!request.podPath) return [];
   const { containers } = subjectOf(request);
   const scoped = meant.find(({ rule }) => rule.type === 'podSecurity')?.rule;
   const whole = scoped || meant.length === 0 ? skipsWholeRule(exception) : true;
-  const reachOf = whole === false ? entryReach(exception, request, scoped) : (): Reach => wholeReach(exception, whole, meant, absent);
+  const reachOf =
+    whole === false
+      ? entryReach(exception, request, scoped)
+      : (): Reach => wholeReach(exception, whole, meant, absent);
   return containers.map((container) => ({ container: container.container ?? '', ...reachOf(container) }));
 }
 
-function wholeReach(exception: LegacyException, reached: Truth, meant: readonly MeantRule[], absent: readonly Target[]): Reach {
+function wholeReach(
+  exception: LegacyException,
+  reached: Truth,
+  meant: readonly MeantRule[],
+  absent: readonly Target[],
+): Reach {
   const lifts = meant.flatMap(({ policy, rule }) => {
     if (rule.type !== 'podSecurity') return [display(policy.key)];
     const baseline = rule.node.at('validate', 'podSecurity', 'level').value === 'baseline';
@@ -35,28 +48,50 @@ function wholeReach(exception: LegacyException, reached: Truth, meant: readonly 
   return {
     reached,
     lifts: unique([...lifts, ...absent.map(({ policyName }) => display(policyName.text ?? ''))]),
-    reason: isUnknown(reached) ? `Unknown: ${reached.reason}.` : `${ignored} exception skips the whole rule, for every container.`,
+    reason: isUnknown(reached)
+      ? `Unknown: ${reached.reason}.`
+      : `${ignored} exception skips the whole rule, for every container.`,
     through: unique([...meant.map(({ target }) => target), ...absent]).map(({ policyName }) => policyName),
   };
 }
 
-function entryReach(exception: LegacyException, request: Request, rule: MeantRule['rule'] | undefined): (container: PodField) => Reach {
+function entryReach(
+  exception: LegacyException,
+  request: Request,
+  rule: MeantRule['rule'] | undefined,
+): (container: PodField) => Reach {
   const { podSecurity: entries } = exception;
-  const fates = entries.some(({ images }) => images.length === 0) ? judgePodSecurity(request, rule, entries.map((entry) => ({ entry, exception, applies: true }))) : [];
+  const fates = entries.some(({ images }) => images.length === 0)
+    ? judgePodSecurity(
+        request,
+        rule,
+        entries.map((entry) => ({ entry, exception, applies: true })),
+      )
+    : [];
   return (container) => {
     const image = asText(get(container.value, 'image')) ?? '';
     const reached = some(entries, (entry) => reaches(entry, container, fates));
     const reaching = entries.filter((entry) => reaches(entry, container, fates) !== false);
-    const patterns = reaching.flatMap(({ images }) => images.filter((pattern) => matchesAny([pattern], image) !== false));
+    const patterns = reaching.flatMap(({ images }) =>
+      images.filter((pattern) => matchesAny([pattern], image) !== false),
+    );
     const lifts = unique(reaching.map(({ controlName }) => display(controlName.text ?? '')));
-    const through = [...patterns, ...reaching.filter(({ images }) => images.length === 0).map(({ controlName }) => controlName)];
+    const through = [
+      ...patterns,
+      ...reaching.filter(({ images }) => images.length === 0).map(({ controlName }) => controlName),
+    ];
     const [pattern] = patterns;
     const sentence = (): string => {
       if (isUnknown(reached)) return `Image ${display(image)} may match: ${reached.reason}.`;
-      if (pattern) return `Image ${display(image)} matches ${quote(display(pattern.text ?? ''))}, which lifts ${listOf(lifts)}.`;
+      if (pattern)
+        return `Image ${display(image)} matches ${quote(display(pattern.text ?? ''))}, which lifts ${listOf(lifts)}.`;
       if (reached) return `An entry without images lifts ${listOf(lifts)} for the Pod.`;
-      const listed = unique(entries.flatMap(({ images }) => images.map(({ text }) => quote(display(text ?? '')))));
-      return listed.length > 0 ? `Image ${display(image)} does not match ${listOf(listed, 'or', 4)}.` : 'An entry without images does not reach the settings of this container.';
+      const listed = unique(
+        entries.flatMap(({ images }) => images.map(({ text }) => quote(display(text ?? '')))),
+      );
+      return listed.length > 0
+        ? `Image ${display(image)} does not match ${listOf(listed, 'or', 4)}.`
+        : 'An entry without images does not reach the settings of this container.';
     };
     return { reached, lifts, reason: sentence(), through };
   };
@@ -67,5 +102,9 @@ function reaches(entry: PodSecurityEntry, container: PodField, fates: readonly F
   const name = entry.controlName.text;
   if (isUnknown(name)) return name;
   if (controlNamed(name)?.level === 'pod') return true;
-  return fates.some(({ struckBy, breach }) => struckBy?.exclusion.entry === entry && (breach.container ?? container.container) === container.container);
+  return fates.some(
+    ({ struckBy, breach }) =>
+      struckBy?.exclusion.entry === entry &&
+      (breach.container ?? container.container) === container.container,
+  );
 }

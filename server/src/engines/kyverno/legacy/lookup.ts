@@ -24,12 +24,18 @@ export function findLegacyPolicy(cluster: Cluster, key: Text | undefined): Legac
 }
 
 /** The rules in force that may match an object of this kind. */
-export function rulesForKind(cluster: Cluster, { group, version, kind }: GroupVersionKind): readonly PolicyRules[] {
+export function rulesForKind(
+  cluster: Cluster,
+  { group, version, kind }: GroupVersionKind,
+): readonly PolicyRules[] {
   return cluster.deriveFor(findRules, `${group}/${version} ${kind}`);
 }
 
 function allPolicies(cluster: Cluster): LegacyPolicy[] {
-  return [...cluster.collect(readLegacyPolicies), ...catalogPolicies(cluster).flatMap((root) => root.read(readLegacyPolicies))];
+  return [
+    ...cluster.collect(readLegacyPolicies),
+    ...catalogPolicies(cluster).flatMap((root) => root.read(readLegacyPolicies)),
+  ];
 }
 
 function policiesByKey(cluster: Cluster): Map<string, LegacyPolicy[]> {
@@ -46,6 +52,8 @@ function findRules(cluster: Cluster, key: string): PolicyRules[] {
 
 function mayMatchKind({ match, generatedFor }: LegacyRule, type: GroupVersionKind): boolean {
   if (generatedFor && !generatedFor.includes(type.kind)) return false;
-  const fits = match.filters.map(({ kinds }) => kinds.length === 0 || some(kinds, (kind) => matchesKind(kind, type)) !== false);
+  const fits = match.filters.map(
+    ({ kinds }) => kinds.length === 0 || some(kinds, (kind) => matchesKind(kind, type)) !== false,
+  );
   return match.mode === 'all' ? !fits.includes(false) : fits.includes(true);
 }

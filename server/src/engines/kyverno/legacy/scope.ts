@@ -16,7 +16,8 @@ export interface Scope {
 export function scopeOf(policy: LegacyPolicy, rule: LegacyRule, request: Request, cluster: Cluster): Scope {
   const inNamespace = policy.namespace === undefined || sameText(policy.namespace, request.namespace ?? '');
   const exists = (rule.generatedFor && autogenDoubt(policy.node)) ?? true;
-  const matched = inNamespace !== false && and(inNamespace, exists, matchesBlock(rule.match, 'match', request, cluster));
+  const matched =
+    inNamespace !== false && and(inNamespace, exists, matchesBlock(rule.match, 'match', request, cluster));
   const excluded = matched !== false && matchesBlock(rule.exclude, 'exclude', request, cluster);
   return { applies: and(matched, not(excluded)), excluded: excluded === true };
 }

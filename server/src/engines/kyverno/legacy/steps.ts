@@ -7,16 +7,22 @@ import type { MatchBlock } from './filters';
 import { nameOf, namespaceOf, testFilter, type FieldTest } from './match';
 
 /** How an exception's `match` meets a request. Of alternatives, the one that comes closest. */
-export function matchSteps({ node, mode, filters }: MatchBlock, request: Request, cluster: Cluster): MatchStep[] {
+export function matchSteps(
+  { node, mode, filters }: MatchBlock,
+  request: Request,
+  cluster: Cluster,
+): MatchStep[] {
   const tested = filters.map((filter) => [...testFilter(filter, 'exception', request, cluster)]);
   const [closest] = mode === 'all' ? [tested.flat()] : tested.toSorted((a, b) => distance(a) - distance(b));
-  if (!closest) return [{ field: 'kind', node, result: false, text: 'match has no filter, so it matches nothing.' }];
+  if (!closest)
+    return [{ field: 'kind', node, result: false, text: 'match has no filter, so it matches nothing.' }];
   return closest.map((test) => ({ ...test, text: describe(test, request) }));
 }
 
 /** A filter for another kind is further off than one that misses by a name. */
 function distance(tests: readonly FieldTest[]): number {
-  const cost = ({ field, result }: FieldTest): number => (result === false ? (field === 'kind' ? 150 : 100) : Number(result !== true));
+  const cost = ({ field, result }: FieldTest): number =>
+    result === false ? (field === 'kind' ? 150 : 100) : Number(result !== true);
   return tests.reduce((sum, test) => sum + cost(test), 0);
 }
 
@@ -26,7 +32,9 @@ function describe({ field, node, result }: FieldTest, request: Request): string 
   if (key === 'operations') return 'Kyverno ignores operations in an exception.';
   const verb = isUnknown(result) ? 'may match' : result ? 'matches' : 'does not match';
   const ending = `${verb} ${subjectOf(field, key, request)}${isUnknown(result) ? `: ${result.reason}` : ''}.`;
-  const listed = (node.string === undefined ? node.texts() : [node.string]).map((text) => quote(display(text)));
+  const listed = (node.string === undefined ? node.texts() : [node.string]).map((text) =>
+    quote(display(text)),
+  );
   return listed.length > 0 ? `${key} lists ${listOf(listed, 'and', 4)}, which ${ending}` : `${key} ${ending}`;
 }
 
@@ -35,7 +43,12 @@ function subjectOf(field: MatchStep['field'], key: string, request: Request): st
   if (field === 'kind') return `a ${kind}`;
   if (field === 'namespace') return `namespace ${display(namespaceOf(request))}`;
   if (key === 'namespaceSelector') return `the labels of namespace ${display(namespaceOf(request))}`;
-  if (field === 'sender') return `the sender of the ${kind}${sender && !isUnknown(sender) ? `, ${sender.username}` : ''}`;
+  if (field === 'sender')
+    return `the sender of the ${kind}${sender && !isUnknown(sender) ? `, ${sender.username}` : ''}`;
   const object = `${kind} ${display(nameOf(request))}`;
-  return key === 'selector' ? `the labels of ${object}` : key === 'annotations' ? `those of ${object}` : object;
+  return key === 'selector'
+    ? `the labels of ${object}`
+    : key === 'annotations'
+      ? `those of ${object}`
+      : object;
 }

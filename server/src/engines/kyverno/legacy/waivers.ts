@@ -20,25 +20,39 @@ export interface Waiver {
 /** The exceptions that are in force and whose `match` holds, or may, in the order that Kyverno applies them. */
 export function matchingExceptions(request: Request, cluster: Cluster): Waiver[] {
   const candidates = cluster.derive(indexExceptions).candidates(namespaceOf(request), nameOf(request));
-  if (!cluster.settings.asWritten) candidates.sort((a, b) => Number(identityOf(a) > identityOf(b)) - Number(identityOf(a) < identityOf(b)));
+  if (!cluster.settings.asWritten)
+    candidates.sort((a, b) => Number(identityOf(a) > identityOf(b)) - Number(identityOf(a) < identityOf(b)));
   return candidates.flatMap((exception) => {
-      const matched = matchesBlock(exception.match, 'exception', request, cluster);
-      const applies = matched !== false && and(matched, cluster.deriveFor(whyNotInForce, exception)?.result ?? true);
-      return applies === false ? [] : [{ exception, applies }];
-    });
+    const matched = matchesBlock(exception.match, 'exception', request, cluster);
+    const applies =
+      matched !== false && and(matched, cluster.deriveFor(whyNotInForce, exception)?.result ?? true);
+    return applies === false ? [] : [{ exception, applies }];
+  });
 }
 
 /** Those of `matching` that name the rule and whose conditions hold. */
-export function waiversFor(policy: LegacyPolicy, rule: LegacyRule, matching: readonly Waiver[], input: RuleInput): { waivers: Waiver[]; trace: TraceStep[] } {
+export function waiversFor(
+  policy: LegacyPolicy,
+  rule: LegacyRule,
+  matching: readonly Waiver[],
+  input: RuleInput,
+): { waivers: Waiver[]; trace: TraceStep[] } {
   const tested = matching.flatMap(({ exception, applies }) => {
     const named = some(exception.targets, (target) => namesRule(target, policy.key, rule.name));
-    return named === false ? [] : [{ exception, applies: and(applies, named), conditions: testConditions(exception, input) }];
+    return named === false
+      ? []
+      : [{ exception, applies: and(applies, named), conditions: testConditions(exception, input) }];
   });
-  const faults = tested.flatMap(({ conditions, ...waiver }) => (isEvaluationError(conditions) ? [{ ...waiver, reason: conditions.reason }] : []));
+  const faults = tested.flatMap(({ conditions, ...waiver }) =>
+    isEvaluationError(conditions) ? [{ ...waiver, reason: conditions.reason }] : [],
+  );
   const spoilsAll = !kyvernoHas(input.cluster, 'conditionErrorDropsOnlyItsException');
   const intact = not(spoilsAll && some(faults, ({ applies }) => applies));
   const waivers = tested
-    .map(({ exception, applies, conditions }) => ({ exception, applies: !isEvaluationError(conditions) && and(applies, conditions, intact) }))
+    .map(({ exception, applies, conditions }) => ({
+      exception,
+      applies: !isEvaluationError(conditions) && and(applies, conditions, intact),
+    }))
     .filter(({ applies }) => applies !== false);
   const dropped = spoilsAll ? `every exception to ${display(rule.name)}` : 'it';
   const trace = faults.map(({ exception, reason }): TraceStep => ({

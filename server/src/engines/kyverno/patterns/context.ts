@@ -62,7 +62,10 @@ function loadConfigMap(reference: Value | undefined, scope: Scope): Value {
 }
 
 function configMapsByName(cluster: Cluster): Map<string, Resource[]> {
-  return groupBy(cluster.collect(readConfigMaps), ({ namespace = 'default', name }) => `${display(namespace)}/${display(name)}`);
+  return groupBy(
+    cluster.collect(readConfigMaps),
+    ({ namespace = 'default', name }) => `${display(namespace)}/${display(name)}`,
+  );
 }
 
 function readConfigMaps(root: Node): Resource[] {

@@ -11,7 +11,12 @@ import { hasVariables, variablesIn } from './variables';
  * The failure of a `deny`, placed at the field that its last condition reads. One that reads the containers as a
  * whole gets no path, and as `field` the part below a container, until the containers are told apart.
  */
-export function denialOf(request: Request, met: readonly MetCondition[], element: Path | undefined, message: string): Failure {
+export function denialOf(
+  request: Request,
+  met: readonly MetCondition[],
+  element: Path | undefined,
+  message: string,
+): Failure {
   const last = met.findLast(({ condition }) => hasVariables(condition));
   const side = hasVariables(get(last?.condition, 'key')) ? 'key' : 'value';
   const [expression, value] = [expressionOf(get(last?.condition, side)), last?.[side]];

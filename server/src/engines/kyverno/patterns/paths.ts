@@ -7,7 +7,9 @@ export interface ObjectPath {
 
 /** The runs of keys that follow `origin`, a regular expression. A function's name ends a run. */
 export function pathsAfter(origin: string, expression: string): ObjectPath[] {
-  const matches = expression.matchAll(new RegExp(String.raw`${origin}((?:\.(?:\w+\b(?!\()|"[^"\\]*"))*)`, 'g'));
+  const matches = expression.matchAll(
+    new RegExp(String.raw`${origin}((?:\.(?:\w+\b(?!\()|"[^"\\]*"))*)`, 'g'),
+  );
   return [...matches].map(({ 0: written, 1: keys = '', index }) => ({
     steps: (keys.match(/\w+|"[^"]*"/g) ?? []).map((step) => step.replaceAll('"', '')),
     start: index,

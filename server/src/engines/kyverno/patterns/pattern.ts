@@ -19,10 +19,15 @@ export function compilePattern(value: Value): Pattern {
   if (isList(value)) return { sort: 'list', items: value.map(compilePattern) };
   if (!isMap(value)) return { sort: 'leaf', leaf: value };
   if (value[MORE_KEYS]) return { sort: 'hole', hole: value[MORE_KEYS] };
-  const entries = Object.keys(value).sort().map((key): Entry => {
-    const anchor = parseAnchor(key);
-    return { ...(anchor.type === 'add' ? { type: 'none', key } : anchor), pattern: compilePattern(value[key] ?? null) };
-  });
+  const entries = Object.keys(value)
+    .sort()
+    .map((key): Entry => {
+      const anchor = parseAnchor(key);
+      return {
+        ...(anchor.type === 'add' ? { type: 'none', key } : anchor),
+        pattern: compilePattern(value[key] ?? null),
+      };
+    });
   const others = entries.filter(({ type }) => type === 'none' || type === 'global');
   return {
     sort: 'map',
@@ -40,5 +45,7 @@ function isAnchored({ type, pattern }: Pick<Entry, 'type' | 'pattern'>): boolean
 export function maySkip(pattern: Pattern): boolean {
   if (pattern.sort === 'list') return pattern.items.some(maySkip);
   if (pattern.sort !== 'map') return pattern.sort === 'hole';
-  return [...pattern.anchors, ...pattern.others].some((entry) => entry.type === 'condition' || entry.type === 'global' || maySkip(entry.pattern));
+  return [...pattern.anchors, ...pattern.others].some(
+    (entry) => entry.type === 'condition' || entry.type === 'global' || maySkip(entry.pattern),
+  );
 }

@@ -38,7 +38,11 @@ export function passesIf(truth: Truth, mismatch: () => Mismatch, failure: Status
 
 export function eitherOf(options: readonly Possible[], doubt: Unknown): Possible {
   const statuses = [...new Set(options.flatMap((option) => option.statuses))];
-  return { statuses, mismatches: statuses.every(isFailure) ? options.flatMap(({ mismatches }) => mismatches) : [], doubt };
+  return {
+    statuses,
+    mismatches: statuses.every(isFailure) ? options.flatMap(({ mismatches }) => mismatches) : [],
+    doubt,
+  };
 }
 
 /** What the parts so far amount to: nothing yet, or a status. */
@@ -58,7 +62,8 @@ export const IN_TURN: Combination = {
 
 /** A list skips only if all its elements do. */
 export const ELEMENTS: Combination = {
-  next: (tally, status) => (status === 'unmet' || status === 'skip' ? (tally === 'pass' ? tally : 'skip') : status),
+  next: (tally, status) =>
+    status === 'unmet' || status === 'skip' ? (tally === 'pass' ? tally : 'skip') : status,
   stops: (tally) => tally !== 'nothing' && isFailure(tally),
 };
 
@@ -69,7 +74,12 @@ export const ANCHORS: Combination = {
 };
 
 /** With `thorough`, goes on after a failure to gather the mismatches of the other parts. */
-export function combine<T>(parts: Iterable<T>, check: (part: T) => Possible, how: Combination, thorough: boolean): Possible {
+export function combine<T>(
+  parts: Iterable<T>,
+  check: (part: T) => Possible,
+  how: Combination,
+  thorough: boolean,
+): Possible {
   let tallies: readonly Tally[] = ['nothing'];
   let doubt: Unknown | undefined;
   const mismatches: Mismatch[] = [];
@@ -78,10 +88,16 @@ export function combine<T>(parts: Iterable<T>, check: (part: T) => Possible, how
     const result = check(part);
     doubt ??= result.doubt;
     mismatches.push(...result.mismatches);
-    const after = (tally: Tally): Tally[] => (how.stops(tally) ? [tally] : result.statuses.map((status) => how.next(tally, status)));
+    const after = (tally: Tally): Tally[] =>
+      how.stops(tally) ? [tally] : result.statuses.map((status) => how.next(tally, status));
     tallies = [...new Set(tallies.flatMap(after))];
   }
-  const settle = (tally: Tally): Status => (tally === 'nothing' ? 'pass' : tally === 'unmet' && how === ANCHORS ? 'skip' : tally);
+  const settle = (tally: Tally): Status =>
+    tally === 'nothing' ? 'pass' : tally === 'unmet' && how === ANCHORS ? 'skip' : tally;
   const statuses = [...new Set(tallies.map(settle))];
-  return { statuses, mismatches: statuses.every(isFailure) ? mismatches : [], doubt: statuses.length > 1 ? doubt : undefined };
+  return {
+    statuses,
+    mismatches: statuses.every(isFailure) ? mismatches : [],
+    doubt: statuses.length > 1 ? doubt : undefined,
+  };
 }

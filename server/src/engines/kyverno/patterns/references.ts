@@ -9,9 +9,16 @@ export function resolveReferences(document: Value): Value {
   return mapStrings(document, (text, path) =>
     text
       .replace(/(?<!\\)\$\((.[^ ]*)\)/g, (written, inner: string) => {
-        const [, operator = '', target = ''] = /^([<>]=?|!)?(.*)$/.exec(inner.replace(/^[$()]+|[$()]+$/g, '')) ?? [];
+        const [, operator = '', target = ''] =
+          /^([<>]=?|!)?(.*)$/.exec(inner.replace(/^[$()]+|[$()]+$/g, '')) ?? [];
         const here = path.map((step) => parseAnchor(String(step)).key);
-        const found = valueAt(document, posix.resolve('/', ...here, target).split('/').slice(1));
+        const found = valueAt(
+          document,
+          posix
+            .resolve('/', ...here, target)
+            .split('/')
+            .slice(1),
+        );
         if (typeof found === 'string') return operator + found;
         if (typeof found === 'number' && operator) return operator + found;
         throw new QueryError(`the reference ${written} leads to no text`);
@@ -23,6 +30,8 @@ export function resolveReferences(document: Value): Value {
 function valueAt(value: Value | undefined, [step, ...rest]: readonly string[]): Value | undefined {
   if (step === undefined) return value;
   if (isList(value)) return valueAt(value[Number(step)], rest);
-  const entry = isMap(value) ? Object.entries(value).find(([key]) => parseAnchor(key).key === step) : undefined;
+  const entry = isMap(value)
+    ? Object.entries(value).find(([key]) => parseAnchor(key).key === step)
+    : undefined;
   return entry && valueAt(entry[1], rest);
 }

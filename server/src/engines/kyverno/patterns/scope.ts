@@ -42,7 +42,8 @@ export class Scope {
   search(expression: string, data: Value): Value {
     const parsed = this.cluster.deriveFor(parseOnce, expression);
     if (!parsed) return new Unknown('an expression is too large to evaluate', 'limit');
-    if (isSyntaxProblem(parsed)) throw new QueryError(`{{ ${expression} }} cannot be read: ${parsed.problem}`);
+    if (isSyntaxProblem(parsed))
+      throw new QueryError(`{{ ${expression} }} cannot be read: ${parsed.problem}`);
     try {
       return evaluate(parsed, data);
     } catch (error) {
@@ -59,7 +60,8 @@ function parseOnce(_: Cluster, expression: string): ReturnType<typeof parseExpre
 
 function mentions(expression: string, name: string): boolean {
   for (let at = name ? expression.indexOf(name) : -1; at >= 0; at = expression.indexOf(name, at + 1)) {
-    if (!/[.0-9A-Za-z]/.test(expression.charAt(at - 1)) && !/\w/.test(expression.charAt(at + name.length))) return true;
+    if (!/[.0-9A-Za-z]/.test(expression.charAt(at - 1)) && !/\w/.test(expression.charAt(at + name.length)))
+      return true;
   }
   return false;
 }

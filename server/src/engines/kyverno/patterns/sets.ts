@@ -12,7 +12,10 @@ export interface SetOperator {
   readonly negated: boolean;
 }
 
-const LARGE_NUMBER = new Unknown('Kyverno may compare a number of a million or more in its exponent form', 'unsupported');
+const LARGE_NUMBER = new Unknown(
+  'Kyverno may compare a number of a million or more in its exponent form',
+  'unsupported',
+);
 
 /** AnyIn and its kin. Operands of the wrong type make every one of them false. */
 export function inSet(key: Value, operator: SetOperator, value: Value): Truth {
@@ -20,7 +23,10 @@ export function inSet(key: Value, operator: SetOperator, value: Value): Truth {
   const hole = [key, value].filter(isUnknown).find((side) => !isStringHole(side) && !side.shape);
   if (hole) return hole;
   if (isUnknown(value)) return value;
-  if (isList(key)) return operator.over === 'old' ? listInOldSet(key, operator.negated, value) : listInSet(key, operator, value);
+  if (isList(key))
+    return operator.over === 'old'
+      ? listInOldSet(key, operator.negated, value)
+      : listInSet(key, operator, value);
   const found = scalarInSet(key, operator, value);
   return found !== undefined && (operator.negated ? not(found) : found);
 }
@@ -34,7 +40,10 @@ function scalarInSet(key: Value, { over }: SetOperator, value: Value): Truth | u
   if (over !== 'old' && isRange(value)) return matchesLeaf(text, value);
   const members = membersOf(value, over);
   if (!members) return matched === false ? undefined : matched;
-  return or(matched, some(members, (member) => sameText(member, text)));
+  return or(
+    matched,
+    some(members, (member) => sameText(member, text)),
+  );
 }
 
 function listInSet(keys: readonly Value[], { over, negated }: SetOperator, value: Value): Truth {
@@ -49,8 +58,11 @@ function listInSet(keys: readonly Value[], { over, negated }: SetOperator, value
   if (typeof value !== 'string') return over === 'any' && typeof value !== 'object' && among([value]);
   if (keys.length === 1 && printed(keys[0] ?? null) === value) return !negated;
   if (isRange(value)) {
-    if (negated && over === 'any') return quantify((key) => matchesLeaf(printed(key), value.replace('-', '!-')));
-    return quantify((key) => (negated ? not(matchesLeaf(printed(key), value)) : matchesLeaf(printed(key), value)));
+    if (negated && over === 'any')
+      return quantify((key) => matchesLeaf(printed(key), value.replace('-', '!-')));
+    return quantify((key) =>
+      negated ? not(matchesLeaf(printed(key), value)) : matchesLeaf(printed(key), value),
+    );
   }
   const members = membersOf(value, over);
   return members !== undefined && among(members);
@@ -97,6 +109,10 @@ function printed(value: Value): Text {
 
 function sprint(value: Value): string {
   if (isList(value)) return `[${value.map(sprint).join(' ')}]`;
-  if (isMap(value)) return `map[${Object.keys(value).sort().map((key) => `${key}:${sprint(value[key] ?? null)}`).join(' ')}]`;
+  if (isMap(value))
+    return `map[${Object.keys(value)
+      .sort()
+      .map((key) => `${key}:${sprint(value[key] ?? null)}`)
+      .join(' ')}]`;
   return typeof value === 'object' ? '<nil>' : String(value);
 }

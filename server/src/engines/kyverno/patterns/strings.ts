@@ -10,11 +10,18 @@ export function someString(value: Value | undefined, test: (text: string) => boo
 }
 
 /** A copy with every key and known string changed. A key gets the path of its map. */
-export function mapStrings(value: Value, change: (text: string, path: Path) => string, path: Path = []): Value {
+export function mapStrings(
+  value: Value,
+  change: (text: string, path: Path) => string,
+  path: Path = [],
+): Value {
   if (typeof value === 'string') return change(value, path);
   if (isList(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
   if (!isMap(value)) return value;
-  const entries = Object.entries(value).map(([key, inner]): [string, Value] => [change(key, path), mapStrings(inner, change, [...path, key])]);
+  const entries = Object.entries(value).map(([key, inner]): [string, Value] => [
+    change(key, path),
+    mapStrings(inner, change, [...path, key]),
+  ]);
   return withEntries(value, entries);
 }
 

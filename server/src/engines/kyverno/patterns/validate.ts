@@ -51,7 +51,9 @@ function runDeny(conditions: Value | undefined, { request, scope, message, eleme
   const met: MetCondition[] = [];
   const denied = conditionsHold(conditions, scope, 'policy', met);
   if (denied !== true) return denied === false ? PASS : unknown(denied);
-  const element = elements.map((item) => pathTo(request.object, item)).findLast((path): path is Path => path !== undefined && path.length > 0);
+  const element = elements
+    .map((item) => pathTo(request.object, item))
+    .findLast((path): path is Path => path !== undefined && path.length > 0);
   const text = attempt(() => substitute(message ?? '', scope));
   const sentence = text instanceof QueryError ? '' : display(asText(text) ?? '').trim();
   return { result: 'fail', failures: [denialOf(request, met, element, sentence)] };
@@ -65,14 +67,22 @@ function patternOutcome(results: readonly Possible[], single: boolean, { request
   if (results.every(never((status) => isPass(status) || isFailure(status)))) return SKIP;
   const failed = results.filter(always(isFailure));
   if (failed.length === 0 || !results.every(never(isPass))) {
-    return { result: 'unknown', reason: results.find(({ doubt }) => doubt)?.doubt?.reason ?? 'the pattern is only partly known' };
+    return {
+      result: 'unknown',
+      reason: results.find(({ doubt }) => doubt)?.doubt?.reason ?? 'the pattern is only partly known',
+    };
   }
   const base = pathTo(request.object, subject);
-  const alternatives = failed.map(({ mismatches }) => mismatches.map((mismatch) => failureOf(request, base, mismatch)));
+  const alternatives = failed.map(({ mismatches }) =>
+    mismatches.map((mismatch) => failureOf(request, base, mismatch)),
+  );
   const found = blameAlternatives(alternatives);
   const failures = found.length > 0 ? found : [{ reason: "The object does not match the rule's pattern." }];
   if (!single || !results.every(always((status) => status === 'error'))) return { result: 'fail', failures };
-  return { result: 'error', reason: `the pattern fails where the key of one of its anchors is missing (${failures[0]?.reason})` };
+  return {
+    result: 'error',
+    reason: `the pattern fails where the key of one of its anchors is missing (${failures[0]?.reason})`,
+  };
 }
 
 /** Kyverno stops at the first failure. Going on finds the other elements that fail, and changes no result. */
@@ -80,12 +90,20 @@ function runLoops(loops: readonly Loop[], frame: Frame): Outcome {
   const outcomes = loops.flatMap((loop) => runLoop(loop, frame));
   const first = outcomes.find(({ result }) => result === 'fail' || result === 'error');
   const doubt = outcomes.find(({ result }) => result === 'unknown');
-  if (first?.result !== 'fail') return doubt ?? first ?? outcomes.find(({ result }) => result === 'pass') ?? SKIP;
-  return { result: 'fail', failures: outcomes.flatMap((outcome): readonly Failure[] => (outcome.result === 'fail' ? outcome.failures : [])) };
+  if (first?.result !== 'fail')
+    return doubt ?? first ?? outcomes.find(({ result }) => result === 'pass') ?? SKIP;
+  return {
+    result: 'fail',
+    failures: outcomes.flatMap((outcome): readonly Failure[] =>
+      outcome.result === 'fail' ? outcome.failures : [],
+    ),
+  };
 }
 
 function runLoop(loop: Loop, frame: Frame): Outcome[] {
-  const list = attempt(() => (typeof loop.list === 'string' ? frame.scope.query(loop.list) : (loop.list ?? null)));
+  const list = attempt(() =>
+    typeof loop.list === 'string' ? frame.scope.query(loop.list) : (loop.list ?? null),
+  );
   if (list instanceof QueryError) return [];
   if (isUnknown(list)) return [unknown(list)];
   const elements = isList(list) ? list : [list];
@@ -94,7 +112,9 @@ function runLoop(loop: Loop, frame: Frame): Outcome[] {
     if (element === null) continue;
     if (loop.elementScope === true && !isMap(element) && !isUnknown(element))
       return [...outcomes, { result: 'error', reason: 'elementScope is true, but an element is not a map' }];
-    const outcome = isOpenElement(element) ? unknown(element) : runBody(loop, enter(loop, frame, element, index));
+    const outcome = isOpenElement(element)
+      ? unknown(element)
+      : runBody(loop, enter(loop, frame, element, index));
     // Kyverno forgives an error in any element but the last.
     if (outcome.result !== 'error' || index === elements.length - 1) outcomes.push(outcome);
   }
@@ -103,10 +123,22 @@ function runLoop(loop: Loop, frame: Frame): Outcome[] {
 
 function enter({ elementScope }: Loop, frame: Frame, element: Value, index: number): Frame {
   const depth = frame.elements.length;
-  const scope = frame.scope.with({ element, elementIndex: index, [`element${depth}`]: element, [`elementIndex${depth}`]: index });
-  const scoped = elementScope !== false && (isMap(element) || (isUnknown(element) && element.standsFor !== 'string'));
+  const scope = frame.scope.with({
+    element,
+    elementIndex: index,
+    [`element${depth}`]: element,
+    [`elementIndex${depth}`]: index,
+  });
+  const scoped =
+    elementScope !== false && (isMap(element) || (isUnknown(element) && element.standsFor !== 'string'));
   const isEmpty = isMap(element) && Reflect.ownKeys(element).length === 0;
-  const subject = isUnknown(elementScope) ? elementScope.opaque : !scoped ? frame.subject : isEmpty ? frame.request.object : element;
+  const subject = isUnknown(elementScope)
+    ? elementScope.opaque
+    : !scoped
+      ? frame.subject
+      : isEmpty
+        ? frame.request.object
+        : element;
   return { ...frame, scope, subject, elements: [...frame.elements, element] };
 }
 

@@ -23,7 +23,9 @@ const LATEST = 'v1.32';
 
 /** `podSecurity` is a rule's; without one, the strictest standards apply. */
 export function subjectOf(request: Request, podSecurity?: Node): Subject {
-  const [spec, metadata] = ['spec', 'metadata'].map((key) => get(request.object, ...objectPath(request, [key])) ?? null);
+  const [spec, metadata] = ['spec', 'metadata'].map(
+    (key) => get(request.object, ...objectPath(request, [key])) ?? null,
+  );
   const pod = { spec: spec ?? null, metadata: metadata ?? null };
   const version = podSecurity?.at('version').string;
   return {
@@ -42,7 +44,9 @@ export function objectPath({ kind, podPath = [] }: Request, path: Path): Path {
 
 /** In Kyverno's order within each check. */
 export function findBreaches(subject: Subject, only?: readonly string[]): Breach[] {
-  return CHECKS.filter(({ id, restricted }) => (subject.restricted || !restricted) && (!only || only.includes(id))).flatMap(({ id, demand, run }) =>
+  return CHECKS.filter(
+    ({ id, restricted }) => (subject.restricted || !restricted) && (!only || only.includes(id)),
+  ).flatMap(({ id, demand, run }) =>
     run(subject)
       .filter(({ breaks }) => breaks !== false)
       .map((suspect) => ({ ...suspect, check: id, demand, field: fieldOf(suspect.path) })),
@@ -62,7 +66,8 @@ export function describeBreach({ field, value, demand, check, breaks }: Breach):
     const json = isUnknown(item) ? display(item) : toJson(item);
     return json === null || typeof json === 'object' ? [] : [String(json)];
   });
-  if (check === 'restrictedVolumes') return `volume ${listOf(shown)} must ${demand}, not ${field.split('.').at(-1)}`;
+  if (check === 'restrictedVolumes')
+    return `volume ${listOf(shown)} must ${demand}, not ${field.split('.').at(-1)}`;
   const verb = check.startsWith('capabilities') ? 'the container' : 'it';
   return `${name} is ${shown.length > 0 ? listOf(shown) : 'unset'}; ${verb} must ${demand}`;
 }

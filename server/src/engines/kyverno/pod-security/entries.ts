@@ -17,14 +17,21 @@ export function imageOf({ workload, violation }: Need): string | undefined {
 }
 
 export function valuesOf({ violation: { value } }: Need): string[] {
-  return (isList(value) ? value : [value]).flatMap((item) => (typeof item === 'object' || item === undefined ? [] : String(item)));
+  return (isList(value) ? value : [value]).flatMap((item) =>
+    typeof item === 'object' || item === undefined ? [] : String(item),
+  );
 }
 
 /** One `podSecurity` entry for each control and level. Undefined where entries cannot say it. */
 export function entriesFor(needs: readonly Need[]): Json[] | undefined {
-  const isSayable = (need: Need): boolean => need.violation.control !== undefined && (need.violation.container === undefined || imageOf(need) !== undefined);
+  const isSayable = (need: Need): boolean =>
+    need.violation.control !== undefined &&
+    (need.violation.container === undefined || imageOf(need) !== undefined);
   if (needs.length === 0 || !needs.every(isSayable)) return undefined;
-  const groups = groupBy(needs, ({ violation }) => `${violation.control} ${violation.container === undefined}`);
+  const groups = groupBy(
+    needs,
+    ({ violation }) => `${violation.control} ${violation.container === undefined}`,
+  );
   return [...groups.values()].map((group): Json => {
     const controlName = group[0].violation.control ?? '';
     const images = unique(group.flatMap((need) => imageOf(need) ?? []).map(patternFor));

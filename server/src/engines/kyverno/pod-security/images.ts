@@ -31,13 +31,22 @@ export function excessOf(pattern: string): Excess | undefined {
   }
   const [host = ''] = repository.split('/');
   if (host.includes('*')) {
-    const inHost = host === '*' ? 'untrusted.example.com' : host.startsWith('*') ? 'untrusted.example.com/' : '.example.com/other';
+    const inHost =
+      host === '*'
+        ? 'untrusted.example.com'
+        : host.startsWith('*')
+          ? 'untrusted.example.com/'
+          : '.example.com/other';
     const example = sample(pattern.replace('*', host.startsWith('*.') ? 'untrusted.example.com/x' : inHost));
     return { type: repository.includes('/') || host.startsWith('*') ? 'registry' : 'name', example };
   }
-  return /[^/]\*$/.test(repository) ? { type: 'name', example: sample(`${repository.slice(0, -1)}-other${pattern.slice(repository.length)}`) } : undefined;
+  return /[^/]\*$/.test(repository)
+    ? { type: 'name', example: sample(`${repository.slice(0, -1)}-other${pattern.slice(repository.length)}`) }
+    : undefined;
 }
 
 function sample(pattern: string): string {
-  return pattern.replace(/\*$/, (star, at: number) => (pattern[at - 1] === ':' ? '1' : '')).replace(/[*?]/g, 'x');
+  return pattern
+    .replace(/\*$/, (star, at: number) => (pattern[at - 1] === ':' ? '1' : ''))
+    .replace(/[*?]/g, 'x');
 }

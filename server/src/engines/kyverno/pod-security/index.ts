@@ -19,7 +19,11 @@ export interface Fate {
 }
 
 /** Without a rule, the request is held against the restricted profile. */
-export function judgePodSecurity(request: Request, rule: LegacyRule | undefined, ofExceptions: readonly Exclusion[]): Fate[] {
+export function judgePodSecurity(
+  request: Request,
+  rule: LegacyRule | undefined,
+  ofExceptions: readonly Exclusion[],
+): Fate[] {
   const podSecurity = rule?.node.at('validate', 'podSecurity');
   const subject = subjectOf(request, podSecurity);
   const breaches = withDoubts(findBreaches(subject), request, rule);
@@ -33,8 +37,15 @@ export function judgePodSecurity(request: Request, rule: LegacyRule | undefined,
     const struckBy = certain.get(breach);
     const hope = possible.get(breach);
     const waived = struckBy ? true : hope ? and(hope.holds, doubt) : false;
-    const helpers = struckBy?.exclusion.exception ? [struckBy, ...claims.filter((claim) => claim.holds === true && isTwin(claim, breach))] : [];
-    return { breach, waived, struckBy, waivedBy: unique(helpers.flatMap(({ exclusion }) => exclusion.exception ?? [])) };
+    const helpers = struckBy?.exclusion.exception
+      ? [struckBy, ...claims.filter((claim) => claim.holds === true && isTwin(claim, breach))]
+      : [];
+    return {
+      breach,
+      waived,
+      struckBy,
+      waivedBy: unique(helpers.flatMap(({ exclusion }) => exclusion.exception ?? [])),
+    };
   });
 }
 
@@ -46,7 +57,9 @@ function withDoubts(breaches: Breach[], request: Request, rule: LegacyRule | und
   if (!hole) return breaches;
   const subject = subjectOf(request, podSecurity);
   const keyOf = ({ check, path }: Breach): string => [check, ...path].join();
-  const mildest = new Set(findBreaches({ ...subject, restricted: subject.restricted && !isUnknown(level) }).map(keyOf));
+  const mildest = new Set(
+    findBreaches({ ...subject, restricted: subject.restricted && !isUnknown(level) }).map(keyOf),
+  );
   const strictest = findBreaches({ ...subject, version: isUnknown(version) ? 'v1.19' : subject.version });
   return strictest.map((breach) => (mildest.has(keyOf(breach)) ? breach : { ...breach, breaks: hole }));
 }

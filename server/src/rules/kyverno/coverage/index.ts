@@ -10,4 +10,15 @@ import { stillDenied } from './kyverno-still-denied';
 import { wholeProfileWaived } from './kyverno-whole-profile-waived';
 import { wideImage } from './kyverno-wide-image';
 
-export const coverageRules: readonly Rule[] = [entriesAddUp, exemptSidecar, halfCovered, narrowImage, podSecurityIgnored, policyExclude, skipsEveryContainer, stillDenied, wholeProfileWaived, wideImage];
+export const coverageRules: readonly Rule[] = [
+  entriesAddUp,
+  exemptSidecar,
+  halfCovered,
+  narrowImage,
+  podSecurityIgnored,
+  policyExclude,
+  skipsEveryContainer,
+  stillDenied,
+  wholeProfileWaived,
+  wideImage,
+];

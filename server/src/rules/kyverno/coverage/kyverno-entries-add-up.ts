@@ -1,5 +1,10 @@
 import { overlappingExceptions } from '../../../engines/kyverno/implied/neighbours';
-import { isLegacyException, matchesAny, type LegacyException, type PodSecurityEntry } from '../../../engines/kyverno/legacy/exceptions';
+import {
+  isLegacyException,
+  matchesAny,
+  type LegacyException,
+  type PodSecurityEntry,
+} from '../../../engines/kyverno/legacy/exceptions';
 import { identityOf } from '../../../engines/kyverno/legacy/waivers';
 import { valuesOf, type Need } from '../../../engines/kyverno/pod-security/entries';
 import type { Cluster } from '../../../model/cluster';
@@ -29,24 +34,47 @@ export const entriesAddUp: Rule = {
     for (const exception of acceptedExceptions(context)) {
       const entries = exception.podSecurity.filter(isCounted);
       if (entries.length === 0 || hasIgnoredEntries(exception, cluster)) continue;
-      const waived = needsOf(knownCoverages(exception, cluster), (coverage) => coverage.simulation.violations.filter(({ status }) => status === 'waived'));
-      const foreign = partnersOf(exception, waived, cluster).flatMap((owner) => owner.podSecurity.filter(isCounted).map((entry) => ({ owner, entry })));
+      const waived = needsOf(knownCoverages(exception, cluster), (coverage) =>
+        coverage.simulation.violations.filter(({ status }) => status === 'waived'),
+      );
+      const foreign = partnersOf(exception, waived, cluster).flatMap((owner) =>
+        owner.podSecurity.filter(isCounted).map((entry) => ({ owner, entry })),
+      );
       for (const [index, entry] of entries.entries()) {
-        const others = [...entries.slice(0, index).map((earlier) => ({ owner: exception, entry: earlier })), ...foreign];
+        const others = [
+          ...entries.slice(0, index).map((earlier) => ({ owner: exception, entry: earlier })),
+          ...foreign,
+        ];
         const twin = others.find((other) => sharedValue(entry, other.entry));
         const value = twin && sharedValue(entry, twin.entry);
         if (!twin || !value) continue;
         const field = entry.restrictedField.string ?? '';
         const listed = [...entries, ...foreign.map((other) => other.entry)].flatMap(({ values }) => values);
-        const victim = waived.find((need) => need.violation.field === field && need.violation.waivedBy.length > 0 && valuesOf(need).some((text) => matchesAny(listed, text) === false));
+        const victim = waived.find(
+          (need) =>
+            need.violation.field === field &&
+            need.violation.waivedBy.length > 0 &&
+            valuesOf(need).some((text) => matchesAny(listed, text) === false),
+        );
         if (!victim && matchesAny(listed, COUNTED[field] ?? '') !== false) continue;
-        const effect = victim ? `${describeResource(victim.workload)} also gets ${valuesOf(victim).join()}` : `a Pod that uses it also gets one more, such as ${COUNTED[field]}`;
+        const effect = victim
+          ? `${describeResource(victim.workload)} also gets ${valuesOf(victim).join()}`
+          : `a Pod that uses it also gets one more, such as ${COUNTED[field]}`;
         const place = twin.owner === exception ? 'an earlier entry' : `exception ${display(twin.owner.name)}`;
         yield {
           at: value,
           message: `${quote(value.string ?? '')} is also excused by ${place}. Kyverno strikes out one violation for each entry without comparing values, so ${effect}, which nobody listed. List each value once.`,
           related: [{ at: twin.entry.node.at('values'), message: 'The other entry' }],
-          fixes: entry.values.length > 1 || exception.podSecurity.length > 1 ? [{ title: 'Remove the repetition', safe: false, edits: [{ op: 'remove', at: entry.values.length > 1 ? value : entry.node }] }] : [],
+          fixes:
+            entry.values.length > 1 || exception.podSecurity.length > 1
+              ? [
+                  {
+                    title: 'Remove the repetition',
+                    safe: false,
+                    edits: [{ op: 'remove', at: entry.values.length > 1 ? value : entry.node }],
+                  },
+                ]
+              : [],
         };
       }
     }
@@ -58,17 +86,28 @@ function isCounted({ node, restrictedField }: PodSecurityEntry): boolean {
 }
 
 /** The exceptions that certainly apply together with this one: to a known workload, or by having the same scope. */
-function partnersOf(exception: LegacyException, waived: readonly Need[], cluster: Cluster): LegacyException[] {
-  const scopeOf = ({ spec }: LegacyException): string => JSON.stringify(['match', 'exceptions', 'conditions'].map((key) => spec.at(key).value));
-  const together = waived.flatMap(({ violation: { waivedBy } }) => (waivedBy.includes(exception) ? waivedBy.filter(isLegacyException) : []));
-  const alike = firstUnknown(exception.spec.value) ? [] : overlappingExceptions(exception, cluster).filter((other) => scopeOf(other) === scopeOf(exception));
+function partnersOf(
+  exception: LegacyException,
+  waived: readonly Need[],
+  cluster: Cluster,
+): LegacyException[] {
+  const scopeOf = ({ spec }: LegacyException): string =>
+    JSON.stringify(['match', 'exceptions', 'conditions'].map((key) => spec.at(key).value));
+  const together = waived.flatMap(({ violation: { waivedBy } }) =>
+    waivedBy.includes(exception) ? waivedBy.filter(isLegacyException) : [],
+  );
+  const alike = firstUnknown(exception.spec.value)
+    ? []
+    : overlappingExceptions(exception, cluster).filter((other) => scopeOf(other) === scopeOf(exception));
   return unique([...together, ...alike]).filter((other) => identityOf(other) !== identityOf(exception));
 }
 
 function sharedValue(entry: PodSecurityEntry, other: PodSecurityEntry): Node | undefined {
   const overlaps = (pattern: Node, patterns: readonly Node[]): boolean =>
-    matchesAny(patterns, pattern.string ?? '') === true || patterns.some(({ string }) => matchesAny([pattern], string ?? '') === true);
-  const sameContainers = entry.images.length === 0 || entry.images.some((image) => overlaps(image, other.images));
+    matchesAny(patterns, pattern.string ?? '') === true ||
+    patterns.some(({ string }) => matchesAny([pattern], string ?? '') === true);
+  const sameContainers =
+    entry.images.length === 0 || entry.images.some((image) => overlaps(image, other.images));
   if (entry.restrictedField.value !== other.restrictedField.value || !sameContainers) return undefined;
   return entry.values.find((value) => overlaps(value, other.values));
 }

@@ -18,7 +18,9 @@ export const exemptSidecar: Rule = {
         yield {
           at: node,
           message: `${quote(pattern)} also exempts container ${victim.container.name} (${victim.image}) of ${describeResource(victim.workload)} from ${entry.controlName.string}, which it does not need. Use ${listOf(better.map(quote), 'and', 3)}.`,
-          related: spare.slice(0, 10).map(({ container }) => ({ at: container.node.at('image'), message: 'Exempt without need' })),
+          related: spare
+            .slice(0, 10)
+            .map(({ container }) => ({ at: container.node.at('image'), message: 'Exempt without need' })),
           fixes: replacePattern(node, better),
         };
       }

@@ -12,15 +12,18 @@ export const halfCovered: Rule = {
   *check(context) {
     const { cluster } = context;
     for (const exception of acceptedExceptions(context)) {
-      const cases = knownCoverages(exception, cluster).filter(isHalfCovered).flatMap((coverage) => {
-        const misses = missesOf(coverage).filter((miss) => !isExplained(miss, exception, cluster));
-        return misses[0] ? { coverage, misses, first: misses[0] } : [];
-      });
+      const cases = knownCoverages(exception, cluster)
+        .filter(isHalfCovered)
+        .flatMap((coverage) => {
+          const misses = missesOf(coverage).filter((miss) => !isExplained(miss, exception, cluster));
+          return misses[0] ? { coverage, misses, first: misses[0] } : [];
+        });
       for (const group of groupBy(cases, ({ first }) => formatPath(first.step.node.path)).values()) {
         const [{ coverage, misses, first }] = group;
         const workloads = group.map((item) => item.coverage.simulation.workload);
         const name = describeResource(coverage.simulation.workload);
-        const covered = coverage.meetings.find(({ match }) => match.relevant && match.matched === true)?.admission.request;
+        const covered = coverage.meetings.find(({ match }) => match.relevant && match.matched === true)
+          ?.admission.request;
         const effect = covered?.owner
           ? `The ${covered.kind}s of ${name} are covered, but ${first.request.owner ? `its ${first.request.kind}s are` : `the ${first.request.kind} itself is`} denied`
           : `${name} is covered, but its ${first.request.kind}s are denied`;

@@ -13,7 +13,10 @@ export const narrowImage: Rule = {
   summary: 'An image pattern misses the image as it is written',
   *check(context) {
     for (const exception of acceptedExceptions(context)) {
-      for (const { entry, node, pattern, missed, matchesSome } of context.cluster.deriveFor(imageUses, exception)) {
+      for (const { entry, node, pattern, missed, matchesSome } of context.cluster.deriveFor(
+        imageUses,
+        exception,
+      )) {
         if (excessOf(pattern)) continue;
         const [victim] = missed;
         if (victim) {
@@ -21,14 +24,25 @@ export const narrowImage: Rule = {
           yield {
             at: node,
             message: `${quote(pattern)} does not match ${imageOf(victim)}, since Kyverno compares the image as written. Container ${victim.violation.container} of ${describeResource(victim.workload)} still fails ${victim.violation.control}. ${matchesSome ? 'Add' : 'Use'} ${quote(better[0] ?? '')}.`,
-            related: relatedWorkloads(missed.map(({ workload }) => workload), 'is denied'),
+            related: relatedWorkloads(
+              missed.map(({ workload }) => workload),
+              'is denied',
+            ),
             fixes: replacePattern(node, matchesSome ? [pattern, ...better] : better),
           };
           continue;
         }
         const isUntagged = repositoryOf(pattern) === pattern && pattern !== '' && !pattern.includes('*');
-        const hasTaggedTwin = entry.images.some(({ string }) => string !== pattern && repositoryOf(string ?? '') === pattern);
-        if (!isUntagged || matchesSome || hasTaggedTwin || matchesAny(entry.images, `${pattern}:1.0`) !== false) continue;
+        const hasTaggedTwin = entry.images.some(
+          ({ string }) => string !== pattern && repositoryOf(string ?? '') === pattern,
+        );
+        if (
+          !isUntagged ||
+          matchesSome ||
+          hasTaggedTwin ||
+          matchesAny(entry.images, `${pattern}:1.0`) !== false
+        )
+          continue;
         yield {
           at: node,
           message: `${quote(pattern)} matches only an image without a tag, so a container with ${pattern}:1.0 is still denied. Use ${quote(`${pattern}:*`)}.`,

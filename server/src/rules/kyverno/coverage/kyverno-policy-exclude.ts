@@ -1,6 +1,10 @@
 import { judgedWorkloads, simulate } from '../../../analysis/simulate';
 import { rejectionsOf } from '../../../engines/kyverno/admission';
-import { readLegacyPolicies, type LegacyPolicy, type LegacyRule } from '../../../engines/kyverno/legacy/policies';
+import {
+  readLegacyPolicies,
+  type LegacyPolicy,
+  type LegacyRule,
+} from '../../../engines/kyverno/legacy/policies';
 import type { PodSecurityEntry } from '../../../engines/kyverno/legacy/exceptions';
 import type { Cluster } from '../../../model/cluster';
 import type { Fix } from '../../../model/finding';
@@ -28,8 +32,14 @@ export const policyExclude: Rule = {
           const users = beneficiaries(entry, rule, cluster);
           const workloads = users.map(({ simulation }) => simulation.workload);
           const images = entry.images.map(({ text }) => display(text ?? ''));
-          const where = images.length === 0 || images.includes('*') ? '' : ` in images ${listOf(images.map(quote), 'and', 3)},`;
-          const who = users.length > 0 ? `, though here only ${listOf(workloads.map(describeResource), 'and', 3)} ${users.length > 1 ? 'need' : 'needs'} it` : '';
+          const where =
+            images.length === 0 || images.includes('*')
+              ? ''
+              : ` in images ${listOf(images.map(quote), 'and', 3)},`;
+          const who =
+            users.length > 0
+              ? `, though here only ${listOf(workloads.map(describeResource), 'and', 3)} ${users.length > 1 ? 'need' : 'needs'} it`
+              : '';
           yield {
             at: entry.controlName,
             message: `This exclude turns ${control} off${where} for every Pod that the policy matches${who}. Move it to a PolicyException that is scoped to the workload.`,
@@ -45,24 +55,42 @@ export const policyExclude: Rule = {
 function beneficiaries(entry: PodSecurityEntry, rule: LegacyRule, cluster: Cluster): Beneficiary[] {
   return judgedWorkloads(cluster).flatMap((workload) => {
     const simulation = simulate(cluster, workload);
-    if (!simulation.admissions.some(({ trace }) => trace.some(({ source }) => source === entry.node))) return [];
+    if (!simulation.admissions.some(({ trace }) => trace.some(({ source }) => source === entry.node)))
+      return [];
     const violations = simulation.violations.filter(
-      ({ source, control, status, waivedBy }) => source === rule.node && control === entry.controlName.value && status === 'waived' && waivedBy.length === 0,
+      ({ source, control, status, waivedBy }) =>
+        source === rule.node &&
+        control === entry.controlName.value &&
+        status === 'waived' &&
+        waivedBy.length === 0,
     );
     return { simulation, violations };
   });
 }
 
-function moveToException(policy: LegacyPolicy, rule: LegacyRule, entry: PodSecurityEntry, users: readonly Beneficiary[], cluster: Cluster): Fix[] {
+function moveToException(
+  policy: LegacyPolicy,
+  rule: LegacyRule,
+  entry: PodSecurityEntry,
+  users: readonly Beneficiary[],
+  cluster: Cluster,
+): Fix[] {
   if (firstUnknown(entry.node.value) || policy.node.doc.origin === 'template') return [];
   const removed = rule.podSecurityExclude.length === 1 ? (entry.node.parent ?? entry.node) : entry.node;
   return [
     {
-      title: users.length > 0 ? 'Move it to a scoped PolicyException' : 'Move it to a PolicyException, and fill in its scope',
+      title:
+        users.length > 0
+          ? 'Move it to a scoped PolicyException'
+          : 'Move it to a PolicyException, and fill in its scope',
       safe: false,
       edits: [
         { op: 'remove', at: removed },
-        { op: 'add-document', at: policy.node, text: toYaml(scopedException(policy, rule, entry, users, cluster)) },
+        {
+          op: 'add-document',
+          at: policy.node,
+          text: toYaml(scopedException(policy, rule, entry, users, cluster)),
+        },
       ],
     },
   ];

@@ -9,12 +9,19 @@ export const skipsEveryContainer: Rule = {
   severity: 'info',
   summary: 'Skipping a whole rule also exempts containers that do not need it',
   *check(context) {
-    for (const exception of acceptedExceptions(context).filter((candidate) => skipsWholeRule(candidate) === true)) {
+    for (const exception of acceptedExceptions(context).filter(
+      (candidate) => skipsWholeRule(candidate) === true,
+    )) {
       const coverages = knownCoverages(exception, context.cluster).filter(
-        ({ waived, containers }) => waived.length > 0 && waived.every(({ check }) => !check) && containers.some(({ covered, needed }) => covered === true && !needed),
+        ({ waived, containers }) =>
+          waived.length > 0 &&
+          waived.every(({ check }) => !check) &&
+          containers.some(({ covered, needed }) => covered === true && !needed),
       );
       const [first] = coverages;
-      const needing = first?.containers.flatMap(({ container, needed }) => (needed && container ? container.name : [])) ?? [];
+      const needing =
+        first?.containers.flatMap(({ container, needed }) => (needed && container ? container.name : [])) ??
+        [];
       if (!first || needing.length === 0) continue;
       const workloads = coverages.map(({ simulation }) => simulation.workload);
       yield {

@@ -15,26 +15,39 @@ export const wholeProfileWaived: Rule = {
   summary: 'An exception skips a whole podSecurity rule where a few controls would do',
   *check(context) {
     const { cluster } = context;
-    for (const exception of acceptedExceptions(context).filter((candidate) => skipsWholeRule(candidate) === true)) {
-      const [named] = exception.targets.flatMap((target) => namedRules(target, cluster).flatMap((rule) => (rule.type === 'podSecurity' ? { target, rule } : [])));
+    for (const exception of acceptedExceptions(context).filter(
+      (candidate) => skipsWholeRule(candidate) === true,
+    )) {
+      const [named] = exception.targets.flatMap((target) =>
+        namedRules(target, cluster).flatMap((rule) => (rule.type === 'podSecurity' ? { target, rule } : [])),
+      );
       if (!named) continue;
       const baseline = named.rule.node.at('validate', 'podSecurity', 'level').value === 'baseline';
       const all = CONTROLS.filter(({ profile }) => !baseline || profile === 'baseline');
-      const needs = needsOf(knownCoverages(exception, cluster), ({ waived }) => waived.filter(({ check }) => check));
+      const needs = needsOf(knownCoverages(exception, cluster), ({ waived }) =>
+        waived.filter(({ check }) => check),
+      );
       const controls = unique(needs.map(({ violation }) => violation.control));
       // One check has no control, and only skipping the rule clears it.
       if (controls.includes(undefined) || controls.length > all.length * 0.6) continue;
       const workloads = unique(needs.map(({ workload }) => workload));
       const entries = entriesFor(needs);
       const spare = all.find(({ name }) => !controls.includes(name))?.name;
-      const need = needs.length > 0
+      const need =
+        needs.length > 0
           ? `${listOf(workloads.map(describeResource), 'and', 2)} ${workloads.length > 1 ? 'need' : 'needs'} only ${listOf(controls.map(String))}. List ${controls.length > 1 ? 'those' : 'that'}`
           : 'List the controls that are needed';
       yield {
         at: named.target.node.at('ruleNames'),
         message: `Without podSecurity, this waives all ${all.length} controls of ${display(named.rule.name)} for every container, ${spare} included. ${need} under spec.podSecurity.`,
         related: relatedWorkloads(workloads, 'needs it'),
-        fixes: entries && [{ title: 'Waive only the controls that are needed', safe: false, edits: [{ op: 'append', at: exception.spec.at('podSecurity'), values: entries }] }],
+        fixes: entries && [
+          {
+            title: 'Waive only the controls that are needed',
+            safe: false,
+            edits: [{ op: 'append', at: exception.spec.at('podSecurity'), values: entries }],
+          },
+        ],
       };
     }
   },

@@ -25,9 +25,12 @@ export interface Miss {
 export function missesOf({ meetings, stillBlocked }: Coverage): Miss[] {
   return meetings.flatMap(({ admission: { request, violations }, match }) => {
     const blocked = violations.filter((violation) => stillBlocked.includes(violation));
-    const failed = match.relevant && blocked.length > 0 ? match.steps.filter(({ result }) => result === false) : [];
+    const failed =
+      match.relevant && blocked.length > 0 ? match.steps.filter(({ result }) => result === false) : [];
     // The failing test of `match` comes first: it is what the author has to look at.
-    return failed.toSorted((a, b) => Number(a.field === 'rule') - Number(b.field === 'rule')).map((step) => ({ request, step, blocked }));
+    return failed
+      .toSorted((a, b) => Number(a.field === 'rule') - Number(b.field === 'rule'))
+      .map((step) => ({ request, step, blocked }));
   });
 }
 
@@ -45,14 +48,19 @@ export function isExplained({ step, request }: Miss, exception: LegacyException,
     case 'name':
       return nameGaps(exception, cluster).some(({ likely }) => likely);
     case 'rule':
-      return hasDeadReference(exception, cluster) || missingRuleNames(exception, cluster).some(({ kind }) => kind === request.kind);
+      return (
+        hasDeadReference(exception, cluster) ||
+        missingRuleNames(exception, cluster).some(({ kind }) => kind === request.kind)
+      );
     default:
       return false;
   }
 }
 
 export function hasDeadReference({ targets }: LegacyException, cluster: Cluster): boolean {
-  return targets.some((target) => policyMismatch(target, cluster) !== undefined || deadRules(target, cluster).length > 0);
+  return targets.some(
+    (target) => policyMismatch(target, cluster) !== undefined || deadRules(target, cluster).length > 0,
+  );
 }
 
 /** Adds to each list what it lacks, if that mends every miss. */
@@ -73,5 +81,7 @@ function additionsFor({ step, request, blocked }: Miss): string[] {
   if (step.field === 'name') return [namePatternFor(request)];
   if (step.field === 'namespace' && typeof request.namespace === 'string') return [request.namespace];
   const policy = step.node.parent?.at('policyName').value;
-  return step.field === 'rule' ? blocked.flatMap((violation) => (violation.policy === policy && violation.rule ? violation.rule : [])) : [];
+  return step.field === 'rule'
+    ? blocked.flatMap((violation) => (violation.policy === policy && violation.rule ? violation.rule : []))
+    : [];
 }

@@ -47,12 +47,10 @@ export function relatedWorkloads(
   workloads: readonly Workload[],
   message: string,
 ): NonNullable<Report['related']> {
-  return [...new Set(workloads)]
-    .slice(0, 10)
-    .map((workload) => ({
-      at: workload.node.at('metadata', 'name'),
-      message: `${describeResource(workload)} ${message}`,
-    }));
+  return [...new Set(workloads)].slice(0, 10).map((workload) => ({
+    at: workload.node.at('metadata', 'name'),
+    message: `${describeResource(workload)} ${message}`,
+  }));
 }
 
 export function alsoOthers(workloads: readonly Workload[]): string {

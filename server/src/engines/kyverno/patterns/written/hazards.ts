@@ -23,21 +23,36 @@ export interface Hazard {
 }
 
 const OPTIONAL_POD_FIELDS =
-  'affinity automountServiceAccountToken ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers initContainers nodeName nodeSelector priorityClassName runtimeClassName volumes'.split(' ');
-const POD_FIELDS = [...OPTIONAL_POD_FIELDS, 'containers', 'securityContext', 'serviceAccountName', 'tolerations'];
+  'affinity automountServiceAccountToken ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers initContainers nodeName nodeSelector priorityClassName runtimeClassName volumes'.split(
+    ' ',
+  );
+const POD_FIELDS = [
+  ...OPTIONAL_POD_FIELDS,
+  'containers',
+  'securityContext',
+  'serviceAccountName',
+  'tolerations',
+];
 const TAGS = ['labels', 'annotations'];
 
 /** Read it through `cluster.deriveFor`. At most one hazard for each expression. */
 export function conditionHazards(cluster: Cluster, exception: LegacyException): Hazard[] {
-  const expressions = ['all', 'any'].flatMap((key) => expressionsIn(exception.conditions.at(key), 'exception'));
+  const expressions = ['all', 'any'].flatMap((key) =>
+    expressionsIn(exception.conditions.at(key), 'exception'),
+  );
   const kinds = kindsMet(exception);
   return expressions.flatMap((expression, index) => {
-    const before = expressions.slice(0, index).map(({ text }) => text).join(' ');
-    const fails = (text: string, object: Value): boolean => attempt(() => new Scope(cluster, { request: { object } }).query(text)) instanceof QueryError;
+    const before = expressions
+      .slice(0, index)
+      .map(({ text }) => text)
+      .join(' ');
+    const fails = (text: string, object: Value): boolean =>
+      attempt(() => new Scope(cluster, { request: { object } }).query(text)) instanceof QueryError;
     // An earlier test of the kind or of the key may keep Kyverno from getting this far.
     const testsKind = /\bkind\b/.test(`${before} ${expression.text}`);
     const context = { expression, kinds, fails };
-    const found = (testsKind ? undefined : misplaced(context, expressions)) ?? optional(context, exception, before);
+    const found =
+      (testsKind ? undefined : misplaced(context, expressions)) ?? optional(context, exception, before);
     return found ?? [];
   });
 }
@@ -50,23 +65,36 @@ interface Context {
 
 function kindsMet({ match, targets }: LegacyException): PodOwner[] {
   if (match.filters.some(({ kinds }) => kinds.length > 0)) return listedKinds(match).filter(isJudgedKind);
-  const namesAutogen = targets.some(({ ruleNames }) => ruleNames.some(({ string }) => /^autogen-(?!cronjob-)/.test(string ?? '')));
+  const namesAutogen = targets.some(({ ruleNames }) =>
+    ruleNames.some(({ string }) => /^autogen-(?!cronjob-)/.test(string ?? '')),
+  );
   return POD_OWNERS.filter(({ kind }) => namesAutogen && kind === 'Deployment');
 }
 
 function plainObject(kind: PodOwner | undefined): Value {
-  const pod = { metadata: {}, spec: { containers: [{ name: 'app', image: 'app' }], securityContext: {}, serviceAccountName: 'app' } };
+  const pod = {
+    metadata: {},
+    spec: { containers: [{ name: 'app', image: 'app' }], securityContext: {}, serviceAccountName: 'app' },
+  };
   return withValue(withValue({}, kind?.podPath ?? [], pod), ['metadata'], { name: 'app', namespace: 'app' });
 }
 
 /** The Pod's spec as one of the kinds places it, and the field of it that the path reads. */
 function podField({ steps }: ObjectPath): { readonly depth: number; readonly field: string } | undefined {
-  const owner = POD_OWNERS.find(({ podPath }) => [...podPath, 'spec'].every((step, at) => steps[at] === step) && POD_FIELDS.includes(steps[podPath.length + 1] ?? ''));
+  const owner = POD_OWNERS.find(
+    ({ podPath }) =>
+      [...podPath, 'spec'].every((step, at) => steps[at] === step) &&
+      POD_FIELDS.includes(steps[podPath.length + 1] ?? ''),
+  );
   return owner && { depth: owner.podPath.length, field: steps[owner.podPath.length + 1] ?? '' };
 }
 
-function misplaced({ expression, kinds, fails }: Context, all: readonly WrittenExpression[]): Hazard | undefined {
-  const depthsIn = (text: string): (number | undefined)[] => objectPathsIn(text).map((path) => podField(path)?.depth);
+function misplaced(
+  { expression, kinds, fails }: Context,
+  all: readonly WrittenExpression[],
+): Hazard | undefined {
+  const depthsIn = (text: string): (number | undefined)[] =>
+    objectPathsIn(text).map((path) => podField(path)?.depth);
   const path = objectPathsIn(expression.text).find(podField);
   const kind = kinds.find(({ podPath }) => !depthsIn(expression.text).includes(podPath.length));
   const depth = path && podField(path)?.depth;
@@ -74,24 +102,36 @@ function misplaced({ expression, kinds, fails }: Context, all: readonly WrittenE
   const failing = fails(expression.text, plainObject(kind));
   if (!failing && all.some(({ text }) => depthsIn(text).includes(kind.podPath.length))) return undefined;
   const specOf = (podPath: readonly unknown[]): string => ['request.object', ...podPath, 'spec'].join('.');
-  const specs = [...new Set(kinds.map(({ podPath }) => specOf(podPath)).concat(specOf(path.steps.slice(0, depth))))];
+  const specs = [
+    ...new Set(kinds.map(({ podPath }) => specOf(podPath)).concat(specOf(path.steps.slice(0, depth)))),
+  ];
   const either = `(${specs.sort((a, b) => b.length - a.length).join(' || ')})`;
   const mended = expression.text.replaceAll(`${specOf(path.steps.slice(0, depth))}.`, `${either}.`);
   return { type: 'misplaced', expression, path, kind, fails: failing, mended };
 }
 
-function optional({ expression, kinds, fails }: Context, exception: LegacyException, before: string): Hazard | undefined {
+function optional(
+  { expression, kinds, fails }: Context,
+  exception: LegacyException,
+  before: string,
+): Hazard | undefined {
   const { text } = expression;
   for (const path of objectPathsIn(text)) {
     const place = podField(path);
     const kind = kinds.find(({ podPath }) => podPath.length === place?.depth);
-    const mayLack = place ? kind !== undefined && isOptionalInPod(path, place) : isOptionalTag(path, exception);
+    const mayLack = place
+      ? kind !== undefined && isOptionalInPod(path, place)
+      : isOptionalTag(path, exception);
     if (!mayLack || before.includes(path.steps.at(-1) ?? '')) continue;
     const object = plainObject(kind);
-    const guarded = path.end - path.start === text.length ? `${text} || ''` : `${text.slice(0, path.start)}(${text.slice(path.start, path.end)} || '')${text.slice(path.end)}`;
+    const guarded =
+      path.end - path.start === text.length
+        ? `${text} || ''`
+        : `${text.slice(0, path.start)}(${text.slice(path.start, path.end)} || '')${text.slice(path.end)}`;
     // The path is to blame if the expression fails without it and not with it.
     const cures = (value: Value): boolean => !fails(text, withValue(object, path.steps, value));
-    if (get(object, ...path.steps) !== undefined || !fails(text, object) || !['1', {}, []].some(cures)) continue;
+    if (get(object, ...path.steps) !== undefined || !fails(text, object) || !['1', {}, []].some(cures))
+      continue;
     const mended = [guarded, `${text} || ''`].find((candidate) => !fails(candidate, object));
     return { type: 'optional', expression, path, kind, fails: true, mended };
   }
@@ -109,7 +149,12 @@ function isOptionalTag({ steps }: ObjectPath, { match }: LegacyException): boole
   const demanded = match.filters.map(({ resources }) => {
     const pairs = tag === 'labels' ? resources.at('selector', 'matchLabels') : resources.at('annotations');
     const tests = tag === 'labels' ? resources.at('selector', 'matchExpressions').items() : [];
-    const keys = [...pairs.entries().map(([name]) => name), ...tests.filter((test) => /^(In|Exists)$/.test(test.at('operator').string ?? '')).map((test) => test.at('key').string)];
+    const keys = [
+      ...pairs.entries().map(([name]) => name),
+      ...tests
+        .filter((test) => /^(In|Exists)$/.test(test.at('operator').string ?? ''))
+        .map((test) => test.at('key').string),
+    ];
     return isUnknown(pairs.at(key ?? '').value) || (key === undefined ? keys.length > 0 : keys.includes(key));
   });
   return !(match.mode === 'all' ? demanded.some(Boolean) : demanded.every(Boolean));
