@@ -1,3 +1,4 @@
+import { holdInterrupts } from '../host/interrupts';
 import { rewrite } from '../host/write';
 import { checkFile } from '../rules/run';
 import { safeFixesOf } from '../rules/safe-fixes';
@@ -8,7 +9,10 @@ import type { Snapshot } from '../workspace/snapshot';
 const MOST_ROUNDS = 10;
 
 /** Applies the safe fixes until none is left, and then writes each changed file once. */
-export function fixFiles(start: Snapshot, paths: readonly string[]): { snapshot: Snapshot; fixed: number } {
+export async function fixFiles(
+  start: Snapshot,
+  paths: readonly string[],
+): Promise<{ snapshot: Snapshot; fixed: number }> {
   let [snapshot, fixed] = [start, 0];
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const current = snapshot;
@@ -23,9 +27,11 @@ export function fixFiles(start: Snapshot, paths: readonly string[]): { snapshot:
     if (changed.length === 0) break;
     snapshot = current.updated(changed);
   }
+  const written = holdInterrupts();
   for (const path of paths) {
     const [before, after] = [start.sources.get(path), snapshot.sources.get(path)];
     if (before && after && before.text !== after.text) rewrite(before, after.text);
   }
+  await written;
   return { snapshot, fixed };
 }

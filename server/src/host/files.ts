@@ -1,10 +1,12 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { SourceFile } from '../model/document';
 import { decode } from '../text/encoding';
 
 /** Far above the limit on what is parsed; it only keeps a huge file out of memory. */
 const LARGEST_READ = 64 * 1024 * 1024;
+/** Enough of a larger one to tell whether it holds manifests. */
+const START_SIZE = 256 * 1024;
 
 export class UnreadableFile extends Error {
   constructor(
@@ -44,11 +46,19 @@ export function sourceFrom(path: string, bytes: Uint8Array): SourceFile {
 /** Throws `UnreadableFile`. */
 export function readSource(path: string): SourceFile {
   try {
-    if (statSync(path).size > LARGEST_READ)
-      throw new UnreadableFile(path, 'it is larger than the limit of 64 MB');
+    if (statSync(path).size > LARGEST_READ) return { ...sourceFrom(path, startOf(path)), isCutShort: true };
     return sourceFrom(path, readFileSync(path));
   } catch (error) {
     throw unreadable(path, error);
+  }
+}
+
+function startOf(path: string): Uint8Array {
+  const [file, bytes] = [openSync(path, 'r'), Buffer.alloc(START_SIZE)];
+  try {
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
   }
 }
 

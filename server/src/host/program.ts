@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { onInterrupt } from './interrupts';
 
 const TIME_LIMIT_MS = 20_000;
 const OUTPUT_LIMIT = 256 * 1024 * 1024;
@@ -40,6 +41,10 @@ export function runProgram(name: string, args: readonly string[], options: RunOp
   if (!program) return Promise.reject(new ProgramFailure(`${name} is not on the PATH.`));
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { cwd, env, signal, killSignal: 'SIGKILL', windowsHide: true });
+    child.on(
+      'close',
+      onInterrupt(() => child.kill('SIGKILL')),
+    );
     const [output, errors]: [Buffer[], Buffer[]] = [[], []];
     let size = 0;
     const fail = (message: string): void => {

@@ -12,6 +12,7 @@ import {
 import type { SourceFile } from '../model/document';
 import { decode, encode } from '../text/encoding';
 import { unreadable } from './files';
+import { holdInterrupts } from './interrupts';
 
 export class UnwritableFile extends Error {
   constructor(path: string, why: string) {
@@ -27,6 +28,7 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
     const target = existing ? realpathSync(path) : path;
     if (existing && !existing.isFile()) return writeFileSync(path, content);
     if (existing) accessSync(target, constants.W_OK);
+    void holdInterrupts();
     temporary = `${target}.${process.pid}.tmp`;
     writeFileSync(temporary, content, { flag: 'wx', flush: true, mode: existing?.mode });
     if (existing) chmodSync(temporary, existing.mode);
@@ -37,9 +39,17 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
   }
 }
 
+function bytesOf(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new UnwritableFile(path, unreadable(path, error).why);
+  }
+}
+
 /** Replaces a file's text in the encoding that it has, unless it has changed since it was read. */
 export function rewrite({ path, text }: SourceFile, newText: string): void {
-  const bytes = readFileSync(path);
+  const bytes = bytesOf(path);
   const current = decode(bytes);
   if (current?.text !== text) throw new UnwritableFile(path, 'it has changed since it was read');
   if (Buffer.compare(encode(text, current.encoding), bytes) !== 0) {

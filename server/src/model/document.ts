@@ -5,6 +5,8 @@ export interface SourceFile {
   readonly path: string;
   /** Decoded, without a byte order mark, line endings as saved. */
   readonly text: string;
+  /** The file is too large to hold, and `text` is only its start. */
+  readonly isCutShort?: boolean;
   /** The documents of a file that a saved inventory remembers. `text` only shows them. */
   readonly stored?: readonly StoredDoc[];
 }

@@ -2,7 +2,12 @@ import { load } from '../model/libraries';
 import type { CST, Pair, ParsedNode, Scalar as YamlScalar, YAMLError, YAMLSeq } from 'yaml';
 import type { TextProblem } from '../model/document';
 import { lineEnd, trimmedEnd } from './layout';
-import { limitProblem, MOST_CHARACTERS_OF_UNUSUAL_YAML, MOST_NESTING } from './limits';
+import {
+  limitProblem,
+  MOST_CHARACTERS_OF_UNUSUAL_YAML,
+  MOST_NESTING,
+  MOST_TOKENS_OF_UNUSUAL_YAML,
+} from './limits';
 import { plainValue } from './scalars';
 import { plainScalar } from './tree';
 import type { Entry, Item, Parsed, Scalar, ScalarStyle, Tree } from './tree';
@@ -34,7 +39,10 @@ export function parseFull(text: string): Parsed {
   const { Composer, Lexer, Parser } = load.yaml();
   const parser = new Parser();
   const tokens: CST.Token[] = [];
+  let lexemes = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++lexemes > MOST_TOKENS_OF_UNUSUAL_YAML)
+      return { tree: undefined, problem: limitProblem('unusual', start) };
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MOST_NESTING) {
       const span = { start: parser.offset - 1, end: parser.offset };

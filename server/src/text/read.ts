@@ -3,7 +3,7 @@ import { display } from '../model/unknown';
 import { asText, firstUnknown, get } from '../model/value';
 import { splitDocuments, type Chunk } from './chunks';
 import { lineEnd, withoutBareReturns } from './layout';
-import { limitProblem, MOST_CHARACTERS } from './limits';
+import { limitOfFile, limitProblem } from './limits';
 import { Reading } from './reading';
 import { findActions } from './template/actions';
 import type { ChartContext } from './template/chart';
@@ -28,8 +28,9 @@ export interface ReadOptions {
 export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
   if (file.stored) return file.stored.map((doc) => storedDoc(file, doc));
   const placement: Placement = { file, origin: 'written', toFile: (span) => span, hosts: [] };
-  if (file.text.length > MOST_CHARACTERS) {
-    const limit = limitProblem('size', { start: 0, end: Math.min(lineEnd(file.text, 0), 80) });
+  const passed = limitOfFile(file);
+  if (passed) {
+    const limit = limitProblem(passed, { start: 0, end: Math.min(lineEnd(file.text, 0), 80) });
     return [new TextDoc(Reading.refused('', limit), placement)];
   }
   const earlier = new Map<string, TextDoc>();

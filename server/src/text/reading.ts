@@ -51,7 +51,7 @@ function parse(text: string, holes: Holes | undefined): Parsed {
 
 function doubtOf({ type }: TextProblem, holes?: Holes): Unknown {
   if (type === 'limit')
-    return new Unknown('the document is past a limit of size, nesting or aliases', 'limit');
+    return new Unknown('the document is past a limit of size, nesting, aliases or branches', 'limit');
   return holes
     ? new Unknown('the template cannot be read further without rendering it', 'template')
     : new Unknown('the document has a syntax error', 'unsupported');

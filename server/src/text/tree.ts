@@ -1,4 +1,5 @@
 import type { Span, TextProblem } from '../model/document';
+import { perObject } from '../model/memo';
 import type { Unknown } from '../model/unknown';
 import type { Step } from '../model/value';
 
@@ -78,12 +79,15 @@ export function mergedMaps({ name, key, value }: Entry): MapTree[] | undefined {
 export function childOf(tree: Tree, step: Step): Item | Entry | undefined {
   const parent = resolved(tree);
   if (parent.type === 'list') return typeof step === 'number' ? parent.items[step] : undefined;
-  if (parent.type !== 'map') return undefined;
-  let found: Item | undefined;
-  for (const entry of parent.entries) {
-    const maps = mergedMaps(entry);
-    if (maps) for (const map of maps) found = childOf(map, step) ?? found;
-    else if (entry.name === step) found = entry;
-  }
-  return found;
+  return parent.type === 'map' && typeof step === 'string' ? entriesByName(parent).get(step) : undefined;
 }
+
+const entriesByName = perObject((tree: MapTree): ReadonlyMap<string, Entry> => {
+  const byName = new Map<string, Entry>();
+  for (const entry of tree.entries) {
+    const maps = mergedMaps(entry);
+    if (!maps) byName.set(entry.name, entry);
+    else for (const map of maps) for (const [name, merged] of entriesByName(map)) byName.set(name, merged);
+  }
+  return byName;
+});

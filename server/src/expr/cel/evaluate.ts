@@ -1,4 +1,5 @@
-import { isUnknown, Unknown } from '../../model/unknown';
+import { tooCostly } from '../../model/cost';
+import { isUnknown, type Unknown } from '../../model/unknown';
 import type { Path } from '../../model/value';
 import { access, presence } from './access';
 import { macroOf, qualifiedName, type Call, type Expr, type Item, type MapLiteral } from './ast';
@@ -34,7 +35,7 @@ export interface Scope {
 
 /** Well below the cost at which Kubernetes stops an expression, so that its error is never missed. */
 const MOST_STEPS = 200_000;
-const TOO_COSTLY = new Unknown('the expression takes too many steps to evaluate', 'limit');
+const TOO_COSTLY = tooCostly('an expression', `${MOST_STEPS} steps`);
 
 export function evaluate(expr: Expr, scope: Scope): Result {
   const evaluator = new Evaluator(scope);
@@ -110,15 +111,25 @@ class Evaluator {
         return this.strict(
           expr.items.map(({ value }) => value),
           locals,
-          (values) => listOf(expr.items, values),
+          (values) => this.weighed(listOf(expr.items, values), values),
         );
       case 'map':
         return this.strict(
           expr.entries.flatMap(({ key, value }) => [key, value]),
           locals,
-          (values) => mapOf(expr, values),
+          (values) => this.weighed(mapOf(expr, values), values),
         );
     }
+  }
+
+  /** A literal can hold one value twice, and so double the work of whatever walks it. */
+  private weighed(result: Result, parts: Iterable<CelValue>): Result {
+    for (const part of parts) {
+      if ((this.steps += 1 / 16) > MOST_STEPS) return TOO_COSTLY;
+      if (isCelList(part)) this.weighed(result, part);
+      else if (part instanceof CelMap && !part.detail.path) this.weighed(result, part.entries.values());
+    }
+    return result;
   }
 
   private variable(name: string, locals: Locals | undefined): Result {

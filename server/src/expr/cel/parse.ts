@@ -1,3 +1,4 @@
+import { tooCostly } from '../../model/cost';
 import { load } from '../../model/libraries';
 import type * as CelJs from '@marcbachmann/cel-js';
 import type { ASTNode, ParseError } from '@marcbachmann/cel-js';
@@ -20,7 +21,7 @@ export function parseCel(
   const masked = new MaskedSource(source);
   const span = { start: 0, end: source.length };
   if (masked.tokens.length > MOST_TOKENS)
-    return { type: 'unsupported', span, message: 'the expression is too long for Carveout' };
+    return { type: 'unsupported', span, message: tooCostly('an expression', `${MOST_TOKENS} tokens`).reason };
   const library = load.cel();
   try {
     return new Converter(masked, readString).convert(library.parse(masked.text).ast);
@@ -39,7 +40,9 @@ function problemOf({ code, range, summary }: ParseError, masked: MaskedSource, s
     (startsWithDot && masked.past(token.end)?.sort !== 'symbol') ||
     token?.text === '`' ||
     /[rR]['"].*\\['"]|[bB][rR]['"]/.test(source);
-  if (code === 'limit_exceeded' || isValidElsewhere)
+  if (code === 'limit_exceeded')
+    return { type: 'unsupported', span, message: tooCostly('an expression', 'depth and length').reason };
+  if (isValidElsewhere)
     return { type: 'unsupported', span, message: 'Carveout cannot read this form of CEL' };
   return /expected_/.test(code) ? unexpected(token, source) : { type: 'syntax', span, message: summary };
 }

@@ -1,3 +1,4 @@
+import { tooCostly } from '../../model/cost';
 import { not } from '../../model/truth';
 import { isUnknown, Unknown } from '../../model/unknown';
 import { child, isList, isMap, MORE_KEYS, type Value } from '../../model/value';
@@ -28,7 +29,7 @@ export function evaluate(expression: Expression, data: Value): Value {
     return result;
   } catch (error) {
     if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
-    return new Unknown('an expression is too costly to evaluate', 'limit');
+    return tooCostly('an expression', `${MOST_STEPS} steps`);
   }
 }
 
@@ -79,10 +80,12 @@ class Evaluation {
       case 'ValueProjection':
         return this.projectValues(this.forgiving(node.left, value), node.right);
       case 'MultiSelectList':
-        return whenPresent(value, () => node.children.map((part) => this.lenient(part, value)));
+        return whenPresent(value, () => node.children.map((part) => this.weighed(this.lenient(part, value))));
       case 'MultiSelectHash':
         return whenPresent(value, () =>
-          Object.fromEntries(node.children.map((pair) => [pair.name, this.lenient(pair.value, value)])),
+          Object.fromEntries(
+            node.children.map((pair) => [pair.name, this.weighed(this.lenient(pair.value, value))]),
+          ),
         );
       case 'Function':
         return this.call(node, value);
@@ -157,6 +160,13 @@ class Evaluation {
     const result = callFunction(node.name, node.children.map(argumentOf));
     if (typeof result === 'string' || isList(result)) this.spend(result.length / 16);
     return result;
+  }
+
+  /** A selection can hold one value twice, and so double the work of whatever walks it. */
+  private weighed(value: Value): Value {
+    this.spend(typeof value === 'string' ? value.length / 256 : 1 / 16);
+    if (isList(value) || isMap(value)) for (const part of Object.values(value)) this.weighed(part);
+    return value;
   }
 
   private spend(steps: number): void {

@@ -16,7 +16,7 @@ export interface SyntaxProblem extends Token {
 
 const TOKEN =
   /[A-Za-z_]\w*|-?\d+|"(?:\\.|[^"\\])*"|`(?:\\.|[^`\\])*`|'(?:\\'|\\(?!')|[^'\\])*'|\[[?\]]?|[<>!=]=|\|\||&&|[.*,:(){}\]@<>!|&]|([^ \t\r\n])/gsu;
-const MOST_TOKENS = 2000;
+export const MOST_TOKENS = 2000;
 
 /** Undefined where the expression is too large to read. */
 export function parseExpression(text: string): Expression | SyntaxProblem | undefined {

@@ -1,8 +1,9 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Value } from '../../model/value';
 import { corePath } from '../files';
+import { onInterrupt } from '../interrupts';
 
 /** Rendered objects, by the path of the file that each came from. */
 export type Output = ReadonlyMap<string, readonly Value[]>;
@@ -14,7 +15,9 @@ export type Output = ReadonlyMap<string, readonly Value[]>;
 export async function inScratchFolder<T>(
   work: (folder: string, env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
-  const folder = corePath(await realpath(await mkdtemp(join(tmpdir(), 'carveout-'))));
+  const folder = corePath(realpathSync.native(mkdtempSync(join(tmpdir(), 'carveout-'))));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  const release = onInterrupt(remove);
   try {
     return await work(folder, {
       HOME: folder,
@@ -24,6 +27,7 @@ export async function inScratchFolder<T>(
       PATH: '',
     });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    remove();
+    release();
   }
 }

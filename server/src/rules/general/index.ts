@@ -1,5 +1,6 @@
 import type { Rule } from '../rule';
 import { configInvalid } from './config-invalid';
+import { costLimit } from './cost-limit';
 import { ignoreComment } from './ignore-comment';
 import { internalError } from './internal-error';
 import { renderFailed } from './render-failed';
@@ -7,6 +8,7 @@ import { workloadBlocked } from './workload-blocked';
 
 export const generalRules: readonly Rule[] = [
   configInvalid,
+  costLimit,
   ignoreComment,
   internalError,
   renderFailed,

@@ -45,7 +45,7 @@ export const workloadBlocked: Rule = {
 };
 
 /** Hundreds of policies beside their test objects are deployed nowhere, and judging each pair takes minutes. */
-function isPolicyLibrary(cluster: Cluster): boolean {
+export function isPolicyLibrary(cluster: Cluster): boolean {
   const policies = cluster.collect(readPolicies).length;
   return policies > MOST_POLICIES && policies * cluster.roots.length > MOST_PAIRS;
 }

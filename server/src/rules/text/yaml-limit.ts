@@ -1,11 +1,18 @@
+import { readSources } from '../../engines/psa/config/sources';
+import { unique } from '../../model/collections';
 import type { Rule } from '../rule';
 
 export const yamlLimit: Rule = {
   id: 'yaml-limit',
   severity: 'warning',
-  summary: 'A file is too large, too deeply nested or has too many aliases to be read.',
-  *check({ file }) {
-    for (const { type, span, message } of file.docs.flatMap(({ problems }) => problems)) {
+  summary: 'A file is too large, too deeply nested, or has too many aliases or branches to be read.',
+  *check({ file, written }) {
+    const insideStrings = [...file.writtenRoots, ...written(readSources).map(({ node }) => node)].map(
+      ({ doc }) => doc,
+    );
+    for (const { type, span, message } of unique([...file.docs, ...insideStrings]).flatMap(
+      ({ problems }) => problems,
+    )) {
       if (type !== 'limit') continue;
       yield {
         at: { file: file.source, span },

@@ -35,13 +35,14 @@ export function readTemplate(
   readWritten: (chunk: Chunk) => Doc[],
 ): Doc[] {
   const pieces = structureOf(file.text, actions);
-  if (!pieces) {
-    const limit = limitProblem('nesting', { start: 0, end: lineEnd(file.text, 0) });
+  const holes = new Holes();
+  const paths = pieces && pathsThrough({ file, pieces, holes }, chart);
+  if (!paths) {
+    const limit = limitProblem(pieces ? 'paths' : 'nesting', { start: 0, end: lineEnd(file.text, 0) });
     return [new TextDoc(Reading.refused(file.text, limit), placement)];
   }
-  const holes = new Holes();
   const sources = splitDocuments(file.text);
-  const { likely, others } = pathsThrough({ file, pieces, holes }, chart);
+  const { likely, others } = paths;
   const printed = [
     ...likely.flatMap((path) => documentsOf(path, sources, placement, true)),
     ...others.flatMap((path) => documentsOf(path, sources, placement, false)),

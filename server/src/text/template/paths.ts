@@ -1,9 +1,9 @@
+import { MOST_PATHS } from '../limits';
 import type { ChartContext } from './chart';
 import { Choices } from './choices';
 import { Rendering, type Guide, type Template } from './render';
 import type { Block } from './structure';
 
-const MOST_PATHS = 64;
 const MOST_RENDERED = 8_000_000;
 
 export interface Paths {
@@ -13,8 +13,8 @@ export interface Paths {
   readonly others: readonly Rendering[];
 }
 
-/** Few paths that between them take every branch: each heads for those that are still untaken. */
-export function pathsThrough(template: Template, chart: ChartContext | undefined): Paths {
+/** Few paths that between them take every branch: each heads for those still untaken. Undefined past the limit. */
+export function pathsThrough(template: Template, chart: ChartContext | undefined): Paths | undefined {
   const taken = new Set<number>();
   const idOf = ({ action }: Block, side: boolean): number => action.start * 2 + Number(side);
   const novelty = (block: Block, side: boolean): number => {
@@ -22,7 +22,7 @@ export function pathsThrough(template: Template, chart: ChartContext | undefined
     const inner = (side ? block.body : block.otherwise).filter((piece) => piece.type === 'block');
     return Number(inner.some((each) => novelty(each, true) + novelty(each, false) > 0));
   };
-  const explore = (context: ChartContext | undefined, needsFirst: boolean): Rendering[] => {
+  const explore = (context: ChartContext | undefined, needsFirst: boolean): Rendering[] | undefined => {
     const waiting = new Map<number, Choices>([[-1, new Choices()]]);
     const guide: Guide = {
       prefers: (block) => novelty(block, true) >= novelty(block, false),
@@ -33,16 +33,18 @@ export function pathsThrough(template: Template, chart: ChartContext | undefined
     let [runs, rendered] = [0, 0];
     for (const [branch, choices] of waiting) {
       if (taken.has(branch)) continue;
+      // What the paths so far have in common may not hold on this one. Other values add nothing to that.
+      if (runs >= MOST_PATHS || rendered > MOST_RENDERED) return needsFirst ? undefined : paths;
       const before = taken.size;
       const path = new Rendering(template, context, guide, choices);
       if (taken.size > before || (needsFirst && runs === 0)) paths.push(path);
-      if (++runs >= MOST_PATHS || (rendered += path.output.length) > MOST_RENDERED) break;
+      runs++;
+      rendered += path.output.length;
     }
     return paths;
   };
   const likely = explore(chart, true);
-  return {
-    likely,
-    others: chart?.values === undefined ? [] : explore({ ...chart, values: undefined }, false),
-  };
+  if (!likely) return undefined;
+  const others = chart?.values === undefined ? [] : explore({ ...chart, values: undefined }, false);
+  return { likely, others: others ?? [] };
 }

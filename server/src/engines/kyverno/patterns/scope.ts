@@ -1,8 +1,8 @@
 import { evaluate, MissingKeyError } from '../../../expr/jmespath/evaluate';
-import { isSyntaxProblem, parseExpression } from '../../../expr/jmespath/syntax';
+import { isSyntaxProblem, MOST_TOKENS, parseExpression } from '../../../expr/jmespath/syntax';
 import { QueryError } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
-import { Unknown } from '../../../model/unknown';
+import { tooCostly } from '../../../model/cost';
 import type { Value, ValueMap } from '../../../model/value';
 
 interface LazyEntry {
@@ -41,7 +41,7 @@ export class Scope {
   /** Evaluates over `data` alone. */
   search(expression: string, data: Value): Value {
     const parsed = this.cluster.deriveFor(parseOnce, expression);
-    if (!parsed) return new Unknown('an expression is too large to evaluate', 'limit');
+    if (!parsed) return tooCostly('an expression', `${MOST_TOKENS} tokens`);
     if (isSyntaxProblem(parsed))
       throw new QueryError(`{{ ${expression} }} cannot be read: ${parsed.problem}`);
     try {

@@ -1,0 +1,121 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { corePath } from '../../server/src/host/files';
+import { walk } from '../../server/src/host/walk';
+import { rewrite } from '../../server/src/host/write';
+import { PATIENTLY, startClient } from '../lsp/client';
+import { BIN, carveout, folderWith } from '../support/cli';
+import { AGENT, AGENT_EXCEPTION, POLICY } from '../support/samples';
+import { CHART } from './material';
+
+/** A folder for the PATH with programs that write their process id to `NAME.ran`, and then hang. */
+function hangingPrograms(...names: string[]) {
+  const script = '#!/bin/sh\necho $$ > "$0.id"\n/bin/mv "$0.id" "$0.ran"\nexec /bin/sleep 60\n';
+  const bin = folderWith(Object.fromEntries(names.map((name) => [name, script])));
+  for (const name of names) chmodSync(join(bin, name), 0o755);
+  return { bin, env: { ...process.env, PATH: bin + delimiter + process.env.PATH } };
+}
+
+function start(args: string[], cwd: string, env = process.env) {
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env, stdio: 'ignore' });
+  onTestFinished(() => void child.kill());
+  return { child, ended: once(child, 'exit') };
+}
+
+/** A process that has ended may wait a while to be reaped. */
+function isRunning(id: string) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${id}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+it('a file that vanishes during a walk is named, and the walk goes on', async () => {
+  const folder = folderWith({ 'a.yaml': AGENT, 'b.yaml': AGENT, 'c/d.yaml': AGENT, 'e.yaml': AGENT });
+  const [read, skipped]: string[][] = [[], []];
+  const onUnreadable = ({ path, why }: any) => skipped.push(`${path.slice(folder.length + 1)}: ${why}`);
+  for await (const { path } of walk(corePath(folder), { onUnreadable })) {
+    read.push(path.slice(folder.length + 1));
+    for (const name of ['b.yaml', 'c']) rmSync(join(folder, name), { recursive: true, force: true });
+  }
+  expect(read).toEqual(['a.yaml', 'e.yaml']);
+  expect(skipped).toEqual(['b.yaml: no such file or folder', 'c: no such file or folder']);
+});
+
+it('a file that vanishes before its fix is written is named', () => {
+  const path = join(folderWith({}), 'gone.yaml');
+  expect(() => rewrite({ path, text: AGENT }, POLICY)).toThrow(/Cannot write .*gone.yaml: no such file/);
+});
+
+it.each(['check', 'simulate', 'inventory', 'migrate'])(
+  '%s names the place of a broken configuration',
+  (command) => {
+    const cwd = folderWith({ '.carveout.yaml': 'exclude: [a\nrules: 3\n', 'agent.yaml': AGENT });
+    const { status, stderr } = carveout([command, 'agent.yaml'], { cwd });
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/^\.carveout\.yaml:\d+:\d+: /)]);
+  },
+);
+
+describe.skipIf(process.platform !== 'linux')('processes', () => {
+  it('links that lead nowhere or in a circle are named, and the rest is checked', () => {
+    const cwd = folderWith({ 'policy.yaml': POLICY, 'agent.yaml': AGENT });
+    symlinkSync('nowhere', join(cwd, 'dangling.yaml'));
+    symlinkSync('self.yaml', join(cwd, 'self.yaml'));
+    const { stdout, stderr } = carveout(['check'], { cwd });
+    expect(stderr).toMatch(/Skipped dangling.yaml: no such file.*\nSkipped self.yaml: .*loop/);
+    expect(stdout).toContain('workload-blocked');
+  });
+
+  it.each(['SIGINT', 'SIGTERM'] as const)(
+    '%s during --render leaves no program and no folder behind',
+    async (signal) => {
+      const { bin, env } = hangingPrograms('helm');
+      const TMPDIR = folderWith({});
+      const { child, ended } = start(['check', '--render'], folderWith(CHART), { ...env, TMPDIR });
+      await expect.poll(() => existsSync(join(bin, 'helm.ran')), PATIENTLY).toBe(true);
+      const helm = readFileSync(join(bin, 'helm.ran'), 'utf8').trim();
+      expect(isRunning(helm)).toBe(true);
+      child.kill(signal);
+      expect(await ended).toEqual([null, signal]);
+      expect(readdirSync(TMPDIR)).toEqual([]);
+      await expect.poll(() => isRunning(helm), PATIENTLY).toBe(false);
+    },
+  );
+
+  it('Ctrl-C during --fix leaves whole files and no others', async () => {
+    const text = `${AGENT_EXCEPTION}  background: true\n  background: true\n`;
+    const names = Array.from({ length: 60 }, (_, index) => `${100 + index}.yaml`);
+    const cwd = folderWith(
+      Object.fromEntries(
+        names.map((name) => [name, text.replace('name: agent', `name: e${name[1]}${name[2]}`)]),
+      ),
+    );
+    const repeats = (name: string) => readFileSync(join(cwd, name), 'utf8').match(/background/g)?.length;
+    const { child, ended } = start(['check', '--fix'], cwd);
+    await expect.poll(() => repeats(names[0]), { ...PATIENTLY, interval: 1 }).toBe(1);
+    child.kill('SIGINT');
+    await ended;
+    expect(readdirSync(cwd)).toEqual(names);
+    expect(names.map(repeats)).toEqual(names.map(() => 1));
+  });
+
+  it('an untrusted workspace runs no helm, kustomize or git', async () => {
+    const { bin, env } = hangingPrograms('git', 'helm', 'kustomize');
+    const files = {
+      ...CHART,
+      '.git/HEAD': 'ref: refs/heads/main\n',
+      'app/kustomization.yaml': 'resources: [e.yaml]\n',
+      'app/e.yaml': AGENT_EXCEPTION,
+    };
+    const client = await startClient(files, { env, initializationOptions: { showsViews: true } });
+    client.open('app/e.yaml');
+    client.notify('textDocument/didSave', { textDocument: { uri: client.uriOf('app/e.yaml') } });
+    expect(await client.ask('codeLens', 'app/e.yaml')).not.toEqual([]);
+    await expect.poll(() => client.received, PATIENTLY).not.toEqual([]);
+    expect(readdirSync(bin)).toEqual(['git', 'helm', 'kustomize']);
+  });
+});
