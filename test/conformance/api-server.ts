@@ -21,7 +21,7 @@ export interface Reply {
   warnings: string[];
 }
 
-export interface ServerOptions {
+interface ServerOptions {
   /** The admission configuration, as an object or as the file's text. */
   admission?: object | string;
   /** Files beside it, by relative name. */
@@ -29,7 +29,7 @@ export interface ServerOptions {
 }
 
 /** The API server exited while starting; the message ends with what it printed. */
-export class DidNotStart extends Error {}
+class DidNotStart extends Error {}
 
 /** Runs `body` beside a fresh etcd on loopback, then stops every process that was started for it. */
 export async function withControlPlane<T>(body: (plane: ControlPlane) => Promise<T>) {

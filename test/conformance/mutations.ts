@@ -19,7 +19,7 @@ export async function mutatedByKyverno(input: KyvernoInput) {
 }
 
 /** Where a computed value contradicts the real one. A hole contradicts nothing, and null counts as absent. */
-export function contradictions(ours: any, real: any, path = ''): string[] {
+function contradictions(ours: any, real: any, path = ''): string[] {
   if (isUnknown(ours) || path === '.metadata.namespace' || (ours ?? null) === (real ?? null)) return [];
   const wrong = [`${path} is ${JSON.stringify(ours)}, but Kyverno makes it ${JSON.stringify(real)}`];
   if (

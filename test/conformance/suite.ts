@@ -1,13 +1,13 @@
 import type { Program } from '../support/programs';
 
-export interface SuiteOptions {
+interface SuiteOptions {
   readonly seed: number;
   readonly cases: number;
   /** A checkout of kyverno/policies, for the suites that need one. */
   readonly library?: string;
 }
 
-export interface SuiteResult {
+interface SuiteResult {
   readonly compared: number;
   readonly unknown: number;
   /** Each with enough detail to make the case again. */

@@ -14,7 +14,7 @@ import {
 export const NAMES = ['a', 'b', 'aa', 'ab', 'ba', 'a-b', 'abb'];
 export const NAMESPACES = ['a', 'b', 'ab'];
 export const IMAGES = ['a:1', 'b:1'];
-export const PATHS = ['/a', '/b'];
+const PATHS = ['/a', '/b'];
 
 /**
  * Two versions of one set of objects. `make` runs twice on one stream of choices,

@@ -8,7 +8,7 @@ import { ROOT, snapshotOf, splitFiles, type Files } from '../support/workspace';
 
 type Options = Overrides & { assumeAllRules?: boolean };
 
-export const IN_SHOP = { any: [{ resources: { namespaces: ['shop'] } }] };
+const IN_SHOP = { any: [{ resources: { namespaces: ['shop'] } }] };
 export const NAME = "object.metadata.?name.orValue(object.metadata.?generateName.orValue(''))";
 
 /** Migrates the last file of a fixture. */

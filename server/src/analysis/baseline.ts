@@ -9,7 +9,7 @@ import type { Snapshot } from '../workspace/snapshot';
 import { compareText, damaged, isJsonMap, parseStored, storedText } from '../workspace/stored';
 
 /** What tells a finding from others, and stays the same when lines move or a message is reworded. */
-export interface Fingerprint {
+interface Fingerprint {
   readonly file: string;
   /** `PolicyException shop/cart`, or empty outside an object. */
   readonly object: string;

@@ -15,7 +15,7 @@ export interface WorkloadReport {
   readonly coverages: readonly Coverage[];
 }
 
-export interface ExceptionReport {
+interface ExceptionReport {
   readonly exception: Exception;
   readonly reach: string;
   /** How many known workloads it aims at. */

@@ -13,9 +13,9 @@ import type { WorkspaceOptions } from './options';
 import { Places } from './output/places';
 import { note, progress } from './output/terminal';
 
-export const STDIN = '<stdin>';
+const STDIN = '<stdin>';
 
-export interface Loaded {
+interface Loaded {
   readonly snapshot: Snapshot;
   /** The files that the user asked about. The snapshot also holds those that they depend on. */
   readonly targets: readonly string[];

@@ -1,5 +1,5 @@
 /** The parts of an image reference, as Kyverno names them. */
-export interface ImageParts {
+interface ImageParts {
   readonly registry: string;
   readonly path: string;
   readonly name: string;

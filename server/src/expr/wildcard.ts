@@ -60,7 +60,7 @@ function matchesAfterSharedHoles(pattern: Shape, text: Shape): boolean {
 }
 
 /** States are the sets of positions that the pattern may have reached. */
-export function wildcardAutomaton(pattern: string): Automaton {
+function wildcardAutomaton(pattern: string): Automaton {
   const tokens = [...pattern];
   const encode = (positions: readonly number[]): string => {
     const closed = new Set(positions);

@@ -8,7 +8,7 @@ import type { Completion, CursorContext, FileContext } from './provider';
 import { completeFromSchema, schemaOf } from './schemas';
 import { explainName } from './topics';
 
-export interface Proposal extends Completion, Insertion {
+interface Proposal extends Completion, Insertion {
   readonly part: CursorContext['part'];
 }
 

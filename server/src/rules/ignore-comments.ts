@@ -1,7 +1,7 @@
 import type { SourceFile, Span } from '../model/document';
 import { Lines } from '../text/lines';
 
-export interface IgnoreComment {
+interface IgnoreComment {
   readonly rules: readonly { readonly id: string; readonly span: Span }[];
   readonly reason: string;
   readonly span: Span;

@@ -11,7 +11,7 @@ import { ignoreComments } from './ignore-comments';
 import { locate } from './locate';
 import type { Report, Rule, RuleContext } from './rule';
 
-export interface CheckResult {
+interface CheckResult {
   readonly findings: readonly Finding[];
   /** Those that an ignore comment silences. */
   readonly ignored: readonly Finding[];

@@ -1,7 +1,7 @@
 import type { Finding } from '../model/finding';
 import { resolveEdits, type TextChange } from '../text/edits';
 
-export interface SafeFixes {
+interface SafeFixes {
   readonly changes: readonly TextChange[];
   readonly fixed: readonly Finding[];
 }

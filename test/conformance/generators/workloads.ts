@@ -10,7 +10,7 @@ export const IMAGES = [
   'registry.example.com/ops/agent:2',
   'registry.example.com/ops/agent-relay:2',
 ];
-export const WORKLOAD_NAMES = ['agent', 'agent-7', 'web'];
+const WORKLOAD_NAMES = ['agent', 'agent-7', 'web'];
 const CAPABILITIES = ['NET_ADMIN', 'SYS_ADMIN', 'CHOWN', 'NET_BIND_SERVICE', 'NET_RAW'];
 const SYSCTLS = [
   'kernel.msgmax',

@@ -1,6 +1,6 @@
 import type { Random } from '../../support/random';
 
-export const IMAGES = [
+const IMAGES = [
   'nginx',
   'nginx:1.27',
   'redis:latest',

@@ -6,10 +6,10 @@ import { apiVersionOf } from '../../../server/src/model/resource';
 import type { Overrides } from '../../../server/src/workspace/snapshot';
 import { clusterOf } from '../../support/workspace';
 
-export const IMAGE = 'registry.example.com/ops/agent:2';
+const IMAGE = 'registry.example.com/ops/agent:2';
 export const AGENT = { name: 'agent', image: IMAGE, securityContext: { privileged: true } };
 export const SIDECAR = { name: 'relay', image: 'registry.example.com/ops/agent-relay:1' };
-export const RULE_NAMES = ['pss', 'autogen-pss', 'autogen-cronjob-pss'];
+const RULE_NAMES = ['pss', 'autogen-pss', 'autogen-cronjob-pss'];
 export const PRIVILEGED = {
   controlName: 'Privileged Containers',
   images: ['registry.example.com/ops/agent:*'],

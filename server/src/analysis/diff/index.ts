@@ -17,7 +17,7 @@ const ORDER = ['widened', 'mixed', 'unknown', 'narrowed', 'same'];
 const TEMPLATES =
   'A template that both sides have is taken to be filled in alike, and examples spell it template-… (--render).';
 
-export interface DiffOptions {
+interface DiffOptions {
   /** Compare only the cluster of this name. */
   readonly cluster?: string;
   /** Leave out the known workloads, which are costly to judge. */

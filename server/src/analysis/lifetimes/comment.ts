@@ -11,7 +11,7 @@ export interface Note {
   readonly at: Target;
 }
 
-export type Notes = Partial<Record<RecordField, Note>>;
+type Notes = Partial<Record<RecordField, Note>>;
 
 const KEY = new RegExp(`(?:^|[;,])\\s*(${RECORD_FIELDS.join('|')})\\s*:`, 'gi');
 const PLACEHOLDER = /\{\{|\$\{|###ZARF/;

@@ -8,7 +8,7 @@ import { commentNotes, type Note } from './comment';
 import { earliest, fromField, fromLabel, fromNote, type Expiry } from './expiry';
 
 /** Whatever can carry a record: an exception, or any other place with the metadata of its object. */
-export type Subject = Pick<Exception, 'node' | 'metadata'> & Partial<Pick<Exception, 'form'>>;
+type Subject = Pick<Exception, 'node' | 'metadata'> & Partial<Pick<Exception, 'form'>>;
 
 /** Why something exists, whose it is, and until when. */
 export interface ExceptionRecord {

@@ -2,7 +2,7 @@ import { parseDuration } from '../../expr/duration';
 import { dayOf, DAY_MS } from './dates';
 
 /** A day, or a time counted from the object's creation. */
-export type Ttl = { readonly day: string } | { readonly milliseconds: number };
+type Ttl = { readonly day: string } | { readonly milliseconds: number };
 
 const UNITS: readonly (readonly [spellings: RegExp, milliseconds: number])[] = [
   [/^(ns$|nano)/i, 1e-6],

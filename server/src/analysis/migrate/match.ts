@@ -16,7 +16,7 @@ export interface Condition {
   readonly from: Node;
 }
 
-export interface MatchContext {
+interface MatchContext {
   readonly source: Source;
   /** The CEL for the object that the request is about. */
   readonly object: string;

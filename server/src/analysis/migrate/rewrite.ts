@@ -23,7 +23,7 @@ import type { Source } from './source';
 import type { Translation } from './translate';
 
 /** The text of a `spec` that can be replaced as a whole. */
-export interface SpecText {
+interface SpecText {
   readonly spec: Node;
   readonly region: Span;
   readonly comments: readonly Comment[];

@@ -6,7 +6,7 @@ import { relativePath } from '../../model/paths';
 import { Lines } from '../../text/lines';
 
 /** Lines and columns start at 1. */
-export interface Range {
+interface Range {
   readonly file: string;
   readonly line: number;
   readonly column: number;

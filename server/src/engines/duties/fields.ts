@@ -14,7 +14,7 @@ import { grammar } from '../../expr/sets/language';
 import type { GroupVersionKind } from '../../model/resource';
 import { isClusterScoped, POD_OWNERS } from '../requests/kinds';
 
-export const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
+const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 export const DNS_NAME = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
 export const SERVICE_NAME = /^[a-z](?:[-a-z0-9]*[a-z0-9])?$/;
 export const ANY_TEXT = /^[^]*$/;

@@ -2,7 +2,7 @@ import { get, isMap, withValue, type Path, type Value, type ValueMap } from '../
 import type { ContainerList } from '../../model/workload';
 import { ORDINARY_IMAGE } from './fields';
 
-export function compliantContainer(name: string, image: string): ValueMap {
+function compliantContainer(name: string, image: string): ValueMap {
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   return { name, image, securityContext };
 }

@@ -63,7 +63,7 @@ export function hasEntry(
   );
 }
 
-export function namedNamespaces(cluster: Cluster): ReadonlyMap<string, Node> {
+function namedNamespaces(cluster: Cluster): ReadonlyMap<string, Node> {
   return new Map(
     cluster.collect(readNamespaces).flatMap(({ name, node }) => (isUnknown(name) ? [] : [[name, node]])),
   );
@@ -110,7 +110,7 @@ function readKeys(root: Node): string[] {
   return keysIn(root.at('spec')).filter((key) => !hasWildcard(key));
 }
 
-export interface SelectorUse {
+interface SelectorUse {
   readonly map: Keyed;
   /** Kyverno's own selectors take wildcards in `matchLabels`. */
   readonly wildcards?: boolean;

@@ -4,7 +4,7 @@ import type { Truth } from '../../model/truth';
 import { isUnknown, type Text } from '../../model/unknown';
 
 /** An entry of `kinds`. Each part is a wildcard pattern. */
-export interface KindSelector extends GroupVersionKind {
+interface KindSelector extends GroupVersionKind {
   readonly subresource: string;
 }
 

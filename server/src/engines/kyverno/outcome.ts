@@ -21,7 +21,7 @@ export type Failure = Pick<Violation, 'container' | 'field' | 'value' | 'path' |
 type Doubts = readonly Failure[];
 
 /** Kyverno itself would report an error here. */
-export interface EvaluationError {
+interface EvaluationError {
   readonly result: 'error';
   readonly reason: string;
 }

@@ -2,8 +2,6 @@ import { atLeast } from '../../model/version';
 
 export const DEFAULT_KYVERNO_VERSION = '1.17';
 
-export const KYVERNO_RELEASES: readonly string[] = ['1.13', '1.14', '1.15', '1.16', '1.17', '1.18', '1.19'];
-
 /** The release that brought each behaviour. */
 export const SINCE = {
   /** The `webhooks` key of the ConfigMap holds one object; before, an array. */

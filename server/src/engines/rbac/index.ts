@@ -17,7 +17,7 @@ export interface Identity {
 }
 
 /** A rule that a role holds, itself or by aggregation. */
-export interface Grant {
+interface Grant {
   readonly rule: Node;
   /** Unknown when a template decides whether it is aggregated. */
   readonly held: Truth;

@@ -4,7 +4,7 @@ import { atLeast } from '../../model/version';
 export const DEFAULT_UDS_VERSION = '1.11';
 
 /** In the order of UDS Core's denial messages. */
-export const POD_POLICIES = [
+const POD_POLICIES = [
   'RestrictIstioSidecarOverrides',
   'RestrictIstioTrafficOverrides',
   'RestrictIstioAmbientOverrides',
@@ -22,7 +22,7 @@ export const POD_POLICIES = [
   'RestrictVolumeTypes',
   'RestrictHostPathWrite',
 ] as const;
-export const SERVICE_POLICIES = ['RestrictExternalNames', 'DisallowNodePortServices'] as const;
+const SERVICE_POLICIES = ['RestrictExternalNames', 'DisallowNodePortServices'] as const;
 export const POLICIES = [...POD_POLICIES, ...SERVICE_POLICIES] as const;
 /** Those that also change a Pod, in the order in which they do. */
 export const MUTATING_POLICIES = ['DisallowPrivileged', 'RequireNonRootUser', 'DropAllCapabilities'] as const;

@@ -12,7 +12,7 @@ import { isReleased, kindOfPolicy, type MatcherKind, type Policy } from './polic
 import { shippedNamespace } from './zarf';
 
 /** Whether the cluster holds an Exemption, and if that is not certain, why. */
-export interface Standing {
+interface Standing {
   readonly inForce: Truth;
   readonly node: Node;
   /** A clause. */

@@ -141,7 +141,7 @@ export const DESCRIPTIONS: Readonly<
   },
 };
 
-export function topicOf(policy: Policy): Topic {
+function topicOf(policy: Policy): Topic {
   const kind = kindOfPolicy(policy);
   const example = [
     `- policies: [${policy}]`,

@@ -1,7 +1,7 @@
 import type { Span } from '../../model/document';
 import type { CelValue } from './values';
 
-export type Relation = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in';
+type Relation = '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in';
 export type BinaryOperator = Relation | '&&' | '||' | '+' | '-' | '*' | '/' | '%';
 
 export interface Call extends Span {
@@ -20,14 +20,14 @@ export interface Select extends Span {
   readonly optional: boolean;
 }
 
-export interface Index extends Span {
+interface Index extends Span {
   readonly kind: 'index';
   readonly target: Expr;
   readonly index: Expr;
   readonly optional: boolean;
 }
 
-export interface Binary extends Span {
+interface Binary extends Span {
   readonly kind: 'binary';
   readonly operator: BinaryOperator;
   readonly operatorSpan: Span;

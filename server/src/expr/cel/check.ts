@@ -30,7 +30,7 @@ export interface Declarations {
   readonly hasKyvernoLibraries: boolean;
 }
 
-export interface Checked {
+interface Checked {
   readonly type: Type;
   readonly types: ReadonlyMap<Expr, Type>;
   readonly problems: readonly Problem[];

@@ -21,7 +21,7 @@ export class Opaque<T = unknown> {
 
 export type MapKey = string | bigint | boolean;
 
-export interface MapDetail {
+interface MapDetail {
   /** It may hold more keys than it shows. */
   readonly more?: Unknown;
   /** Of an object literal: `Object.spec`, `JSONPatch`. */

@@ -3,13 +3,13 @@ import type { compile } from '@jmespath-community/jmespath';
 
 export type Expression = ReturnType<typeof compile>;
 
-export interface Token {
+interface Token {
   readonly text: string;
   readonly start: number;
   readonly end: number;
 }
 
-export interface SyntaxProblem extends Token {
+interface SyntaxProblem extends Token {
   /** A clause: `")" is not expected here`. */
   readonly problem: string;
 }

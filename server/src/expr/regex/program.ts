@@ -7,7 +7,7 @@ import { HOLE, isAnchored } from './syntax';
  */
 export type Reading = 'may' | 'must';
 
-export type Instruction =
+type Instruction =
   | { readonly op: 'accept' }
   | { readonly op: 'read'; readonly set: RegExp; readonly next: number }
   | { readonly op: 'fork'; readonly targets: number[] }

@@ -9,7 +9,7 @@ export interface Searchable extends Pick<Regex, 'test'> {
   automaton(reading: Reading): Pick<RegexAutomaton, 'start' | 'step' | 'accepts' | 'classOf'>;
 }
 
-export interface Wanted {
+interface Wanted {
   readonly matching: readonly Searchable[];
   readonly missing?: readonly Searchable[];
   /** The characters to build from, the most readable first. */

@@ -17,7 +17,7 @@ export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-export function isAssertion(element: AST.Element | undefined, kind: 'start' | 'end'): boolean {
+function isAssertion(element: AST.Element | undefined, kind: 'start' | 'end'): boolean {
   return element?.type === 'Assertion' && element.kind === kind;
 }
 
@@ -29,7 +29,7 @@ export function requiredPrefix({ alternatives }: AST.Pattern): string {
 }
 
 /** The plain characters that the elements begin with. */
-export function leadingText(elements: readonly AST.Element[]): string {
+function leadingText(elements: readonly AST.Element[]): string {
   let text = '';
   for (const element of elements) {
     if (element.type !== 'Character' || element.raw === HOLE) break;

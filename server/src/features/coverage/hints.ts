@@ -5,7 +5,7 @@ import type { FileContext } from '../provider';
 import { workloadsIn } from './subjects';
 import { subjectsOf } from './summary';
 
-export interface Hint {
+interface Hint {
   readonly after: Node;
   readonly label: string;
   readonly tooltip: string;

@@ -38,7 +38,7 @@ export function titleOf({ name, namespace }: Exception): string {
   return namespace === undefined ? display(name) : `${display(namespace)}/${display(name)}`;
 }
 
-export interface PlacedCoverage extends Coverage {
+interface PlacedCoverage extends Coverage {
   readonly cluster: Cluster;
 }
 

@@ -13,9 +13,9 @@ export interface Place {
 export type PlaceOf = (target: Target) => Place | undefined;
 
 export type { CellState };
-export type Answer = 'yes' | 'no' | 'unknown';
+type Answer = 'yes' | 'no' | 'unknown';
 
-export interface Link {
+interface Link {
   readonly label: string;
   readonly place?: Place;
 }

@@ -5,7 +5,7 @@ import type { Edit, Fix, Target } from '../../model/finding';
 import type { Node } from '../../model/node';
 import type { RuleContext } from '../rule';
 
-export type Written<B> = B & { readonly source: Node; readonly at: Target };
+type Written<B> = B & { readonly source: Node; readonly at: Target };
 
 export function sourcesIn({ cluster, file }: RuleContext): ConfigSource[] {
   return configSources(cluster).filter(({ keys }) => keys.file.path === file.source.path);

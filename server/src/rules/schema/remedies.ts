@@ -5,7 +5,7 @@ import { firstUnknown, isList, isMap, toJson, type Json } from '../../model/valu
 import { listOf, quote } from '../../model/wording';
 import type { SchemaBinding, SchemaInfo, SchemaProblem } from '../../text/schema';
 
-export interface Remedy {
+interface Remedy {
   readonly advice?: string;
   readonly fix?: Fix;
   /** The absent key that this one was meant to be, or to be under. */

@@ -8,7 +8,7 @@ import { get } from '../../model/value';
 import { splitDocuments } from '../../text/chunks';
 import type { RuleContext } from '../rule';
 
-export interface OurProblem {
+interface OurProblem {
   readonly doc: Doc;
   readonly problem: TextProblem;
   /** For a configuration of Pod Security Admission, which is read strictly: what refuses it. */

@@ -11,7 +11,7 @@ import type { Workload } from '../../model/workload';
 import { aimOf, aimsOf, stepResult, type Aim } from './shared';
 
 /** Why a pattern misses a workload in its namespace. Each cause is one rule's to report. */
-export type MissCause = 'mutate-only' | 'validate-only' | 'workload-name' | 'some-names' | 'other';
+type MissCause = 'mutate-only' | 'validate-only' | 'workload-name' | 'some-names' | 'other';
 
 export function missesOf(cluster: Cluster, entry: Entry, cause: MissCause): Aim[] {
   const fault = cluster.deriveFor(faultOf, entry);

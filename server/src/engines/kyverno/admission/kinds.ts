@@ -3,7 +3,7 @@ import { readResources, type Resource } from '../../../model/resource';
 import { SINCE } from '../versions';
 
 /** In the life of one API version: the releases that added it, and that deprecated it. */
-export interface ServedVersion {
+interface ServedVersion {
   readonly version: string;
   readonly since: string;
   readonly deprecated?: string;
@@ -11,7 +11,7 @@ export interface ServedVersion {
   readonly schema?: string;
 }
 
-export interface KyvernoKind {
+interface KyvernoKind {
   readonly group: string;
   readonly kinds: readonly string[];
   readonly noun: 'exception' | 'policy';

@@ -13,7 +13,6 @@ import { renderPolicy, type Installation } from './render';
 import { chartReleases, valuesOf } from './values';
 
 export { CATALOG, catalogEntry, catalogTopics, ruleNamesOf } from './entries';
-export type { CatalogEntry } from './entry';
 export { chartReleases } from './values';
 
 const SETTING = 'kyverno.catalog';

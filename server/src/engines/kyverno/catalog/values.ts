@@ -28,7 +28,7 @@ function findReleases(cluster: Cluster): Release[] {
   );
 }
 
-export interface ChartValues {
+interface ChartValues {
   /** The values that are known, and that no two releases disagree on. */
   readonly values: ValueMap;
   /** Whether what they leave out is at the chart's default. */

@@ -22,7 +22,7 @@ export interface Body {
   readonly annotations: readonly Expression[];
 }
 
-export interface BodySource {
+interface BodySource {
   readonly dialect: Dialect;
   readonly conditions: Node;
   readonly validations: Node;

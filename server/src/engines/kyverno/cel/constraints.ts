@@ -37,7 +37,7 @@ export function resourceName({ group, kind }: GroupVersionKind, cluster: Cluster
 }
 
 /** Whether a policy is asked about a request, and in which form. */
-export interface Applicability {
+interface Applicability {
   readonly applies: Truth;
   readonly rewrite?: Rewrite;
 }

@@ -7,7 +7,7 @@ import type { LegacyPolicy } from '../legacy/policies';
 import { CEL_POLICY_KINDS, celPolicies, celPoliciesNamed, policiesOf, type PolicyRef } from './policies';
 
 /** Why a reference names nothing, with what was probably meant. */
-export type DeadRef =
+type DeadRef =
   | { readonly type: 'legacy-policy'; readonly policy: LegacyPolicy | undefined }
   | { readonly type: 'wildcard' | 'prefixed' | 'kind' | 'misspelt'; readonly meant: readonly string[] };
 

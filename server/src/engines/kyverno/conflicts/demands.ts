@@ -8,7 +8,7 @@ import { readScope, type Limit } from '../cel/scope';
 import { isCondition } from '../mutation/overlay';
 import { parseAnchor } from '../patterns/anchors';
 
-export type Scalar = string | number | boolean;
+type Scalar = string | number | boolean;
 
 /**
  * Something that a request must have to be matched. Strings are wildcard patterns. The path starts with `object`,

@@ -16,7 +16,7 @@ import { runTrials } from './trial';
 export const INTENT_LABEL = 'policy.intent';
 
 /** A policy that says what it is for. */
-export interface Intent {
+interface Intent {
   readonly root: Node;
   readonly kind: string;
   readonly title: string;

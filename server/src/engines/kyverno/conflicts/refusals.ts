@@ -10,7 +10,7 @@ import { partyOf, preparing, runOn, runTrials, validateOn } from './trial';
 import { readersOf, type Validator } from './validators';
 
 /** A validation denies what a mutation wrote. */
-export interface Refusal {
+interface Refusal {
   readonly validator: Validator;
   readonly violation: Violation;
   readonly change: Change;

@@ -54,7 +54,7 @@ export function validateOn(
   };
 }
 
-export interface Trial<T> {
+interface Trial<T> {
   readonly parties: readonly Party[];
   readonly vary?: Variation;
   /** How many workloads of the workspace to try. */

@@ -20,7 +20,7 @@ import { mayRead, validatorsOf, type Validator } from './validators';
 type KyvernoException = LegacyException | CelException;
 
 /** A mutation takes away what an exception lets through. */
-export interface Undoing {
+interface Undoing {
   readonly claim: Claim;
   readonly change: Change;
   readonly violation: Violation;

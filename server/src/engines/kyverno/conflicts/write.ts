@@ -29,7 +29,7 @@ export function targetOf({ node }: Pick<Write, 'node'>, span: Span | undefined):
 }
 
 /** The single values of a value, each with its field. */
-export function leavesOf(field: Field, value: Value | undefined): Possibility[] {
+function leavesOf(field: Field, value: Value | undefined): Possibility[] {
   const name = field.at(-1);
   if (isMap(value) && !value[MORE_KEYS] && Object.keys(value).length > 0)
     return Object.entries(value).flatMap(([key, inner]) =>

@@ -7,7 +7,7 @@ import { isRequestMutation, ruleWrites } from './legacy-writes';
 import type { Write } from './write';
 
 /** A policy that mutates requests, with the fields that it may write. */
-export interface Writer {
+interface Writer {
   readonly root: Node;
   readonly writes: readonly Write[];
 }

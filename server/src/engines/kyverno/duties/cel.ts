@@ -34,7 +34,7 @@ export interface CelWaiver extends Outcomes {
 }
 
 /** A policy, known or assumed. */
-export interface CelJudge {
+interface CelJudge {
   readonly guard: Guard;
   readonly waivers: readonly CelWaiver[];
   /** What each of its checks says. */

@@ -27,7 +27,7 @@ import { isOneOf } from './actions';
 import { spoilers, type Waiver } from './waivers';
 
 /** A rule that checks the Pod Security Standards. */
-export interface Standard {
+interface Standard {
   /** With the openings of its scope, action and gates. */
   readonly guard: Guard;
   /** Its `validate.podSecurity`; the strictest is assumed without one. */

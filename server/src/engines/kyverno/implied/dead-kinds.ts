@@ -7,7 +7,7 @@ import { POD_OWNERS, podOwner } from '../../requests/kinds';
 import { matchesKind, parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
 
-export interface DeadKind {
+interface DeadKind {
   readonly node: Node;
   /** Why nothing matches, as a clause. */
   readonly reason: string;

@@ -6,7 +6,7 @@ import { parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
 import { patternsOf } from './name-reach';
 
-export interface DeadName {
+interface DeadName {
   readonly node: Node;
   /** The first piece that no name can hold. */
   readonly fault: string;

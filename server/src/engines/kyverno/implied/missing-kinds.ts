@@ -7,7 +7,7 @@ import { admitsKind, createdKinds, entryFor, isJudgedKind, listedKinds } from '.
 import { aimedWorkloads, overlappingExceptions } from './neighbours';
 import { namedRules, type NamedRule } from './rule-names';
 
-export interface MissingKinds {
+interface MissingKinds {
   /** The controller's entry of `kinds`. */
   readonly node: Node;
   readonly controller: string;

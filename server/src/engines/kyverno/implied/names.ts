@@ -20,7 +20,7 @@ import { aimedWorkloads, namesakes } from './neighbours';
 import { namedRules } from './rule-names';
 
 /** A name pattern that reaches one request of a chain, while no pattern reaches another. */
-export interface NameGap {
+interface NameGap {
   readonly pattern: Node;
   readonly reached: Named;
   readonly missed: Named;

@@ -10,7 +10,7 @@ import { autogenDoubt, LONGEST_RULE_NAME, ruleNameFor, writtenRuleName } from '.
 import { matchesAny, type Target } from '../legacy/exceptions';
 import { readLegacyPolicies, type LegacyPolicy } from '../legacy/policies';
 
-export interface DeadRule {
+interface DeadRule {
   readonly node: Node;
   /** The policy's rules as written. */
   readonly rules: readonly string[];

@@ -23,7 +23,7 @@ export interface NamedRule {
   nameFor(kind: PodOwner): string | undefined;
 }
 
-export interface MissingRuleName {
+interface MissingRuleName {
   readonly rule: NamedRule;
   readonly kind: string;
   readonly name: string;

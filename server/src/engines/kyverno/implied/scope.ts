@@ -35,7 +35,7 @@ export function emptyParts({ match }: LegacyException): Node[] {
     .map(({ node }) => node);
 }
 
-export interface OpenFilter {
+interface OpenFilter {
   readonly filter: Filter;
   /** The `*` or the empty selector that only looks like a limit. */
   readonly cause: Node | undefined;

@@ -37,7 +37,7 @@ function isRepackaged({ version }: Release): boolean {
 }
 
 /** A file of values names no chart, so it is known by its keys, at the top or under the chart's name. */
-export function readValues(root: Node): Node[] {
+function readValues(root: Node): Node[] {
   if (!isMap(root.value) || root.at('kind').isSet) return [];
   const nested = root.at(CHART);
   const isNamed = /kyverno[^/]*(\/[^/]*)?$/i.test(root.file.path);

@@ -6,7 +6,7 @@ import { isNamespacedKind, kindFault } from '../implied/dead-kinds';
 import { parseKindSelector } from '../kinds';
 import type { Filter } from './filters';
 
-export interface DeadFilter {
+interface DeadFilter {
   /** Why it matches nothing, as a clause. */
   readonly reason: string;
   /** The filter that was most likely meant. */

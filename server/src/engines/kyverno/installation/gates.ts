@@ -18,7 +18,7 @@ import { matchesSender, SENDER_KEYS } from './senders';
 import type { SelectorTerm } from './webhooks';
 
 /** Whether a request gets as far as Kyverno's policies, and if not, what stops it. */
-export interface Passage {
+interface Passage {
   readonly judged: Truth;
   readonly trace: readonly TraceStep[];
   /** When it is certainly not judged. */

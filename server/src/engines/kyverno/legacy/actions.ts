@@ -22,7 +22,7 @@ interface Place {
 }
 
 /** Whether the rule runs while the request waits. The others run afterwards, for reports. */
-export function runsAtAdmission({ spec }: LegacyPolicy, rule: Node, place: Place): Truth {
+function runsAtAdmission({ spec }: LegacyPolicy, rule: Node, place: Place): Truth {
   const own = rule.at('validate', 'failureActionOverrides').items();
   const overrides = own.length > 0 ? own : spec.at('validationFailureActionOverrides').items();
   const action = rule.at('validate', 'failureAction');

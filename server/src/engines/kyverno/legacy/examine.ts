@@ -51,7 +51,7 @@ export function examineLegacy(exception: LegacyException, request: Request, clus
   };
 }
 
-export function meantRules(exception: LegacyException, request: Request, cluster: Cluster): MeantRule[] {
+function meantRules(exception: LegacyException, request: Request, cluster: Cluster): MeantRule[] {
   const judging = rulesForKind(cluster, request);
   return exception.targets.flatMap((target) => {
     const policy = findLegacyPolicy(cluster, target.policyName.text);

@@ -80,7 +80,7 @@ function readTarget(node: Node): Target {
 }
 
 /** `policy` is a `LegacyPolicy.key`. */
-export function namesPolicy({ policyName }: Target, policy: Text): Truth {
+function namesPolicy({ policyName }: Target, policy: Text): Truth {
   return policyName.text !== undefined && sameText(policyName.text, policy);
 }
 

@@ -68,10 +68,7 @@ export function skipsWholeRule({ podSecurity }: LegacyException, rule?: LegacyRu
 }
 
 /** Two copies of one object are one exception in a cluster, and must not count twice. */
-export function exclusionsOf(
-  waivers: readonly Waiver[],
-  { cluster }: Pick<RuleInput, 'cluster'>,
-): Exclusion[] {
+function exclusionsOf(waivers: readonly Waiver[], { cluster }: Pick<RuleInput, 'cluster'>): Exclusion[] {
   const distinct = cluster.settings.asWritten
     ? waivers
     : uniqueBy(waivers, ({ exception }) => identityOf(exception));

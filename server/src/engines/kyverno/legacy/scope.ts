@@ -6,7 +6,7 @@ import { autogenDoubt } from './autogen';
 import { matchesBlock } from './match';
 import type { LegacyPolicy, LegacyRule } from './policies';
 
-export interface Scope {
+interface Scope {
   /** The rule matches and does not exclude. */
   readonly applies: Truth;
   /** It matches, and its `exclude` certainly takes the request out again. */

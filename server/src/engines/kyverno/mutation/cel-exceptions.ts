@@ -10,7 +10,7 @@ import { exceptionsOf } from '../cel/meetings';
 import { refersTo, type CelPolicy } from '../cel/policies';
 import { allHold, testCondition, type CelTruth } from '../cel/validations';
 
-export interface Skip {
+interface Skip {
   readonly exception: CelException;
   readonly skips: Truth | CelError;
 }

@@ -9,7 +9,7 @@ import { clouded, either, type Possibility } from './doubt';
 import { Stop } from './stop';
 
 /** A legacy rule or a MutatingPolicy. */
-export interface Author {
+interface Author {
   readonly policy: string;
   readonly rule?: string;
   readonly source: Node;
@@ -33,7 +33,7 @@ export interface Mutator {
   run(request: Request, cluster: Cluster): Effect[];
 }
 
-export interface Attempt {
+interface Attempt {
   readonly runs: Truth;
   readonly outcome: Value | Stop;
   readonly errorDenies: Truth;

@@ -3,7 +3,7 @@ import { child, type Path, type Value } from '../../../model/value';
 import { identityIn } from './schema';
 
 /** An element of a list, by its name; without one, any element or any key. */
-export interface Slot {
+interface Slot {
   readonly id?: string;
 }
 

@@ -7,7 +7,7 @@ import { known, notComputed, Stop } from './stop';
  * Legacy rules make missing parents and pass over the removal of what is not there. A MutatingPolicy does neither,
  * but its `replace` adds a missing key, and a failed `test` drops the patch without an error.
  */
-export type PatchDialect = 'legacy' | 'cel';
+type PatchDialect = 'legacy' | 'cel';
 
 interface Operation {
   readonly op: 'add' | 'replace' | 'remove';

@@ -25,7 +25,7 @@ export interface Loop extends Body {
   readonly elementScope: Value | undefined;
 }
 
-export interface RuleBody extends Body {
+interface RuleBody extends Body {
   readonly message: Value | undefined;
 }
 

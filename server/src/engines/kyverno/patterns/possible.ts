@@ -48,7 +48,7 @@ export function eitherOf(options: readonly Possible[], doubt: Unknown): Possible
 /** What the parts so far amount to: nothing yet, or a status. */
 type Tally = Status | 'nothing';
 
-export interface Combination {
+interface Combination {
   next(tally: Tally, status: Status): Tally;
   /** Whether Kyverno looks at no further part. */
   stops(tally: Tally): boolean;

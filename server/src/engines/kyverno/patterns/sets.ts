@@ -6,7 +6,7 @@ import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { firstUnknown, isList, isMap, type Value } from '../../../model/value';
 import { isRange, matchesLeaf } from './leaf';
 
-export interface SetOperator {
+interface SetOperator {
   /** `old` is In and NotIn. */
   readonly over: 'any' | 'all' | 'old';
   readonly negated: boolean;

@@ -14,7 +14,7 @@ import { attempt, type Scope } from './scope';
 import { substitute } from './variables';
 import { matchPattern } from './walk';
 
-export interface Frame {
+interface Frame {
   readonly request: Request;
   readonly scope: Scope;
   readonly message: Value | undefined;

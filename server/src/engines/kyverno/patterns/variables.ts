@@ -5,7 +5,7 @@ import { resolveReferences } from './references';
 import type { Scope } from './scope';
 import { someString, withEntries } from './strings';
 
-export interface Variable {
+interface Variable {
   /** With its braces. */
   readonly written: string;
   readonly expression: string;

@@ -4,7 +4,7 @@ import { readBindings, type Binding } from '../../rbac/objects';
 import { rbacWithKyverno } from './accounts';
 
 /** A binding that lets its subjects change what Kyverno enforces. */
-export interface Writer {
+interface Writer {
   readonly binding: Binding;
   readonly types: readonly ResourceType[];
 }

@@ -1,6 +1,6 @@
 import type { Node } from '../../../model/node';
 
-export interface EmbeddedFile {
+interface EmbeddedFile {
   readonly path: string;
   readonly content: Node;
 }

@@ -15,7 +15,7 @@ const FIRST_RELEASES = [
   ['pod-security.admission.config.k8s.io/v1alpha1', '1.22'],
 ] as const;
 
-export interface Repeat {
+interface Repeat {
   readonly entry: Entry;
   readonly first: Entry;
   /** False for a Talos patch that reads like a whole configuration, and so may replace the default. */
@@ -37,7 +37,7 @@ export function repeatsIn(sources: readonly Source[]): Repeat[] {
   );
 }
 
-export interface TooNew {
+interface TooNew {
   readonly node: Node;
   readonly needs: string;
   /** The newest `apiVersion` that the cluster reads. */

@@ -16,7 +16,7 @@ export type Form = 'admission' | 'bare' | 'webhook' | 'talos' | 'talos-patch' | 
  * What stands before it in its file, of which the API server reads the first document alone.
  * `its-like` is a document of the same kind, or an AdmissionConfiguration, which is read instead.
  */
-export type Predecessor = 'nothing' | 'its-like' | 'empty-document' | 'other-document';
+type Predecessor = 'nothing' | 'its-like' | 'empty-document' | 'other-document';
 
 /** Something that configures Pod Security Admission, whether or not a cluster uses it. */
 export interface Source {

@@ -49,7 +49,7 @@ export function operatorOverloads(operator: string): readonly Overload[] {
   return OPERATORS[operator]?.overloads ?? [];
 }
 
-export interface Callee {
+interface Callee {
   readonly name: string;
   /** Whether the call's target is the first argument, and not the name of a library. */
   readonly isMethod: boolean;

@@ -14,7 +14,7 @@ import { listOf, quote } from '../../../model/wording';
 import { hasIgnoredEntries, knownCoverages, needsOf } from './subjects';
 
 /** What one image pattern does for the known workloads. */
-export interface ImageUse {
+interface ImageUse {
   readonly entry: PodSecurityEntry;
   readonly node: Node;
   readonly pattern: string;

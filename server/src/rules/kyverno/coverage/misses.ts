@@ -16,7 +16,7 @@ import { listOf } from '../../../model/wording';
 import { namePatternFor } from './scoped-exception';
 
 /** A test that keeps the exception from a request which its policy denies. */
-export interface Miss {
+interface Miss {
   readonly request: Request;
   readonly step: MatchStep;
   readonly blocked: readonly Violation[];

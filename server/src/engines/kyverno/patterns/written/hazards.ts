@@ -10,7 +10,7 @@ import { attempt, Scope } from '../scope';
 import { expressionsIn, type WrittenExpression } from './expressions';
 
 /** A path in an exception's condition that ordinary objects lack. */
-export interface Hazard {
+interface Hazard {
   /** `optional`: an object may leave it out. `misplaced`: this kind keeps it elsewhere. */
   readonly type: 'optional' | 'misplaced';
   readonly expression: WrittenExpression;
