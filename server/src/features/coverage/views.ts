@@ -13,9 +13,9 @@ export interface Place {
 export type PlaceOf = (target: Target) => Place | undefined;
 
 export type { CellState };
-type Answer = 'yes' | 'no' | 'unknown';
+export type Answer = 'yes' | 'no' | 'unknown';
 
-interface Link {
+export interface Link {
   readonly label: string;
   readonly place?: Place;
 }
