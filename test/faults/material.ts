@@ -57,7 +57,7 @@ const OVERLAYS: Files = {
 };
 
 const CLUSTERS: Files = {
-  '.carveout.yaml': 'clusters:\n  prod: { files: [prod] }\n  test: { files: [test] }\n',
+  '.carveout.yaml': 'version: 1\nclusters:\n  prod: { files: [prod] }\n  test: { files: [test] }\n',
   'policy.yaml': POLICY,
   'prod/agent.yaml': AGENT,
   'test/agent.yaml': `${AGENT}---\n${AGENT_EXCEPTION}`,

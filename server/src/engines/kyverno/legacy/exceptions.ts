@@ -102,8 +102,14 @@ function footprintsOf({ mode, filters }: MatchBlock): Footprint[] {
   return boxes(narrowest(filters.map(namespacesOf)), narrowest(filters.map(prefixesOf)));
 }
 
+/** Past this, a box for each name, in any namespace, is nearly as narrow and far cheaper. */
+const MOST_BOXES = 1000;
+
 function boxes(namespaces: (string | undefined)[], names: (Footprint | undefined)[]): Footprint[] {
-  return namespaces.flatMap((namespace) => names.map((name) => ({ namespace, ...name })));
+  const tooMany = names.length > 1 && namespaces.length * names.length > MOST_BOXES;
+  return (tooMany ? [undefined] : namespaces).flatMap((namespace) =>
+    names.map((name) => ({ namespace, ...name })),
+  );
 }
 
 function namespacesOf({ namespaces }: Filter): (string | undefined)[] {
