@@ -2,6 +2,7 @@ import { activeEngines, engineOf, readExceptions } from '../engines';
 import { ExceptionIndex } from '../engines/footprints';
 import { workloadsNear } from '../engines/requests/workloads';
 import type { Cluster } from '../model/cluster';
+import { unique } from '../model/collections';
 import type { Violation } from '../model/decision';
 import type { Exception, Match } from '../model/exception';
 import { and, every, type Truth } from '../model/truth';
@@ -147,5 +148,5 @@ export function subjectOf(violation: Violation): string {
 }
 
 function namesOf(violations: readonly Violation[]): string {
-  return listOf([...new Set(violations.map(subjectOf))]);
+  return listOf(unique(violations.map(subjectOf)));
 }

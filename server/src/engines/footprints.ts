@@ -1,5 +1,5 @@
 import type { Cluster } from '../model/cluster';
-import { firstWhere, groupBy } from '../model/collections';
+import { firstWhere, groupBy, unique } from '../model/collections';
 import type { Exception, Footprint } from '../model/exception';
 import type { Indexer } from '../model/harvest';
 import type { Reader } from '../model/node';
@@ -146,7 +146,7 @@ function admitsNamespace(footprint: Footprint, namespace: Text | undefined): boo
 }
 
 function inOrder<T>(all: readonly T[], entries: readonly Entry[]): T[] {
-  return [...new Set(entries.map(({ position }) => position))]
+  return unique(entries.map(({ position }) => position))
     .sort((a, b) => a - b)
     .map((position) => all[position] as T);
 }

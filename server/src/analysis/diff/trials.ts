@@ -1,8 +1,9 @@
 import type { Offender } from '../../engines/duties/duty';
 import { sampleOf, type Sample } from '../../engines/duties/sample';
 import { conforming } from '../../engines/kyverno/duties/offenders';
-import { firstRequest, senderNamed } from '../../engines/requests/chain';
+import { firstRequest } from '../../engines/requests/chain';
 import { findNamespace } from '../../engines/requests/namespaces';
+import { senderNamed } from '../../engines/requests/senders';
 import { readWorkloads } from '../../engines/requests/workloads';
 import type { Model } from '../../expr/sets/solver';
 import type { Cluster } from '../../model/cluster';

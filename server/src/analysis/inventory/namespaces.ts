@@ -1,6 +1,6 @@
 import { offencesUnder } from '../../engines/psa/checks';
 import { configurationsOf } from '../../engines/psa/config';
-import { isLevel, LABEL_PREFIX, LEVELS, type Level } from '../../engines/psa/levels';
+import { ENFORCE_KEY, isLevel, LEVELS, type Level } from '../../engines/psa/levels';
 import { defaultPolicies } from '../../engines/psa/policy';
 import { readNamespaces } from '../../engines/requests/namespaces';
 import { ALWAYS_IGNORED, ignoredNamespaces, readIgnoredNamespaces } from '../../engines/uds/installation';
@@ -11,8 +11,6 @@ import { recordOf } from '../lifetimes/record';
 import type { Admission } from '../simulate';
 import { admissionsBy, workloadsOf } from './admissions';
 import type { InventoryEntry } from './entry';
-
-const ENFORCE = `${LABEL_PREFIX}enforce`;
 
 /** A label is weak if it is `privileged`, or below the API server's default. */
 export function weakLabelEntries(cluster: Cluster): InventoryEntry[] {
@@ -25,7 +23,7 @@ export function weakLabelEntries(cluster: Cluster): InventoryEntry[] {
     const node = metadata
       .at('labels')
       .entries()
-      .find(([key]) => key === ENFORCE)?.[1];
+      .find(([key]) => key === ENFORCE_KEY)?.[1];
     const level = node?.value;
     if (!node || !(isUnknown(level) || (isLevel(level) && LEVELS.indexOf(level) < LEVELS.indexOf(usual))))
       return [];

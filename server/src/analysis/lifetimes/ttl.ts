@@ -1,3 +1,4 @@
+import { isLabelValue } from '../../engines/requests/selector';
 import { parseDuration } from '../../expr/duration';
 import { dayOf, DAY_MS } from './dates';
 
@@ -33,8 +34,4 @@ export function termsOf(text: string): { text: string; unit: string; millisecond
     const size = UNITS.find(([spellings]) => spellings.test(unit))?.[1];
     return { text: whole, unit, milliseconds: size === undefined ? undefined : Number(amount) * size };
   });
-}
-
-export function isLabelValue(text: string): boolean {
-  return text.length <= 63 && /^([a-z\d]([\w.-]*[a-z\d])?)?$/i.test(text);
 }

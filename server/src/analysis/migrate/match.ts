@@ -1,7 +1,7 @@
 import { matchesKind, parseKindSelector } from '../../engines/kyverno/kinds';
 import type { Filter, MatchBlock } from '../../engines/kyverno/legacy/filters';
+import { serviceAccountUser } from '../../engines/requests/senders';
 import type { Node } from '../../model/node';
-import { concat } from '../../model/unknown';
 import { quote } from '../../model/wording';
 import { allOf, anyOf, matchesOneOf, oneLine, type Test } from './cel';
 import { itemsOf, Obstacle, requireKeys } from './obstacle';
@@ -154,7 +154,7 @@ function subjectsTest(list: Node, source: Source): Test {
     if (kind !== 'ServiceAccount') return { kind, name };
     return {
       kind: 'User',
-      name: concat('system:serviceaccount:', source.text(subject.at('namespace')), ':', name),
+      name: serviceAccountUser(source.text(subject.at('namespace')), name),
     };
   });
   const [users = [], groups = []] = ['User', 'Group'].map((wanted) =>

@@ -3,19 +3,16 @@ import { editionOf } from '../../engines/kyverno/catalog/entries';
 import { renderPolicy } from '../../engines/kyverno/catalog/render';
 import { celPoliciesNamed, type CelPolicy } from '../../engines/kyverno/cel/policies';
 import { kyvernoVersion } from '../../engines/kyverno/installation';
+import { LEGACY_GROUP } from '../../engines/kyverno/kinds';
 import { matchesAny, type Target } from '../../engines/kyverno/legacy/exceptions';
-import {
-  readLegacyPolicies,
-  type LegacyPolicy,
-  type LegacyRule,
-} from '../../engines/kyverno/legacy/policies';
+import { policiesByName } from '../../engines/kyverno/legacy/lookup';
+import { readLegacyPolicies, type LegacyRule } from '../../engines/kyverno/legacy/policies';
 import { KYVERNO_KINDS } from '../../engines/kyverno/admission/kinds';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
 import { assumedDoc } from '../../model/document';
 import { Node } from '../../model/node';
-import { display } from '../../model/unknown';
 import { atLeast } from '../../model/version';
 import { quote } from '../../model/wording';
 import { itemsOf, Obstacle, requireKeys } from './obstacle';
@@ -82,17 +79,13 @@ export function namedPolicies(targets: readonly Target[], source: Source, cluste
 /** The best version of a `policies.kyverno.io` kind that the cluster's release serves. */
 export function servedVersion(kind: string, at: Node, cluster: Cluster): string {
   const release = kyvernoVersion(cluster);
-  const type = KYVERNO_KINDS.find(({ group, kinds }) => group !== 'kyverno.io' && kinds.includes(kind));
+  const type = KYVERNO_KINDS.find(({ group, kinds }) => group !== LEGACY_GROUP && kinds.includes(kind));
   const served = type?.versions.find(({ since }) => atLeast(release, since));
   if (type && served) return `${type.group}/${served.version}`;
   throw new Obstacle(
     at,
     `Kyverno ${release} has no CEL ${kind}. It came with ${type?.versions.at(-1)?.since}.`,
   );
-}
-
-function policiesByName(cluster: Cluster): Map<string, LegacyPolicy[]> {
-  return groupBy(cluster.collect(readLegacyPolicies), ({ name }) => display(name));
 }
 
 /** Overlays may each hold a policy of one name, and the exception must be right for them all. */

@@ -1,10 +1,10 @@
-import { parseKindSelector } from '../../engines/kyverno/kinds';
 import { ruleNameFor, writtenRuleName } from '../../engines/kyverno/legacy/autogen';
 import { matchesAny } from '../../engines/kyverno/legacy/exceptions';
 import type { MatchBlock } from '../../engines/kyverno/legacy/filters';
+import { kindPatternsOf, mayShareKind } from '../../engines/kyverno/legacy/kind-patterns';
 import { isValidating, type LegacyRule } from '../../engines/kyverno/legacy/policies';
 import { POD_OWNERS } from '../../engines/requests/kinds';
-import { hasWildcard, wildcardMatches } from '../../expr/wildcard';
+import { hasWildcard } from '../../expr/wildcard';
 import { unique } from '../../model/collections';
 import { display, type Text } from '../../model/unknown';
 import { listOf, quote } from '../../model/wording';
@@ -19,12 +19,6 @@ interface Judge {
 
 export function namesEveryRule({ ruleNames }: NamedPolicy): boolean {
   return ruleNames.some(({ string }) => /^\*+$/.test(string ?? ''));
-}
-
-/** Patterns for the kinds, of any group, that a `match` may hold for. */
-export function kindsOf({ filters }: MatchBlock): string[] {
-  const kinds = filters.flatMap((filter) => (filter.kinds.length > 0 ? filter.kinds : ['*']));
-  return unique(kinds.map((kind) => (typeof kind === 'string' ? parseKindSelector(kind).kind : '*')));
 }
 
 /**
@@ -45,7 +39,7 @@ export function coveredKinds(
       `Rule ${display(foreign.name)} of ${key} is no validate rule, so no ValidatingPolicy takes its place.`,
     );
   if (namesEveryRule(policy)) return undefined;
-  const wanted = kindsOf(match);
+  const wanted = kindPatternsOf(match);
   const judges =
     rules?.filter(becomesValidation).map(judgeOf) ?? supposedJudges(policy, wanted, assumeAllRules);
   const [named, others] = [judges.filter(isNamed), judges.filter((judge) => !isNamed(judge))];
@@ -53,8 +47,8 @@ export function coveredKinds(
 
   const judged = named.flatMap(({ kinds }) => kinds);
   const covered = unique([
-    ...judged.filter((kind) => overlaps(wanted, kind)),
-    ...wanted.filter((kind) => overlaps(judged, kind)),
+    ...judged.filter((kind) => mayShareKind(wanted, kind)),
+    ...wanted.filter((kind) => mayShareKind(judged, kind)),
   ]);
   const kinds = covered.filter(
     (kind) => !hasWildcard(kind) || (judged.some(hasWildcard) && wanted.some(hasWildcard)),
@@ -64,7 +58,7 @@ export function coveredKinds(
       node,
       `No rule of ${key} that it names judges a kind that it matches, so the entry lifts nothing. Correct or remove it first.`,
     );
-  const left = others.filter((judge) => kinds.some((kind) => overlaps(judge.kinds, kind)));
+  const left = others.filter((judge) => kinds.some((kind) => mayShareKind(judge.kinds, kind)));
   if (left.length > 0 || kinds.some(hasWildcard)) {
     const names = unique((left.length > 0 ? left : others).map(({ name }) => display(name)));
     throw new Obstacle(
@@ -80,16 +74,7 @@ function becomesValidation(rule: LegacyRule): boolean {
 }
 
 function judgeOf({ name, match, generatedFor }: LegacyRule): Judge {
-  return { name, kinds: generatedFor ?? kindsOf(match) };
-}
-
-function overlaps(patterns: readonly string[], kind: string): boolean {
-  return patterns.some(
-    (pattern) =>
-      wildcardMatches(pattern, kind) ||
-      wildcardMatches(kind, pattern) ||
-      (hasWildcard(pattern) && hasWildcard(kind)),
-  );
+  return { name, kinds: generatedFor ?? kindPatternsOf(match) };
 }
 
 /** The rules of an absent policy, if the user vouches that the exception names them all. */
@@ -104,7 +89,7 @@ function supposedJudges(
       `The legacy policy ${key} is not in this workspace, so it may have more rules than those named. Add its file, or pass --assume-all-rules.`,
     );
   const names = ruleNames.flatMap(({ string }) => string ?? []);
-  const isForPods = overlaps(wanted, 'Pod') || names.some((name) => name !== writtenRuleName(name));
+  const isForPods = mayShareKind(wanted, 'Pod') || names.some((name) => name !== writtenRuleName(name));
   const written = unique(names.map((name) => writtenRuleName(name).replace(/[*?]/g, '')).filter(Boolean));
   if (!isForPods) return written.map((name) => ({ name, kinds: ['*'] }));
   return written.flatMap((name) =>

@@ -3,7 +3,7 @@ import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
 import { kyvernoHas } from '../../engines/kyverno/installation';
 import { whyNotLoaded } from '../../engines/kyverno/installation/watched';
 import type { LegacyException } from '../../engines/kyverno/legacy/exceptions';
-import { wildcardMatches } from '../../expr/wildcard';
+import { mayMatchKind } from '../../engines/kyverno/legacy/kind-patterns';
 import type { Cluster } from '../../model/cluster';
 import type { Exception } from '../../model/exception';
 import type { Node } from '../../model/node';
@@ -15,7 +15,7 @@ import { notesOn } from './notes';
 import { itemsOf, Obstacle, requireKeys } from './obstacle';
 import { allowanceFor, type Allowance } from './pod-security';
 import { namedPolicies, servedVersion, type NamedPolicy } from './policies';
-import { coveredKinds, kindsOf } from './rule-names';
+import { coveredKinds } from './rule-names';
 import type { Source } from './source';
 
 export interface MigrateOptions {
@@ -140,10 +140,7 @@ function mayJudgeDeletes(policy: NamedPolicy): boolean {
 }
 
 function mayJudgeNamespaces({ rules, namespace }: NamedPolicy): boolean {
-  return (
-    namespace === undefined &&
-    (rules?.some(({ match }) => kindsOf(match).some((kind) => wildcardMatches(kind, 'Namespace'))) ?? true)
-  );
+  return namespace === undefined && (rules?.some(({ match }) => mayMatchKind(match, 'Namespace')) ?? true);
 }
 
 /** For `pods/exec`, CEL sees the options of the call where the legacy engine sees the Pod's kind. */

@@ -1,6 +1,7 @@
 import { readsList } from '../../engines/kyverno/cel/examine';
-import { CEL_GROUP, celPolicies, type CelPolicy } from '../../engines/kyverno/cel/policies';
+import { celPolicies, type CelPolicy } from '../../engines/kyverno/cel/policies';
 import { isVersionConfigured, kyvernoHas } from '../../engines/kyverno/installation';
+import { CEL_GROUP } from '../../engines/kyverno/kinds';
 import { nameOf } from '../../engines/kyverno/legacy/match';
 import { podContainers } from '../../engines/pss/pod';
 import type { Cluster } from '../../model/cluster';

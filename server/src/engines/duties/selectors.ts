@@ -19,13 +19,11 @@ import { unique } from '../../model/collections';
 import type { Node } from '../../model/node';
 import { isUnknown } from '../../model/unknown';
 import { asText, child, isMap, MORE_KEYS } from '../../model/value';
-import { readNamespaces } from '../requests/namespaces';
+import { NAME_LABEL, readNamespaces } from '../requests/namespaces';
 import { isValidSelector } from '../requests/selector';
 import type { Side } from './duty';
 import { entryOf, NAMESPACE, spareEntries, type Keyed } from './fields';
 import { spelt, templated, withText } from './texts';
-
-const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** The entry is present and its value is in the language. `namespace` is the field that names the Namespace. */
 export function hasEntry(

@@ -10,6 +10,7 @@ import { celFamily } from './cel';
 import { installationAssumptions } from './installation/assumptions';
 import { gates } from './installation/gates';
 import { showsInstallation } from './installation/sources';
+import { CEL_GROUP, LEGACY_GROUP } from './kinds';
 import { examineLegacy } from './legacy/examine';
 import { isLegacyException, readLegacyExceptions } from './legacy/exceptions';
 import { rulesForKind } from './legacy/lookup';
@@ -48,9 +49,7 @@ export const kyverno: Engine = {
 };
 
 function owns(root: Node): boolean {
-  return root
-    .read(readResources)
-    .some(({ group }) => group === 'kyverno.io' || group === 'policies.kyverno.io');
+  return root.read(readResources).some(({ group }) => group === LEGACY_GROUP || group === CEL_GROUP);
 }
 
 function legacyJudges(workload: Workload, cluster: Cluster): boolean {

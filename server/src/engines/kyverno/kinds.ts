@@ -3,6 +3,9 @@ import type { GroupVersionKind } from '../../model/resource';
 import type { Truth } from '../../model/truth';
 import { isUnknown, type Text } from '../../model/unknown';
 
+export const LEGACY_GROUP = 'kyverno.io';
+export const CEL_GROUP = 'policies.kyverno.io';
+
 /** An entry of `kinds`. Each part is a wildcard pattern. */
 interface KindSelector extends GroupVersionKind {
   readonly subresource: string;
@@ -14,6 +17,11 @@ const VERSION = /^(v\d((alpha|beta)\d)?|\*)$/;
 export function parseKindSelector(text: string): KindSelector {
   const [group = '', version = '', kind = '', subresource = ''] = fourParts(text);
   return { group, version, kind, subresource };
+}
+
+export function selectsAnyKind(text: string): boolean {
+  const { kind, subresource } = parseKindSelector(text);
+  return kind === '*' && /^\*?$/.test(subresource);
 }
 
 function fourParts(text: string): string[] {

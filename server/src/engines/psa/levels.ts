@@ -15,6 +15,7 @@ export type Setting = Mode | `${Mode}-version`;
 export const SETTINGS: readonly Setting[] = MODES.flatMap((mode) => [mode, `${mode}-version` as const]);
 
 export const LABEL_PREFIX = 'pod-security.kubernetes.io/';
+export const ENFORCE_KEY = `${LABEL_PREFIX}enforce`;
 
 export function isLevel(value: unknown): value is Level {
   return LEVELS.some((level) => level === value);

@@ -1,6 +1,7 @@
 import type { Node } from '../../model/node';
 import { resourceAt, type Resource } from '../../model/resource';
-import { concat, isUnknown, type Text } from '../../model/unknown';
+import { isUnknown, type Text } from '../../model/unknown';
+import { serviceAccountUser } from '../requests/senders';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
@@ -24,10 +25,6 @@ export interface Binding extends Resource {
   readonly roleKind: Text;
   readonly roleName: Text;
   readonly subjects: readonly Subject[];
-}
-
-export function serviceAccountUser(namespace: Text, name: Text): Text {
-  return concat('system:serviceaccount:', namespace, ':', name);
 }
 
 export function readRoles(root: Node): Role[] {

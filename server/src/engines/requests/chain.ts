@@ -1,18 +1,19 @@
+import type { Cluster } from '../../model/cluster';
 import { apiVersionOf, type GroupVersionKind } from '../../model/resource';
 import type { Settings } from '../../model/settings';
 import { Unknown, type Text } from '../../model/unknown';
 import { asText, get, isMap, withValue, type Path, type Value, type ValueMap } from '../../model/value';
-import type { Request, Sender, Workload } from '../../model/workload';
+import type { Request, Workload } from '../../model/workload';
 import { childOf } from './children';
 import { withPodDefaults, withTemplateDefaults } from './defaults';
 import { reencoded } from './encoding';
 import { controllerUsername, podOwner } from './kinds';
 import { nameFrom } from './names';
+import { senderNamed } from './senders';
 import { withSpecDefaults } from './spec-defaults';
 import { isAlwaysJudged } from './workloads';
 
 const UNKNOWN_SENDER = new Unknown('it depends on who sends the request (say who with --user)');
-const UNKNOWN_GROUPS = new Unknown("it depends on the sender's groups");
 
 /** The request that applying the manifest sends. */
 export function firstRequest(workload: Workload, settings: Settings): Request {
@@ -36,15 +37,6 @@ export function nextRequest(owner: Request): Request | undefined {
 export function withGeneratedName(request: Request): Request {
   if (writtenName(request.object) !== undefined || request.name === '') return request;
   return { ...request, object: mapWith(request.object, ['metadata', 'name'], request.name) };
-}
-
-export function senderNamed(username: string): Sender {
-  const namespace = /^system:serviceaccount:([^:]+):/.exec(username)?.[1];
-  if (namespace === undefined) return { username, groups: UNKNOWN_GROUPS };
-  return {
-    username,
-    groups: ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'],
-  };
 }
 
 function requestFor(
@@ -82,4 +74,12 @@ function writtenName(object: ValueMap): Text | undefined {
 function mapWith(object: ValueMap, path: Path, value: Value): ValueMap {
   const changed = withValue(object, path, value);
   return isMap(changed) ? changed : object;
+}
+
+/** The workload's own request, then those of its controllers, without any mutation. */
+export function chainOf(cluster: Cluster, workload: Workload): Request[] {
+  const chain: Request[] = [];
+  let request: Request | undefined = firstRequest(workload, cluster.settings);
+  for (; request; request = nextRequest(request)) chain.push(withGeneratedName(request));
+  return chain;
 }

@@ -1,9 +1,8 @@
 import { isUnknown, type Unknown } from '../../model/unknown';
 import { get, isMap, type Value, type ValueMap } from '../../model/value';
+import { APPARMOR_ANNOTATION } from '../pss/controls';
 import { fillAt, filled, update, updateContainers, updateEach } from './fill';
 import { withDefaultTolerations } from './tolerations';
-
-const APPARMOR_ANNOTATION = 'container.apparmor.security.beta.kubernetes.io/';
 
 const POD_SPEC_DEFAULTS: ValueMap = {
   dnsPolicy: 'ClusterFirst',

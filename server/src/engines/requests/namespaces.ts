@@ -4,6 +4,8 @@ import type { Node } from '../../model/node';
 import { display, isUnknown, Unknown, type Text } from '../../model/unknown';
 import { isMap, MORE_KEYS, type ValueMap } from '../../model/value';
 
+export const NAME_LABEL = 'kubernetes.io/metadata.name';
+
 export function readNamespaces(root: Node): Resource[] {
   const namespace = resourceAt(root, '', 'Namespace');
   return namespace ? [namespace] : [];
@@ -26,7 +28,7 @@ export function namespaceLabels(cluster: Cluster, name: Text): ValueMap {
   const written = namespace?.node.at('metadata', 'labels').value;
   const labels = isUnknown(written) ? { [MORE_KEYS]: written.opaque } : isMap(written) ? written : {};
   if (cluster.settings.asWritten) return labels;
-  const named = { ...labels, 'kubernetes.io/metadata.name': name };
+  const named = { ...labels, [NAME_LABEL]: name };
   if (namespace) return named;
   const reason = `it depends on the labels of Namespace ${display(name)}, which is not in this workspace`;
   return { ...named, [MORE_KEYS]: new Unknown(reason) };

@@ -35,7 +35,7 @@ export function everyPair(pairs: Value | undefined, test: (key: string, value: T
   );
 }
 
-function isLabelValue(value: Value): boolean {
+export function isLabelValue(value: Value): boolean {
   return isUnknown(value) || (typeof value === 'string' && LABEL_VALUE.test(value));
 }
 

@@ -72,3 +72,8 @@ export function matchesSomePrefix(regex: Regex, missing: readonly Regex[] = []):
     undefined
   );
 }
+
+/** Whether the pattern certainly fails at validation, where a waiver counts. */
+export function losesWaiver(pattern: Regex, { validate }: Names): boolean {
+  return pattern.test(validate) === false;
+}

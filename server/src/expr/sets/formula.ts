@@ -1,3 +1,4 @@
+import { unique } from '../../model/collections';
 import type { Truth } from '../../model/truth';
 import { listed, wildcard, type Language } from './language';
 
@@ -126,5 +127,5 @@ export function evaluate(formula: Formula, test: (atom: Atom) => boolean | undef
 /** The statements in it that cannot be looked into. */
 export function claimsOf(formula: Formula): readonly Field[] {
   if (isAtom(formula)) return formula.field.claim === undefined ? [] : [formula.field];
-  return (formula.claims ??= [...new Set(formula.parts.flatMap(claimsOf))]);
+  return (formula.claims ??= unique(formula.parts.flatMap(claimsOf)));
 }

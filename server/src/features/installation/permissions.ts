@@ -7,12 +7,12 @@ import { allNeeds, needsOf } from '../../engines/kyverno/permissions/needs';
 import { policyWriters } from '../../engines/kyverno/permissions/writers';
 import { describeType } from '../../engines/rbac/access';
 import { readRoles } from '../../engines/rbac/objects';
+import { resourceName } from '../../engines/requests/resource-names';
 import type { Cluster } from '../../model/cluster';
 import { uniqueBy } from '../../model/collections';
 import { describeResource, readResources } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { listOf } from '../../model/wording';
-import { resourceName } from '../../engines/kyverno/cel/constraints';
 import { bullets, code, md, paragraphs, type Markdown } from '../markdown';
 import { isAt, type Completion, type CursorContext } from '../provider';
 

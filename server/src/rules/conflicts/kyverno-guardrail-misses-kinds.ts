@@ -1,5 +1,6 @@
 import { resourceRulesFor, type Governed } from '../../engines/kyverno/conflicts/governed';
 import { readGuards, uncoveredKinds, type Guard } from '../../engines/kyverno/conflicts/guards';
+import { LEGACY_GROUP } from '../../engines/kyverno/kinds';
 import type { Fix } from '../../model/finding';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
@@ -33,7 +34,7 @@ export const guardrailMissesKinds: Rule = {
             ? rewritten
             : addKinds(
                 guard,
-                missing.filter(({ group }) => guard.type === 'sender' || group !== 'kyverno.io'),
+                missing.filter(({ group }) => guard.type === 'sender' || group !== LEGACY_GROUP),
               ),
       };
     }

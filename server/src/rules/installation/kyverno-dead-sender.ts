@@ -1,10 +1,5 @@
-import { hasWildcard } from '../../expr/wildcard';
-import {
-  SENDER_KEYS,
-  SENDER_SORTS,
-  sendersOf,
-  type SenderPattern,
-} from '../../engines/kyverno/installation/senders';
+import { whyDeadSender } from '../../engines/kyverno/installation/dead-senders';
+import { SENDER_KEYS, SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
 import type { Rule } from '../rule';
 import { inString, offer, ownEntries, sourcesIn } from './strings';
 
@@ -19,7 +14,9 @@ export const deadSender: Rule = {
       )) {
         const { by, pattern, forced } = value;
         const fault =
-          typeof pattern === 'string' && !/[["']/.test(node.string ?? '') ? faultOf(by, pattern) : undefined;
+          typeof pattern === 'string' && !/[["']/.test(node.string ?? '')
+            ? whyDeadSender(by, pattern)
+            : undefined;
         if (!fault) continue;
         const { reason, meant } = fault;
         yield {
@@ -34,37 +31,3 @@ export const deadSender: Rule = {
     }
   },
 };
-
-function faultOf(by: SenderPattern['by'], pattern: string): { reason: string; meant?: string } | undefined {
-  if (/(^|\s)system:\S+\s+system:/.test(pattern))
-    return { reason: 'entries are separated by commas, not blanks', meant: pattern.split(/\s+/).join(',') };
-  const [, plural, namespace, name] =
-    /^system:serviceaccount(s?)(?::([^:]+))?(?::([^:]+))?$/.exec(pattern) ?? [];
-  if (by === 'role')
-    return pattern.includes(':') || hasWildcard(pattern)
-      ? undefined
-      : { reason: 'a Role is written namespace:name' };
-  if (by === 'group' && plural !== undefined) {
-    if (name !== undefined)
-      return {
-        reason: `one service account is a user, so list system:serviceaccount:${namespace}:${name} under excludeUsernames`,
-      };
-    return plural
-      ? undefined
-      : {
-          reason: 'the group is spelt system:serviceaccounts',
-          meant: pattern.replace('account', 'accounts'),
-        };
-  }
-  if (by !== 'username') return undefined;
-  if (plural && name !== undefined)
-    return {
-      reason: 'a service account is the user system:serviceaccount:namespace:name',
-      meant: pattern.replace('accounts', 'account'),
-    };
-  if (plural || /^system:(nodes|masters|authenticated)$/.test(pattern))
-    return { reason: 'it is a group, so list it under excludeGroups' };
-  return plural === '' && name === undefined && !hasWildcard(pattern)
-    ? { reason: 'a service account is the user system:serviceaccount:namespace:name' }
-    : undefined;
-}

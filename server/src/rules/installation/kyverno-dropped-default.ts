@@ -1,8 +1,8 @@
-import { matchWildcard } from '../../expr/wildcard';
+import { NAME_LABEL } from '../../engines/requests/namespaces';
 import { kyvernoVersion } from '../../engines/kyverno/installation';
-import { NAME_LABEL, NODES_GROUP } from '../../engines/kyverno/installation/defaults';
+import { NODES_GROUP } from '../../engines/kyverno/installation/defaults';
 import { droppedFilters, isEmptied, removerOf } from '../../engines/kyverno/installation/filters';
-import { sendersOf } from '../../engines/kyverno/installation/senders';
+import { mayNameNodes, sendersOf } from '../../engines/kyverno/installation/senders';
 import type { ConfigSource } from '../../engines/kyverno/installation/sources';
 import { contentOf, droppedNamespaces, holderIn, termsOf } from '../../engines/kyverno/installation/webhooks';
 import { groupBy } from '../../model/collections';
@@ -110,7 +110,7 @@ function afterValue(setting: Node, last: Node, names: readonly string[]): Edit[]
 function* nodes(source: ConfigSource): Generator<Report> {
   const list = source.keys.at('excludeGroups');
   const groups = list.value === undefined ? undefined : sendersOf(source, 'group');
-  if (!groups || groups.some(({ value }) => matchWildcard(value.pattern, NODES_GROUP) !== false)) return;
+  if (!groups || groups.some(mayNameNodes)) return;
   yield {
     at: { node: list, part: 'key' },
     message: `excludeGroups replaces the default, ${NODES_GROUP}, so policies now judge what kubelets send, such as mirror Pods. Keep ${NODES_GROUP} in the list.`,

@@ -1,6 +1,7 @@
 import { kyvernoVersion } from '../../engines/kyverno/installation';
-import { NAME_LABEL, SYSTEM_NAMESPACES } from '../../engines/kyverno/installation/defaults';
+import { SYSTEM_NAMESPACES } from '../../engines/kyverno/installation/defaults';
 import { termsOf } from '../../engines/kyverno/installation/webhooks';
+import { NAME_LABEL } from '../../engines/requests/namespaces';
 import { display } from '../../model/unknown';
 import type { Rule } from '../rule';
 import { ownEntries, sourcesIn } from './strings';

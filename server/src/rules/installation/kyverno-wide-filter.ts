@@ -1,6 +1,6 @@
 import { whyDead } from '../../engines/kyverno/installation/dead-filters';
 import { writtenFilters } from '../../engines/kyverno/installation/filters';
-import { parseKindSelector } from '../../engines/kyverno/kinds';
+import { selectsAnyKind } from '../../engines/kyverno/kinds';
 import type { Rule } from '../rule';
 import { offer, ownEntries, removal, sourcesIn } from './strings';
 
@@ -13,8 +13,7 @@ export const wideFilter: Rule = {
       const [kind, namespace, name] = filter.value;
       if (typeof kind !== 'string' || typeof namespace !== 'string' || name !== '*') continue;
       if (whyDead(filter, context.cluster)) continue;
-      const anyKind =
-        parseKindSelector(kind).kind === '*' && /^\*?$/.test(parseKindSelector(kind).subresource);
+      const anyKind = selectsAnyKind(kind);
       const what = anyKind && /^[*/]+$/.test(kind) ? 'every object' : `every ${kind}`;
       const isWhole = anyKind || namespace === '*';
       yield {

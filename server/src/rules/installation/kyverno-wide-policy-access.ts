@@ -1,9 +1,7 @@
 import { kyverno } from '../../engines/kyverno';
-import { installationOf, kyvernoHas } from '../../engines/kyverno/installation';
-import { writableThrough } from '../../engines/kyverno/permissions/writers';
-import { describeType, type ResourceType } from '../../engines/rbac/access';
-import { readBindings, readRoles, type Binding, type Subject } from '../../engines/rbac/objects';
-import { sameText } from '../../expr/shape';
+import { takesEffect, writableThrough } from '../../engines/kyverno/permissions/writers';
+import { describeType } from '../../engines/rbac/access';
+import { readBindings, readRoles, type Subject } from '../../engines/rbac/objects';
 import type { Cluster } from '../../model/cluster';
 import type { Node } from '../../model/node';
 import { display } from '../../model/unknown';
@@ -64,13 +62,4 @@ function concernsKyverno(cluster: Cluster): boolean {
       .texts()
       .some((group) => display(group).endsWith('kyverno.io'));
   return kyverno.inUse(cluster) || cluster.collect(readRoles).some(({ rules }) => rules.some(namesItsGroups));
-}
-
-/** An exception in a namespace that Kyverno does not watch does nothing. */
-function takesEffect({ group, resource }: ResourceType, { namespace }: Binding, cluster: Cluster): boolean {
-  const watched = installationOf(cluster).exceptionNamespace?.value ?? '*';
-  if (resource !== 'policyexceptions' || namespace === undefined || watched === '*') return true;
-  const isLimited =
-    group === 'kyverno.io' || (watched !== '' && kyvernoHas(cluster, 'celHonoursExceptionNamespace'));
-  return !isLimited || sameText(watched, namespace) === true;
 }

@@ -1,15 +1,5 @@
-import {
-  matchesSender,
-  SENDER_KEYS,
-  SENDER_SORTS,
-  sendersOf,
-  type SenderPattern,
-} from '../../engines/kyverno/installation/senders';
-import { senderNamed } from '../../engines/requests/chain';
-import { controllerUsername, POD_OWNERS } from '../../engines/requests/kinds';
-import type { Cluster } from '../../model/cluster';
-import { Unknown } from '../../model/unknown';
-import { listOf } from '../../model/wording';
+import { SENDER_KEYS, SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
+import { whomItCovers } from '../../engines/kyverno/installation/wide-senders';
 import type { Rule } from '../rule';
 import { offer, ownEntries, removal, sourcesIn } from './strings';
 
@@ -34,21 +24,3 @@ export const wideSender: Rule = {
     }
   },
 };
-
-function whomItCovers(
-  pattern: SenderPattern,
-  forced: readonly SenderPattern[],
-  cluster: Cluster,
-): string | undefined {
-  const covers = (username: string): boolean =>
-    matchesSender(pattern, senderNamed(username), cluster) === true &&
-    forced.every((each) => matchesSender(each, senderNamed(username), cluster) === false);
-  if (matchesSender(pattern, new Unknown('anyone'), cluster) === true)
-    return forced.length > 0 ? 'nearly everyone' : 'everyone';
-  if (covers('system:serviceaccount:any-namespace:any-name'))
-    return 'every service account, and so the Pods of every workload,';
-  const owners = POD_OWNERS.filter(
-    ({ creates }) => creates?.kind === 'Pod' && covers(controllerUsername(creates.controller)),
-  );
-  return owners.length > 0 ? `the Pods of every ${listOf(owners.map(({ kind }) => kind))}` : undefined;
-}

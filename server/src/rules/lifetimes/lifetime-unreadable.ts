@@ -1,5 +1,6 @@
 import { dayOf } from '../../analysis/lifetimes/dates';
-import { isLabelValue, parseTtl, termsOf } from '../../analysis/lifetimes/ttl';
+import { parseTtl, termsOf } from '../../analysis/lifetimes/ttl';
+import { isLabelValue } from '../../engines/requests/selector';
 import type { Fix } from '../../model/finding';
 import { Node } from '../../model/node';
 import { quote } from '../../model/wording';

@@ -2,7 +2,7 @@ import { coverageOfException } from '../../analysis/coverage';
 import { configurationsOf } from '../../engines/psa/config';
 import { NOUNS, type Entry } from '../../engines/psa/config/entries';
 import { fileNameOf } from '../../engines/psa/config/pointers';
-import { LABEL_PREFIX } from '../../engines/psa/levels';
+import { ENFORCE_KEY } from '../../engines/psa/levels';
 import { readNamespaces } from '../../engines/requests/namespaces';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
@@ -26,7 +26,7 @@ export const psaLabelOverridden: Rule = {
   summary: "An exemption overrides the Namespace's enforce label.",
   *check({ written, cluster }) {
     for (const { node, name } of written(readNamespaces)) {
-      const label = node.at('metadata', 'labels', `${LABEL_PREFIX}enforce`);
+      const label = node.at('metadata', 'labels', ENFORCE_KEY);
       if (typeof name !== 'string' || (label.value !== 'baseline' && label.value !== 'restricted')) continue;
       const [override] = cluster.derive(overridesByNamespace).get(name) ?? [];
       if (override) yield { at: label, ...describe(override, label.value) };

@@ -2,7 +2,10 @@ import { declaredKind } from '../../engines/uds/refusals';
 import { describeResource } from '../../model/resource';
 import { display } from '../../model/unknown';
 import type { Rule } from '../rule';
-import { entriesWithFault, matchedAims, nameNode, quoted, relatedTo, retarget } from './shared';
+import { matchedAims } from './aims';
+import { entriesWithFault, nameNode } from './entries';
+import { retarget } from './fixes';
+import { quoted, relatedTo } from './wording';
 
 export const catchAll: Rule = {
   id: 'uds-catch-all',

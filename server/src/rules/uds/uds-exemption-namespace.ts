@@ -5,7 +5,7 @@ import { baseName } from '../../model/paths';
 import { display, isUnknown } from '../../model/unknown';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
-import { setTo } from './shared';
+import { setTo } from './fixes';
 
 export const exemptionNamespace: Rule = {
   id: 'uds-exemption-namespace',

@@ -1,19 +1,14 @@
 import { fromGlob, nameBeyond } from '../../engines/uds/faults';
+import { losesWaiver } from '../../engines/uds/patterns';
 import { Regex } from '../../expr/regex';
 import { describeResource } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
-import {
-  entriesWithFault,
-  matchedAims,
-  nameNode,
-  quoted,
-  relatedTo,
-  retarget,
-  setTo,
-  type Aim,
-} from './shared';
+import { matchedAims, type Aim } from './aims';
+import { entriesWithFault, nameNode } from './entries';
+import { retarget, setTo } from './fixes';
+import { quoted, relatedTo } from './wording';
 
 export const globPattern: Rule = {
   id: 'uds-glob-pattern',
@@ -31,7 +26,7 @@ export const globPattern: Rule = {
       const meant = new Regex(fromGlob(matcher.source));
       const aims = matchedAims(context.cluster, entry);
       const served = aims.filter(({ waived }) => waived.length > 0);
-      const isLost = ({ names }: Aim): boolean => meant.test(names.validate) === false;
+      const isLost = ({ names }: Aim): boolean => losesWaiver(meant, names);
       const victim = aims.find((aim) => isLost(aim) && !served.includes(aim));
       // A Service or bare Pod may owe its match to the slip, and the fix must not cost it that.
       const { advice, fixes } =

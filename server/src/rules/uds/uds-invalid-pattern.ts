@@ -3,7 +3,9 @@ import { hasSlashes, isValidated, regexError } from '../../engines/uds/refusals'
 import { Regex } from '../../expr/regex';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
-import { entriesWithFault, nameNode, quoted, setTo } from './shared';
+import { entriesWithFault, nameNode } from './entries';
+import { setTo } from './fixes';
+import { quoted } from './wording';
 
 export const invalidPattern: Rule = {
   id: 'uds-invalid-pattern',

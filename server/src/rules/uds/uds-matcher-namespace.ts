@@ -5,18 +5,11 @@ import type { Cluster } from '../../model/cluster';
 import { describeResource } from '../../model/resource';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
+import { aimOf, aimsOf, matchedAims, stepResult, type Aim } from './aims';
+import { isAccepted } from './entries';
+import { setTo } from './fixes';
 import { workloadsByNamespace } from './misses';
-import {
-  aimOf,
-  aimsOf,
-  isAccepted,
-  matchedAims,
-  policiesIn,
-  relatedTo,
-  setTo,
-  stepResult,
-  type Aim,
-} from './shared';
+import { policiesIn, relatedTo } from './wording';
 
 export const matcherNamespace: Rule = {
   id: 'uds-matcher-namespace',

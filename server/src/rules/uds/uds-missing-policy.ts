@@ -4,7 +4,9 @@ import { unique } from '../../model/collections';
 import { describeResource } from '../../model/resource';
 import { listOf } from '../../model/wording';
 import type { Report, Rule } from '../rule';
-import { acceptedEntries, matchedAims, policiesIn, relatedTo } from './shared';
+import { matchedAims } from './aims';
+import { acceptedEntries } from './entries';
+import { policiesIn, relatedTo } from './wording';
 
 export const missingPolicy: Rule = {
   id: 'uds-missing-policy',

@@ -6,8 +6,11 @@ import { describeResource } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { listOf, quote } from '../../model/wording';
 import type { Rule } from '../rule';
+import { aimOf, matchedAims } from './aims';
+import { acceptedEntries, nameNode } from './entries';
+import { retarget, setTo } from './fixes';
 import { missesOf } from './misses';
-import { acceptedEntries, aimOf, matchedAims, nameNode, quoted, relatedTo, retarget, setTo } from './shared';
+import { quoted, relatedTo } from './wording';
 
 export const onePhaseMatch: Rule = {
   id: 'uds-one-phase-match',

@@ -5,17 +5,10 @@ import { describeResource } from '../../model/resource';
 import { display, isUnknown } from '../../model/unknown';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
+import { acceptedEntries, entriesWithFault, nameNode } from './entries';
+import { retarget, setTo } from './fixes';
 import { missesOf } from './misses';
-import {
-  acceptedEntries,
-  entriesWithFault,
-  nameNode,
-  policiesIn,
-  quoted,
-  relatedTo,
-  retarget,
-  setTo,
-} from './shared';
+import { policiesIn, quoted, relatedTo } from './wording';
 
 export const patternNeverMatches: Rule = {
   id: 'uds-pattern-never-matches',

@@ -2,7 +2,10 @@ import { faultOf } from '../../engines/uds/faults';
 import { describeResource } from '../../model/resource';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
-import { acceptedEntries, matchedAims, nameNode, quoted, relatedTo, retarget } from './shared';
+import { matchedAims } from './aims';
+import { acceptedEntries, nameNode } from './entries';
+import { retarget } from './fixes';
+import { quoted, relatedTo } from './wording';
 
 export const ridesAlong: Rule = {
   id: 'uds-rides-along',

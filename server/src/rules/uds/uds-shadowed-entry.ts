@@ -5,7 +5,8 @@ import { standingOf } from '../../engines/uds/refusals';
 import type { Cluster } from '../../model/cluster';
 import { display } from '../../model/unknown';
 import type { Rule } from '../rule';
-import { acceptedEntries, nameNode, quoted } from './shared';
+import { acceptedEntries, nameNode } from './entries';
+import { quoted } from './wording';
 
 export const shadowedEntry: Rule = {
   id: 'uds-shadowed-entry',

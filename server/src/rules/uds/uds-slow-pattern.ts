@@ -2,7 +2,10 @@ import { Regex } from '../../expr/regex';
 import { TIME_LIMIT_MS } from '../../expr/regex/guard';
 import { display } from '../../model/unknown';
 import type { Rule } from '../rule';
-import { acceptedEntries, aimsOf, nameNode, quoted, retarget } from './shared';
+import { aimsOf } from './aims';
+import { acceptedEntries, nameNode } from './entries';
+import { retarget } from './fixes';
+import { quoted } from './wording';
 
 export const slowPattern: Rule = {
   id: 'uds-slow-pattern',

@@ -2,8 +2,10 @@ import { faultOf } from '../../engines/uds/faults';
 import { describeResource } from '../../model/resource';
 import { display, isUnknown } from '../../model/unknown';
 import type { Rule } from '../rule';
+import { acceptedEntries, nameNode } from './entries';
+import { retarget } from './fixes';
 import { missesOf } from './misses';
-import { acceptedEntries, nameNode, policiesIn, quoted, relatedTo, retarget } from './shared';
+import { policiesIn, quoted, relatedTo } from './wording';
 
 export const stillBlocked: Rule = {
   id: 'uds-still-blocked',

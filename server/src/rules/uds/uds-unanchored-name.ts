@@ -3,16 +3,10 @@ import { Regex } from '../../expr/regex';
 import { describeResource } from '../../model/resource';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
-import {
-  entriesWithFault,
-  matchedAims,
-  nameNode,
-  quoted,
-  relatedTo,
-  retarget,
-  setTo,
-  victimOf,
-} from './shared';
+import { matchedAims, victimOf } from './aims';
+import { entriesWithFault, nameNode } from './entries';
+import { retarget, setTo } from './fixes';
+import { quoted, relatedTo } from './wording';
 
 export const unanchoredName: Rule = {
   id: 'uds-unanchored-name',

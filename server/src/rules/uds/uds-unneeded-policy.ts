@@ -10,7 +10,9 @@ import { isUnknown } from '../../model/unknown';
 import { isMap } from '../../model/value';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
-import { acceptedEntries, matchedAims, relatedTo } from './shared';
+import { matchedAims } from './aims';
+import { acceptedEntries } from './entries';
+import { relatedTo } from './wording';
 
 export const unneededPolicy: Rule = {
   id: 'uds-unneeded-policy',

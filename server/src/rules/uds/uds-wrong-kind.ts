@@ -5,7 +5,7 @@ import type { Edit, Fix } from '../../model/finding';
 import { firstUnknown, isMap, toJson } from '../../model/value';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
-import { setTo } from './shared';
+import { setTo } from './fixes';
 
 export const wrongKind: Rule = {
   id: 'uds-wrong-kind',

@@ -1,5 +1,6 @@
 import type { Node } from '../../../model/node';
 import { readResources, type Resource } from '../../../model/resource';
+import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
 import { SINCE } from '../versions';
 
 /** In the life of one API version: the releases that added it, and that deprecated it. */
@@ -19,9 +20,6 @@ interface KyvernoKind {
   /** The preferred one first. */
   readonly versions: readonly [ServedVersion, ...ServedVersion[]];
 }
-
-const LEGACY_GROUP = 'kyverno.io';
-const CEL_GROUP = 'policies.kyverno.io';
 
 const V1 = { version: 'v1', since: SINCE.celV1 };
 const BETA = { version: 'v1beta1', since: SINCE.celV1beta1 };

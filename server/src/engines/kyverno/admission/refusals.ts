@@ -1,6 +1,7 @@
 import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { isList } from '../../../model/value';
+import { CEL_GROUP } from '../kinds';
 import { AUTOGEN_ANNOTATION } from '../legacy/autogen';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { readLegacyPolicies } from '../legacy/policies';
@@ -28,7 +29,7 @@ function* legacyExceptionRefusals(root: Node): Iterable<Refusal> {
 }
 
 function celExceptionRefusals(root: Node): Refusal[] {
-  if (!resourceAt(root, 'policies.kyverno.io', 'PolicyException')) return [];
+  if (!resourceAt(root, CEL_GROUP, 'PolicyException')) return [];
   const references = root.at('spec', 'policyRefs');
   const fields = references.items().flatMap((reference) => [reference.at('name'), reference.at('kind')]);
   return [references, ...fields].flatMap(emptyReference);

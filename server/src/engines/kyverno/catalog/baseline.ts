@@ -1,3 +1,4 @@
+import { APPARMOR_ANNOTATION } from '../../pss/controls';
 import {
   absent,
   ALL_CONTAINERS,
@@ -22,7 +23,6 @@ const HOST_NAMESPACES = ['hostNetwork', 'hostPID', 'hostIPC'];
 const HOST_PROCESS = 'securityContext.windowsOptions.hostProcess';
 const SELINUX = 'securityContext.seLinuxOptions';
 const SELINUX_TYPES = ['container_t', 'container_init_t', 'container_kvm_t'];
-const APPARMOR_PREFIX = 'container.apparmor.security.beta.kubernetes.io/';
 const ipv4 = (names: string): string[] => names.split(' ').map((name) => `net.ipv4.${name}`);
 const SYSCTLS = [
   'kernel.shm_rmid_forced',
@@ -156,13 +156,13 @@ export const BASELINE: readonly CatalogEntry[] = [
     rules: () => ({
       'app-armor': {
         pattern: ifSet('metadata.annotations', {
-          [`=(${APPARMOR_PREFIX}*)`]: 'runtime/default | localhost/*',
+          [`=(${APPARMOR_ANNOTATION}*)`]: 'runtime/default | localhost/*',
         }),
       },
     }),
     validations: () => [
       // This form takes the star literally.
-      `!has(object.metadata) || ${read('object.metadata', 'annotations', {})}.all(key, !key.startsWith("${APPARMOR_PREFIX}") || ` +
+      `!has(object.metadata) || ${read('object.metadata', 'annotations', {})}.all(key, !key.startsWith("${APPARMOR_ANNOTATION}") || ` +
         'object.metadata.annotations[key] in ["", "runtime/default", "localhost/*"])',
       ...podAndContainers((it) => among(it, 'securityContext.appArmorProfile.type', ...CONFINED)),
     ],

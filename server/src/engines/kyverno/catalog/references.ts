@@ -1,6 +1,7 @@
 import { matchWildcard } from '../../../expr/wildcard';
 import type { Node } from '../../../model/node';
 import { readResources, resourceAt } from '../../../model/resource';
+import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
 import { catalogEntry, ruleNamesOf } from './entries';
 import type { CatalogEntry, PolicyType } from './entry';
 
@@ -13,7 +14,7 @@ export interface Reference {
 }
 
 export function readReferences(root: Node): Reference[] {
-  if (resourceAt(root, 'kyverno.io', 'PolicyException')) {
+  if (resourceAt(root, LEGACY_GROUP, 'PolicyException')) {
     return root
       .at('spec', 'exceptions')
       .items()
@@ -24,7 +25,7 @@ export function readReferences(root: Node): Reference[] {
           : [];
       });
   }
-  if (!resourceAt(root, 'policies.kyverno.io', 'PolicyException')) return [];
+  if (!resourceAt(root, CEL_GROUP, 'PolicyException')) return [];
   return root
     .at('spec', 'policyRefs')
     .items()

@@ -14,9 +14,9 @@ import { display, isUnknown, Unknown } from '../../../model/unknown';
 import { get, MORE_KEYS, withValue, type Path, type Value, type ValueMap } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { findNamespace, namespaceLabels } from '../../requests/namespaces';
+import { resourceName } from '../../requests/resource-names';
 import { readWorkloads } from '../../requests/workloads';
 import type { Expression } from './body';
-import { resourceName } from './constraints';
 import { OUTSIDE } from './environment';
 
 export interface ScopeOptions {

@@ -3,6 +3,7 @@ import { isError } from '../../../expr/cel/values';
 import { sameText } from '../../../expr/shape';
 import { closest } from '../../../expr/spelling';
 import type { Cluster } from '../../../model/cluster';
+import { unique } from '../../../model/collections';
 import type { ContainerReach, Match, MatchStep } from '../../../model/exception';
 import { describeResource } from '../../../model/resource';
 import { every, or, some, type Truth } from '../../../model/truth';
@@ -25,7 +26,7 @@ export function examine(exception: CelException, request: Request, cluster: Clus
   const absent = exception.refs
     .filter(({ name }) => celPoliciesNamed(cluster, name).length === 0)
     .map(({ name }) => display(name));
-  const policies = [...new Set([...named, ...namesakes].map(({ key }) => key)), ...absent];
+  const policies = [...unique([...named, ...namesakes].map(({ key }) => key)), ...absent];
   const names =
     absent.length > 0 || some(named, (policy) => some(exception.refs, (ref) => refersTo(ref, policy)));
   const results = testConditions(exception, request, cluster);

@@ -7,9 +7,10 @@ import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { rejectionsOf } from '../admission';
 import { kyvernoHas } from '../installation';
 import { whyNotLoaded } from '../installation/watched';
+import { CEL_GROUP } from '../kinds';
 import { compileAt, type Expression } from './body';
 import { declarationsOf } from './environment';
-import { CEL_GROUP, type PolicyRef } from './policies';
+import type { PolicyRef } from './policies';
 import { footprintsOf, readScope, type Alternative } from './scope';
 
 /** A `policies.kyverno.io` PolicyException. */

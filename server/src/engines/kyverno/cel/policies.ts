@@ -6,9 +6,9 @@ import { resourceAt, type Resource } from '../../../model/resource';
 import { and, type Truth } from '../../../model/truth';
 import { display, type Text } from '../../../model/unknown';
 import { catalogPolicies } from '../catalog';
+import { CEL_GROUP } from '../kinds';
 import { Bodies } from './body';
 
-export const CEL_GROUP = 'policies.kyverno.io';
 export const CEL_POLICY_KINDS = [
   'Validating',
   'Mutating',

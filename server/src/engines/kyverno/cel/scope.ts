@@ -1,6 +1,7 @@
 import { pathOf, type Expr } from '../../../expr/cel/ast';
 import type { Footprint } from '../../../model/exception';
 import { isUnknown, prefixOf, type Text } from '../../../model/unknown';
+import { NAME_LABEL } from '../../requests/namespaces';
 import type { Expression } from './body';
 
 export type ScopeField =
@@ -152,7 +153,7 @@ function subjectOf(expr: Expr): Subject | undefined {
   const path = (guarded ? fallback === undefined : isOptional(expr)) ? undefined : pathOf(guarded ?? expr);
   if (!path) return undefined;
   const [whole, above, key] = [path.join('.'), path.slice(0, -1).join('.'), path.at(-1)];
-  if (above === 'namespaceObject.metadata.labels' && key === 'kubernetes.io/metadata.name')
+  if (above === 'namespaceObject.metadata.labels' && key === NAME_LABEL)
     return { field: 'namespace', fallback };
   const field = Object.hasOwn(FIELDS, whole)
     ? FIELDS[whole]

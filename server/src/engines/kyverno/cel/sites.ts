@@ -1,5 +1,6 @@
 import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
+import { LEGACY_GROUP } from '../kinds';
 import { compileAt, expressionsOf, type Expression } from './body';
 import { declarationsOf } from './environment';
 import { readCelExceptions } from './exceptions';
@@ -14,7 +15,7 @@ export interface Site extends Expression {
 export function readSites(root: Node): Site[] {
   const of = (owner: Site['owner'], expressions: readonly Expression[]): Site[] =>
     expressions.map((expression) => ({ ...expression, owner }));
-  const rules = resourceAt(root, 'kyverno.io', 'ClusterPolicy', 'Policy')
+  const rules = resourceAt(root, LEGACY_GROUP, 'ClusterPolicy', 'Policy')
     ? root.at('spec', 'rules').items()
     : [];
   const bodies = rules

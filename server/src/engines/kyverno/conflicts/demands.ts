@@ -3,6 +3,7 @@ import { toValue } from '../../../expr/cel/values';
 import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
 import { groupBy, unique } from '../../../model/collections';
 import { asList, get, isList, isMap, type Path, type Value } from '../../../model/value';
+import { NAME_LABEL } from '../../requests/namespaces';
 import type { Expression } from '../cel/body';
 import { readScope, type Limit } from '../cel/scope';
 import { isCondition } from '../mutation/overlay';
@@ -32,7 +33,7 @@ export function demand(path: Path, values: readonly (Value | undefined)[]): Dema
   if (values.length === 0 || !values.every(isScalar)) return [];
   return [
     {
-      path: path.join() === 'namespaceLabels,kubernetes.io/metadata.name' ? NAMESPACE : path,
+      path: path.join() === `namespaceLabels,${NAME_LABEL}` ? NAMESPACE : path,
       options: values,
     },
   ];

@@ -1,3 +1,6 @@
+import { escapeRegex } from '../../../expr/regex/syntax';
+import { unique } from '../../../model/collections';
+import { escapePointerStep } from '../../../model/pointer';
 import { inPod, type Field } from '../mutation/fields';
 
 /**
@@ -8,8 +11,6 @@ import { inPod, type Field } from '../mutation/fields';
 export function celString(text: string): string {
   return `'${text.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\r', '\\r')}'`;
 }
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** In a raw string, so that the backslashes need no doubling. */
 function rawPattern(pattern: string): string {
@@ -23,7 +24,9 @@ export function textTest(field: Field): string {
     .slice(-2);
   // A key stands before a colon, as a step of a pointer, or alone in quotes.
   const tests = keys.map((key) => {
-    const names = [...new Set([key, key.replaceAll('~', '~0').replaceAll('/', '~1')])].map(escaped).join('|');
+    const names = unique([key, escapePointerStep(key)])
+      .map(escapeRegex)
+      .join('|');
     return `text.matches(${rawPattern(`(^|[\\s{,?/"'])(${names})(\\s*:|[/"']|\\s*[,}]|\\s*\\n|$)`)})`;
   });
   return tests.join(' &&\n');

@@ -1,7 +1,8 @@
 import type { Cluster } from '../../../model/cluster';
 import { atLeast } from '../../../model/version';
-import { CEL_GROUP, CEL_POLICY_KINDS } from '../cel/policies';
+import { CEL_POLICY_KINDS } from '../cel/policies';
 import { kyvernoVersion } from '../installation';
+import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
 import { SINCE } from '../versions';
 
 /** A kind of object that changes what Kyverno does. */
@@ -11,8 +12,6 @@ export interface Governed {
   readonly resource: string;
   readonly role: 'mutates' | 'policy' | 'exception';
 }
-
-const LEGACY_GROUP = 'kyverno.io';
 
 export function governedKinds(): Governed[] {
   const legacy = ['ClusterPolicy', 'Policy', 'ClusterCleanupPolicy', 'CleanupPolicy'];

@@ -1,8 +1,9 @@
 import { hasWildcard } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
+import { unique } from '../../../model/collections';
 import { parseApiVersion, type GroupVersionKind } from '../../../model/resource';
 import { POD_OWNERS } from '../../requests/kinds';
-import { resourceName } from '../cel/constraints';
+import { resourceName, singularOf } from '../../requests/resource-names';
 import { parseKindSelector } from '../kinds';
 
 /** What a policy says of a type of object. Legacy policies know the kind, the others the group. */
@@ -62,12 +63,12 @@ export function sharedTypes(lists: readonly (readonly NamedType[])[], cluster: C
       ({ resource }) =>
         resource === wanted || resource === '*' || (resource === 'pods' && isController(wanted)),
     );
-  const resources = [...new Set([...named.map(({ resource }) => resource), 'pods'])].filter((wanted) =>
+  const resources = unique([...named.map(({ resource }) => resource), 'pods']).filter((wanted) =>
     lists.every((list) => admits(list, wanted)),
   );
   return resources.map((resource) => {
     const stated = [...named.filter((type) => type.resource === resource), known.get(resource)];
-    const singular = resource.replace(/ies$/, 'y').replace(/(ss|x|ch|sh)es$|s$/, '$1');
+    const singular = singularOf(resource);
     return {
       group: stated.find((type) => type?.group !== undefined)?.group ?? 'example.com',
       version: stated.find((type) => type?.version)?.version ?? 'v1',

@@ -1,11 +1,11 @@
 import type { Span } from '../../../model/document';
 import type { Target } from '../../../model/finding';
 import type { Node } from '../../../model/node';
+import { pointerSteps } from '../../../model/pointer';
 import { isUnknown, shapeOf, Unknown, type Text } from '../../../model/unknown';
 import { isList, isMap, MORE_KEYS, type Value } from '../../../model/value';
 import type { Possibility } from '../mutation/doubt';
 import { ANY, APPENDED, slotOf, type Field } from '../mutation/fields';
-import { pointerSteps } from '../mutation/json-patch';
 import { mergeKeysOf } from '../mutation/schema';
 
 /** A field that a mutation may write, and where it says so. */

@@ -3,7 +3,7 @@ import { groupBy } from '../../../model/collections';
 import { display, isUnknown, sampleOf } from '../../../model/unknown';
 import { get } from '../../../model/value';
 import type { Request, Workload } from '../../../model/workload';
-import { firstRequest, nextRequest, withGeneratedName } from '../../requests/chain';
+import { chainOf } from '../../requests/chain';
 import { readWorkloads } from '../../requests/workloads';
 import { meets, NAME, NAMESPACE, type Demand } from './demands';
 
@@ -22,18 +22,6 @@ function workloadsByPlace(cluster: Cluster): Map<string, Workload[]> {
     ...groupBy(entries, ({ kind, workload }) => `${kind} ${display(workload.namespace ?? '')}`),
   ];
   return new Map(groups.map(([key, group]) => [key, group.map(({ workload }) => workload)]));
-}
-
-/** Without any mutation. */
-function chainOf(cluster: Cluster, workload: Workload): Request[] {
-  const chain: Request[] = [];
-  for (
-    let next: Request | undefined = firstRequest(workload, cluster.settings);
-    next;
-    next = nextRequest(next)
-  )
-    chain.push((next = withGeneratedName(next)));
-  return chain;
 }
 
 /** Requests of the workspace's workloads whose metadata meets the demands. */

@@ -1,7 +1,7 @@
 import { allOf, anyOf, implies, is, like, negate, TRUE, type Field } from '../../../expr/sets/formula';
 import type { Model } from '../../../expr/sets/solver';
 import type { Cluster } from '../../../model/cluster';
-import { uniqueBy } from '../../../model/collections';
+import { unique, uniqueBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
 import { display } from '../../../model/unknown';
 import type { ValueMap } from '../../../model/value';
@@ -83,7 +83,7 @@ export function absentLegacyDuties(
     implies(like(RULE, 'autogen-cronjob-*'), is(KIND, 'CronJob')),
     implies(allOf(isPodOwner(), negate(is(KIND, 'Pod'))), like(RULE, 'autogen-*')),
   );
-  return [...new Set(both.flatMap(missingFrom))].flatMap((policy) => {
+  return unique(both.flatMap(missingFrom)).flatMap((policy) => {
     const named = waivers.flatMap((waiver) => {
       const targets = waiver.exception.targets.filter(
         ({ policyName }) => display(policyName.text ?? '') === policy,

@@ -26,7 +26,8 @@ import {
 import { selects } from '../../duties/selectors';
 import { likeAny, withSpelling, withText } from '../../duties/texts';
 import { POD_OWNERS } from '../../requests/kinds';
-import { generatesFor, resourceName } from '../cel/constraints';
+import { resourceName, singularOf } from '../../requests/resource-names';
+import { generatesFor } from '../cel/constraints';
 import { ignoresErrors } from '../cel/meetings';
 import type { CelPolicy } from '../cel/policies';
 import { failingOpen, isOneOf } from './actions';
@@ -121,10 +122,7 @@ function ruleSet(rule: Node, side: Side): Formula {
 function kindsOf(resource: string, { cluster }: Side): Formula {
   const known = builtInTypes().find((type) => resourceName(type, cluster) === resource);
   if (known) return is(KIND, known.kind);
-  const singular = resource
-    .replace(/[^a-z0-9]/g, '')
-    .replace(/ies$/, 'y')
-    .replace(/(?<=ss|x|ch|sh)es$|s$/, '');
+  const singular = singularOf(resource.replace(/[^a-z0-9]/g, ''));
   return within(
     KIND,
     grammar(new RegExp(`^${[...singular].map((letter) => `[${letter}${letter.toUpperCase()}]`).join('')}$`)),

@@ -10,7 +10,7 @@ import {
   type Formula,
 } from '../../../expr/sets/formula';
 import type { Node } from '../../../model/node';
-import { concat, isUnknown, type Text } from '../../../model/unknown';
+import { isUnknown, type Text } from '../../../model/unknown';
 import type { Side } from '../../duties/duty';
 import {
   GROUP,
@@ -25,6 +25,7 @@ import {
 } from '../../duties/fields';
 import { hasEntries, selects, unwritten } from '../../duties/selectors';
 import { likeAny, templated, withSpelling, withText } from '../../duties/texts';
+import { serviceAccountUser } from '../../requests/senders';
 import { parseKindSelector } from '../kinds';
 import type { Filter, MatchBlock } from '../legacy/filters';
 import type { Usage } from '../legacy/match';
@@ -93,7 +94,7 @@ function roleSet(sort: 'role' | 'cluster-role', roles: readonly Node[], side: Si
 function subjectSet(subject: Node, side: Side): Formula {
   const [kind, name = '', namespace = ''] = ['kind', 'name', 'namespace'].map((key) => subject.at(key).text);
   if (isUnknown(kind)) return templated(subject);
-  const pattern = kind === 'ServiceAccount' ? concat('system:serviceaccount:', namespace, ':', name) : name;
+  const pattern = kind === 'ServiceAccount' ? serviceAccountUser(namespace, name) : name;
   return withSpelling(pattern, side, USER, (text) => {
     if (kind === 'Group') return isMember('group', (field) => like(field, text));
     return kind === 'User' || kind === 'ServiceAccount' ? like(USER, text) : FALSE;

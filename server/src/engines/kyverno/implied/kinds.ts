@@ -1,3 +1,4 @@
+import { unique } from '../../../model/collections';
 import { perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { some, type Truth } from '../../../model/truth';
@@ -16,7 +17,7 @@ export const kindsListedIn = perObject(({ kinds }: Filter): readonly PodOwner[] 
 );
 
 export const listedKinds = perObject(({ mode, filters }: MatchBlock): readonly PodOwner[] =>
-  [...new Set(filters.flatMap(kindsListedIn))].filter(
+  unique(filters.flatMap(kindsListedIn)).filter(
     (owner) => mode !== 'all' || filters.every((filter) => admitsKind(filter, owner) !== false),
   ),
 );

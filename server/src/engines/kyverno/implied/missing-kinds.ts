@@ -5,7 +5,7 @@ import { namesRule, type LegacyException } from '../legacy/exceptions';
 import { deadKinds } from './dead-kinds';
 import { admitsKind, createdKinds, entryFor, isJudgedKind, listedKinds } from './kinds';
 import { aimedWorkloads, overlappingExceptions } from './neighbours';
-import { namedRules, type NamedRule } from './rule-names';
+import { rulesOfException, type NamedRule } from './rule-names';
 
 interface MissingKinds {
   /** The controller's entry of `kinds`. */
@@ -16,7 +16,7 @@ interface MissingKinds {
 
 /** Listed controllers whose Jobs or Pods are judged by the same rule, and which no exception covers. */
 export function missingKinds(exception: LegacyException, cluster: Cluster): MissingKinds[] {
-  const rules = cluster.deriveFor(namedRules, exception);
+  const rules = cluster.deriveFor(rulesOfException, exception);
   const isLeftOut = (created: PodOwner, controller: PodOwner): boolean =>
     !mayMatch(exception, created) &&
     rules.some(

@@ -5,12 +5,12 @@ import { Node } from '../../../model/node';
 import { apiVersionOf } from '../../../model/resource';
 import { display, type Text } from '../../../model/unknown';
 import type { Workload } from '../../../model/workload';
+import { chainOf } from '../../requests/chain';
 import { podOwner, type PodOwner } from '../../requests/kinds';
 import { readWorkloads } from '../../requests/workloads';
 import { matchesAny, type LegacyException } from '../legacy/exceptions';
 import type { Filter, MatchBlock } from '../legacy/filters';
 import { admitsKind } from './kinds';
-import { chainOf } from './neighbours';
 
 /** A request, as far as `kinds` and `names` see it. */
 export interface Named {

@@ -17,7 +17,7 @@ import {
   type NamePattern,
 } from './name-reach';
 import { aimedWorkloads, namesakes } from './neighbours';
-import { namedRules } from './rule-names';
+import { rulesOfException } from './rule-names';
 
 /** A name pattern that reaches one request of a chain, while no pattern reaches another. */
 interface NameGap {
@@ -34,7 +34,7 @@ interface NameGap {
 const NAME_HOLE = /\.(Release|Chart)\.Name|\b(include|template) "[^"]*name"/i;
 
 export function nameGaps(exception: LegacyException, cluster: Cluster): NameGap[] {
-  const rules = cluster.deriveFor(namedRules, exception);
+  const rules = cluster.deriveFor(rulesOfException, exception);
   const kinds = listedKinds(exception.match).filter(
     (owner) => isJudgedKind(owner) && (rules.length === 0 || rules.some((rule) => rule.nameFor(owner))),
   );

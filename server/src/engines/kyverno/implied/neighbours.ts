@@ -1,20 +1,13 @@
 import type { Cluster } from '../../../model/cluster';
+import { unique } from '../../../model/collections';
 import { display, prefixOf, type Text } from '../../../model/unknown';
-import type { Request, Workload } from '../../../model/workload';
+import type { Workload } from '../../../model/workload';
 import { literalPrefix } from '../../../expr/wildcard';
 import { ExceptionIndex } from '../../footprints';
-import { firstRequest, nextRequest, withGeneratedName } from '../../requests/chain';
+import { chainOf } from '../../requests/chain';
 import { workloadsNear } from '../../requests/workloads';
 import { readLegacyExceptions, type LegacyException } from '../legacy/exceptions';
 import { matchesBlock } from '../legacy/match';
-
-/** The workload's own request, then those of its controllers. */
-export function chainOf(cluster: Cluster, workload: Workload): Request[] {
-  const chain: Request[] = [];
-  let request: Request | undefined = firstRequest(workload, cluster.settings);
-  for (; request; request = nextRequest(request)) chain.push(withGeneratedName(request));
-  return chain;
-}
 
 /** The workloads of which `match` fits at least one request, whether or not the exception is in force. */
 export function aimedWorkloads(exception: LegacyException, cluster: Cluster): Workload[] {
@@ -45,7 +38,7 @@ export function overlappingExceptions(exception: LegacyException, cluster: Clust
   const isSelf = ({ name, namespace }: LegacyException): boolean =>
     display(name) === display(exception.name) &&
     prefixOf(namespace ?? '') === prefixOf(exception.namespace ?? '');
-  return [...new Set(found)].filter((other) => !isSelf(other));
+  return unique(found).filter((other) => !isSelf(other));
 }
 
 function indexOfExceptions(cluster: Cluster): ExceptionIndex<LegacyException> {

@@ -1,13 +1,14 @@
 import { closest } from '../../../expr/spelling';
 import { hasWildcard, matchWildcard, wildcardMatches } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
-import { groupBy, unique } from '../../../model/collections';
+import { unique } from '../../../model/collections';
 import type { Node } from '../../../model/node';
 import { display, type Text } from '../../../model/unknown';
 import { CATALOG, catalogEntry, ruleNamesOf, showsChart } from '../catalog';
 import { readPolicyNames } from '../catalog/references';
 import { autogenDoubt, LONGEST_RULE_NAME, ruleNameFor, writtenRuleName } from '../legacy/autogen';
 import { matchesAny, type Target } from '../legacy/exceptions';
+import { policiesByName } from '../legacy/lookup';
 import { readLegacyPolicies, type LegacyPolicy } from '../legacy/policies';
 
 interface DeadRule {
@@ -27,10 +28,6 @@ export interface PolicyMismatch {
 }
 
 const SAMPLE_KINDS = ['Pod', 'Job', 'CronJob'];
-
-function policiesByName(cluster: Cluster): Map<string, LegacyPolicy[]> {
-  return groupBy(cluster.collect(readLegacyPolicies), ({ name }) => display(name));
-}
 
 /** Overlays may each hold a policy of one name. A Policy that names no namespace may be applied to any. */
 function writtenPolicies(key: string, cluster: Cluster): LegacyPolicy[] {

@@ -30,7 +30,7 @@ interface MissingRuleName {
 }
 
 /** Read it through `cluster.deriveFor`. */
-export function namedRules(cluster: Cluster, exception: LegacyException): NamedRule[] {
+export function rulesOfException(cluster: Cluster, exception: LegacyException): NamedRule[] {
   const listsPod = listedKinds(exception.match).some(({ kind }) => kind === 'Pod');
   const named = exception.targets.filter(({ policyName }) => policyName.text !== undefined);
   return [...groupBy(named, ({ policyName }) => display(policyName.text ?? '')).values()].flatMap(
@@ -82,7 +82,7 @@ function mayBeCut(name: string): boolean {
 /** The rule names that judge a listed kind and that the exception leaves out. */
 export function missingRuleNames(exception: LegacyException, cluster: Cluster): MissingRuleName[] {
   const kinds = listedKinds(exception.match).filter(isJudgedKind);
-  return cluster.deriveFor(namedRules, exception).flatMap((rule) =>
+  return cluster.deriveFor(rulesOfException, exception).flatMap((rule) =>
     kinds.flatMap((owner) => {
       const name = rule.nameFor(owner);
       return name !== undefined && matchesAny(rule.patterns, name) === false

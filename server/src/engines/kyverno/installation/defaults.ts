@@ -1,7 +1,6 @@
 export const USUAL_NAMESPACE = 'kyverno';
 export const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
 export const NODES_GROUP = 'system:nodes';
-export const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** The kinds that the default `resourceFilters` leave out everywhere. */
 export const FILTERED_KINDS = [

@@ -76,6 +76,10 @@ export function matchesSender(
   return or(username.startsWith('system:node:') && matchWildcard(pattern, NODES_GROUP), groups);
 }
 
+export function mayNameNodes({ value }: SenderEntry): boolean {
+  return matchWildcard(value.pattern, NODES_GROUP) !== false;
+}
+
 function holdsRole(pattern: Text, kind: string, sender: Sender, cluster: Cluster): Truth {
   const bound = some(rbacOf(cluster).bindings, (binding) => {
     const { roleKind, roleName, namespace } = binding;

@@ -3,10 +3,10 @@ import { assumedDoc } from '../../../model/document';
 import { Node } from '../../../model/node';
 import { display, isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { isList, isMap, MORE_KEYS, type Value } from '../../../model/value';
+import { NAME_LABEL } from '../../requests/namespaces';
 import { isValidSelector, matchesSelector } from '../../requests/selector';
 import { hasBehaviour } from '../versions';
 import type { Bypass } from './bypass';
-import { NAME_LABEL } from './defaults';
 import type { ConfigSource } from './sources';
 
 /** One requirement of the webhooks' selectors. The API server sends a request only if it meets them all. */

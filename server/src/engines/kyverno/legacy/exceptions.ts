@@ -5,6 +5,7 @@ import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { and, some, type Truth } from '../../../model/truth';
 import { prefixOf, type Text } from '../../../model/unknown';
+import { LEGACY_GROUP } from '../kinds';
 import { readMatchBlock, type Filter, type MatchBlock } from './filters';
 
 /** An element of `spec.exceptions`. */
@@ -38,7 +39,7 @@ export interface LegacyException extends Exception {
 }
 
 export function readLegacyExceptions(root: Node): LegacyException[] {
-  const resource = resourceAt(root, 'kyverno.io', 'PolicyException');
+  const resource = resourceAt(root, LEGACY_GROUP, 'PolicyException');
   if (!resource) return [];
   const spec = root.at('spec');
   const match = readMatchBlock(spec.at('match'), false);

@@ -57,3 +57,8 @@ function mayMatchKind({ match, generatedFor }: LegacyRule, type: GroupVersionKin
   );
   return match.mode === 'all' ? !fits.includes(false) : fits.includes(true);
 }
+
+/** The written policies. Read it through `cluster.derive`. */
+export function policiesByName(cluster: Cluster): Map<string, LegacyPolicy[]> {
+  return groupBy(cluster.collect(readLegacyPolicies), ({ name }) => display(name));
+}

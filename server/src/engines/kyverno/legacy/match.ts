@@ -3,11 +3,12 @@ import type { Cluster } from '../../../model/cluster';
 import type { MatchStep } from '../../../model/exception';
 import type { Node } from '../../../model/node';
 import { and, every, or, some, type Truth } from '../../../model/truth';
-import { concat, isUnknown, Unknown, type Text } from '../../../model/unknown';
+import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { asText, get, isMap, MORE_KEYS, type Value } from '../../../model/value';
 import type { Request, Sender } from '../../../model/workload';
 import { namespaceLabels } from '../../requests/namespaces';
 import { everyPair, matchesSelector } from '../../requests/selector';
+import { serviceAccountUser } from '../../requests/senders';
 import { matchesKind } from '../kinds';
 import { matchesAny } from './exceptions';
 import { holeAt, type Filter, type MatchBlock } from './filters';
@@ -155,8 +156,7 @@ function* senderTests(filter: Node, sender: Request['sender']): Generator<FieldT
 function isSender(subject: Node, { username, groups }: Sender): Truth {
   const [kind, name = '', namespace = ''] = ['kind', 'name', 'namespace'].map((key) => subject.at(key).text);
   if (isUnknown(kind)) return kind.opaque;
-  if (kind === 'ServiceAccount')
-    return matchWildcard(concat('system:serviceaccount:', namespace, ':', name), username);
+  if (kind === 'ServiceAccount') return matchWildcard(serviceAccountUser(namespace, name), username);
   if (kind === 'Group')
     return isUnknown(groups) ? groups : some(groups, (group) => matchWildcard(name, group));
   return kind === 'User' && matchWildcard(name, username);

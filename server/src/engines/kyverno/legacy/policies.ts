@@ -2,6 +2,7 @@ import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { concat, type Text } from '../../../model/unknown';
 import { isMap, type Path } from '../../../model/value';
+import { LEGACY_GROUP } from '../kinds';
 import { generatedRules } from './autogen';
 import { readPodSecurityEntries, type PodSecurityEntry } from './exceptions';
 import { holeAt, readMatchBlock, type MatchBlock } from './filters';
@@ -49,7 +50,7 @@ export interface LegacyPolicy {
 }
 
 export function readLegacyPolicies(root: Node): LegacyPolicy[] {
-  const resource = resourceAt(root, 'kyverno.io', 'ClusterPolicy', 'Policy');
+  const resource = resourceAt(root, LEGACY_GROUP, 'ClusterPolicy', 'Policy');
   if (!resource) return [];
   const { kind, name } = resource;
   const namespace = kind === 'Policy' ? (resource.namespace ?? 'default') : undefined;

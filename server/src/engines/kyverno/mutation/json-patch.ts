@@ -1,4 +1,5 @@
 import { deepEqual } from '../../../expr/jmespath/values';
+import { pointerSteps } from '../../../model/pointer';
 import { isUnknown } from '../../../model/unknown';
 import { child, isList, isMap, MORE_KEYS, withValue, type Value } from '../../../model/value';
 import { known, notComputed, Stop } from './stop';
@@ -14,13 +15,6 @@ interface Operation {
   readonly pointer: string;
   readonly value?: Value;
   readonly dialect: PatchDialect;
-}
-
-export function pointerSteps(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
 export function applyJsonPatch(object: Value, operations: readonly Value[], dialect: PatchDialect): Value {

@@ -1,3 +1,4 @@
+import { unique } from '../../../model/collections';
 import type { Truth } from '../../../model/truth';
 import { isUnknown, type Unknown } from '../../../model/unknown';
 import type { Path, Value } from '../../../model/value';
@@ -37,7 +38,7 @@ export function passesIf(truth: Truth, mismatch: () => Mismatch, failure: Status
 }
 
 export function eitherOf(options: readonly Possible[], doubt: Unknown): Possible {
-  const statuses = [...new Set(options.flatMap((option) => option.statuses))];
+  const statuses = unique(options.flatMap((option) => option.statuses));
   return {
     statuses,
     mismatches: statuses.every(isFailure) ? options.flatMap(({ mismatches }) => mismatches) : [],
@@ -90,11 +91,11 @@ export function combine<T>(
     mismatches.push(...result.mismatches);
     const after = (tally: Tally): Tally[] =>
       how.stops(tally) ? [tally] : result.statuses.map((status) => how.next(tally, status));
-    tallies = [...new Set(tallies.flatMap(after))];
+    tallies = unique(tallies.flatMap(after));
   }
   const settle = (tally: Tally): Status =>
     tally === 'nothing' ? 'pass' : tally === 'unmet' && how === ANCHORS ? 'skip' : tally;
-  const statuses = [...new Set(tallies.map(settle))];
+  const statuses = unique(tallies.map(settle));
   return {
     statuses,
     mismatches: statuses.every(isFailure) ? mismatches : [],

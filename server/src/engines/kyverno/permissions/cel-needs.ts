@@ -5,6 +5,7 @@ import { parseApiVersion, readResources } from '../../../model/resource';
 import type { ResourceType } from '../../rbac/access';
 import { compileAt } from '../cel/body';
 import { declarationsOf } from '../cel/environment';
+import { CEL_GROUP } from '../kinds';
 import { CLEANUP_VERBS, generatingVerbs, MUTATING_VERBS, type Need } from './need';
 import { typeOfKind } from './types';
 
@@ -13,7 +14,7 @@ type Named = ResourceType & Pick<Need, 'node' | 'namespace'>;
 /** Of a GeneratingPolicy, a MutatingPolicy that changes existing objects, or a DeletingPolicy. */
 export function celNeeds(root: Node, cluster: Cluster): Need[] {
   const [policy] = root.read(readResources);
-  if (policy?.group !== 'policies.kyverno.io') return [];
+  if (policy?.group !== CEL_GROUP) return [];
   const spec = root.at('spec');
   const kind = policy.kind.replace(/^Namespaced/, '');
   const own = kind === policy.kind ? undefined : (policy.namespace ?? 'default');

@@ -1,12 +1,13 @@
 import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
+import { LEGACY_GROUP } from '../kinds';
 import { CLEANUP_VERBS, generatingVerbs, MUTATING_VERBS, type Need } from './need';
 import { typeOfKind } from './types';
 
 /** Of a ClusterPolicy, a Policy or a cleanup policy. */
 export function legacyNeeds(root: Node, cluster: Cluster): Need[] {
-  const rules = resourceAt(root, 'kyverno.io', 'ClusterPolicy', 'Policy')
+  const rules = resourceAt(root, LEGACY_GROUP, 'ClusterPolicy', 'Policy')
     ? root.at('spec', 'rules').items()
     : [];
   return [
@@ -68,7 +69,7 @@ function targetNeeds(root: Node, rule: Node, cluster: Cluster): Need[] {
 }
 
 function cleanupNeeds(root: Node, cluster: Cluster): Need[] {
-  const policy = resourceAt(root, 'kyverno.io', 'CleanupPolicy', 'ClusterCleanupPolicy');
+  const policy = resourceAt(root, LEGACY_GROUP, 'CleanupPolicy', 'ClusterCleanupPolicy');
   if (!policy) return [];
   const namespace = policy.kind === 'CleanupPolicy' ? (policy.namespace ?? 'default') : undefined;
   const match = root.at('spec', 'match');

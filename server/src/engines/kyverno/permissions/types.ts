@@ -5,7 +5,7 @@ import { parseApiVersion, readResources, resourceAt } from '../../../model/resou
 import { Unknown, type Text } from '../../../model/unknown';
 import type { ResourceType } from '../../rbac/access';
 import { RBAC_GROUP } from '../../rbac/objects';
-import { resourceName } from '../cel/constraints';
+import { resourceName } from '../../requests/resource-names';
 import { parseKindSelector } from '../kinds';
 
 const WELL_KNOWN: Readonly<Record<string, string>> = {

@@ -1,6 +1,9 @@
+import { sameText } from '../../../expr/shape';
 import type { Cluster } from '../../../model/cluster';
 import type { ResourceType } from '../../rbac/access';
 import { readBindings, type Binding } from '../../rbac/objects';
+import { installationOf, kyvernoHas } from '../installation';
+import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
 import { rbacWithKyverno } from './accounts';
 
 /** A binding that lets its subjects change what Kyverno enforces. */
@@ -28,8 +31,8 @@ function policyTypes(namespacedOnly: boolean): ResourceType[] {
     ...CEL_POLICIES.map((resource) => `namespaced${resource}`),
   ];
   return [
-    ...legacy.map((resource) => ({ group: 'kyverno.io', resource })),
-    ...cel.map((resource) => ({ group: 'policies.kyverno.io', resource })),
+    ...legacy.map((resource) => ({ group: LEGACY_GROUP, resource })),
+    ...cel.map((resource) => ({ group: CEL_GROUP, resource })),
   ];
 }
 
@@ -47,4 +50,17 @@ export function policyWriters(cluster: Cluster): Writer[] {
     .collect(readBindings)
     .map((binding) => ({ binding, types: cluster.deriveFor(writableThrough, binding) }))
     .filter(({ types }) => types.length > 0);
+}
+
+/** An exception in a namespace that Kyverno does not watch does nothing. */
+export function takesEffect(
+  { group, resource }: ResourceType,
+  { namespace }: Binding,
+  cluster: Cluster,
+): boolean {
+  const watched = installationOf(cluster).exceptionNamespace?.value ?? '*';
+  if (resource !== 'policyexceptions' || namespace === undefined || watched === '*') return true;
+  const isLimited =
+    group === LEGACY_GROUP || (watched !== '' && kyvernoHas(cluster, 'celHonoursExceptionNamespace'));
+  return !isLimited || sameText(watched, namespace) === true;
 }

@@ -10,7 +10,7 @@ import { findNamespace, readNamespaces } from '../../requests/namespaces';
 import { offencesUnder } from '../checks';
 import { configurationsOf, defaultOf, type Configuration } from '../config';
 import { NOUNS, type List } from '../config/entries';
-import { LABEL_PREFIX } from '../levels';
+import { ENFORCE_KEY } from '../levels';
 import { defaultPolicies, policiesIn, type Policy } from '../policy';
 
 const TITLE = 'Pod Security Admission';
@@ -19,7 +19,6 @@ const FIELDS: Readonly<Record<List, Field>> = {
   usernames: USER,
   runtimeClasses: RUNTIME_CLASS,
 };
-const ENFORCE = `${LABEL_PREFIX}enforce`;
 
 /** The namespaces in which one label or default decides. */
 interface Region extends Opening {
@@ -28,7 +27,6 @@ interface Region extends Opening {
 
 export function psaDuties(side: Side): Duty[] {
   const configurations = configurationsOf(side.cluster).map((configuration) => ({
-    configuration,
     exemptions: exemptionsOf(configuration, side),
     regions: groupBy(regionsOf(configuration, side), ({ policy }) =>
       fingerprint([policy.level, policy.version]),
@@ -39,7 +37,7 @@ export function psaDuties(side: Side): Duty[] {
     key: `psa ${site.key}`,
     given,
     offenders: (model) => [offenderAt(site, model)],
-    guards: configurations.map(({ configuration, exemptions, regions }, index): Guard => ({
+    guards: configurations.map(({ exemptions, regions }, index): Guard => ({
       id: `psa ${index}`,
       title: TITLE,
       subject: { title: TITLE, node: undefined },
@@ -109,8 +107,8 @@ function regionsOf(configuration: Configuration, side: Side): Region[] {
 /** The label that sets what is enforced. */
 function labelOf(namespace: Node): Node {
   const [level, version] = [
-    namespace.at('metadata', 'labels', ENFORCE),
-    namespace.at('metadata', 'labels', `${ENFORCE}-version`),
+    namespace.at('metadata', 'labels', ENFORCE_KEY),
+    namespace.at('metadata', 'labels', `${ENFORCE_KEY}-version`),
   ];
   return version.isSet && !level.isSet ? version : level;
 }

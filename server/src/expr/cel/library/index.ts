@@ -1,3 +1,4 @@
+import { unique } from '../../../model/collections';
 import { qualifiedName, type Call } from '../ast';
 import { CONVERSIONS } from './conversions';
 import { KYVERNO } from './kyverno';
@@ -37,7 +38,7 @@ export function functionsNamed(name: string): CelFunction[] {
 }
 
 export function functionNames(): string[] {
-  return [...new Set(LIBRARIES.flatMap((library) => Object.keys(library)))];
+  return unique(LIBRARIES.flatMap((library) => Object.keys(library)));
 }
 
 /** Whether a plain Kubernetes environment lacks it. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { escapePointerStep } from '../../../model/pointer';
 import { Unknown } from '../../../model/unknown';
 import type { Value } from '../../../model/value';
 import { CelError, CelMap, fromValue, Opaque, unsupported, type Result } from '../values';
@@ -89,6 +90,6 @@ export const KYVERNO: Library = {
   ),
   'jsonpatch.escapeKey': define(
     'Escapes a key for a JSON Patch path.',
-    fn('string', 'string', (key: string) => key.replaceAll('~', '~0').replaceAll('/', '~1')),
+    fn('string', 'string', escapePointerStep),
   ),
 };

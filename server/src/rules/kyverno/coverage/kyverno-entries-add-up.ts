@@ -1,4 +1,5 @@
 import { overlappingExceptions } from '../../../engines/kyverno/implied/neighbours';
+import { sharedValue } from '../../../engines/kyverno/implied/shared-values';
 import {
   isLegacyException,
   matchesAny,
@@ -9,7 +10,6 @@ import { identityOf } from '../../../engines/kyverno/legacy/waivers';
 import { valuesOf, type Need } from '../../../engines/kyverno/pod-security/entries';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
-import type { Node } from '../../../model/node';
 import { describeResource } from '../../../model/resource';
 import { display } from '../../../model/unknown';
 import { firstUnknown } from '../../../model/value';
@@ -100,14 +100,4 @@ function partnersOf(
     ? []
     : overlappingExceptions(exception, cluster).filter((other) => scopeOf(other) === scopeOf(exception));
   return unique([...together, ...alike]).filter((other) => identityOf(other) !== identityOf(exception));
-}
-
-function sharedValue(entry: PodSecurityEntry, other: PodSecurityEntry): Node | undefined {
-  const overlaps = (pattern: Node, patterns: readonly Node[]): boolean =>
-    matchesAny(patterns, pattern.string ?? '') === true ||
-    patterns.some(({ string }) => matchesAny([pattern], string ?? '') === true);
-  const sameContainers =
-    entry.images.length === 0 || entry.images.some((image) => overlaps(image, other.images));
-  if (entry.restrictedField.value !== other.restrictedField.value || !sameContainers) return undefined;
-  return entry.values.find((value) => overlaps(value, other.values));
 }

@@ -4,6 +4,7 @@ import { readLegacyExceptions, type LegacyException } from '../../../engines/kyv
 import { namedRules } from '../../../engines/kyverno/legacy/reach';
 import type { Need } from '../../../engines/kyverno/pod-security/entries';
 import type { Cluster } from '../../../model/cluster';
+import { unique } from '../../../model/collections';
 import type { Violation } from '../../../model/decision';
 import { describeResource } from '../../../model/resource';
 import type { Workload } from '../../../model/workload';
@@ -47,10 +48,12 @@ export function relatedWorkloads(
   workloads: readonly Workload[],
   message: string,
 ): NonNullable<Report['related']> {
-  return [...new Set(workloads)].slice(0, 10).map((workload) => ({
-    at: workload.node.at('metadata', 'name'),
-    message: `${describeResource(workload)} ${message}`,
-  }));
+  return unique(workloads)
+    .slice(0, 10)
+    .map((workload) => ({
+      at: workload.node.at('metadata', 'name'),
+      message: `${describeResource(workload)} ${message}`,
+    }));
 }
 
 export function alsoOthers(workloads: readonly Workload[]): string {

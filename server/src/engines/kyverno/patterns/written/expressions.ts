@@ -1,5 +1,6 @@
 import type { Node } from '../../../../model/node';
 import { resourceAt } from '../../../../model/resource';
+import { LEGACY_GROUP } from '../../kinds';
 import { variablesIn } from '../variables';
 
 /** A JMESPath expression inside a string. */
@@ -19,9 +20,9 @@ const TEMPLATE_ACTION =
 
 /** The expressions of a legacy exception's conditions, or of a legacy policy's rules. */
 export function readExpressions(root: Node): WrittenExpression[] {
-  if (resourceAt(root, 'kyverno.io', 'PolicyException'))
+  if (resourceAt(root, LEGACY_GROUP, 'PolicyException'))
     return expressionsIn(root.at('spec', 'conditions'), 'exception');
-  if (!resourceAt(root, 'kyverno.io', 'ClusterPolicy', 'Policy')) return [];
+  if (!resourceAt(root, LEGACY_GROUP, 'ClusterPolicy', 'Policy')) return [];
   return root
     .at('spec', 'rules')
     .items()
