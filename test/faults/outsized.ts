@@ -63,6 +63,7 @@ function exemption(name: string) {
   };
 }
 
+const ALIAS_BOMB = `${CONFIG_MAP}  a0: &a0 x\n${lines(30, (n) => `  a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]\n`)}`;
 const TEN = '[0,1,2,3,4,5,6,7,8,9]';
 
 /** Each with the finding that names its limit, or with none if it is within the limits. */
@@ -77,7 +78,34 @@ export const OUTSIZED: Record<string, [finding: RegExp | undefined, files: () =>
   'megabytes of broken YAML': [/limit/, () => documents(CONFIG_MAP + '  - ]: [\n a\n'.repeat(240_000))],
   'megabytes of tagged YAML': [
     /limit/,
-    () => documents(`${CONFIG_MAP}  a: !!seq [${'a,'.repeat(1_400_000)}]\n`),
+    () => documents(`${CONFIG_MAP}  a: !!seq [${'a,'.repeat(900_000)}]\n`),
+  ],
+  'many alias bombs': [/alias limit/, () => documents(...Array<string>(2000).fill(ALIAS_BOMB))],
+  'many broken documents': [
+    undefined,
+    () => documents(...Array<string>(15_000).fill('kind: A\n- ]: [\n a\n')),
+  ],
+  'thousands of containers': [
+    undefined,
+    () =>
+      documents(
+        AGENT_EXCEPTION,
+        AGENT.replace(
+          '  volumes:',
+          `${lines(3000, (n) => `    - { name: c${n}, image: a, securityContext: { privileged: true } }\n`)}  volumes:`,
+        ),
+      ),
+  ],
+  'thousands of ignore comments': [
+    undefined,
+    () =>
+      documents(
+        AGENT_EXCEPTION + lines(10_000, (n) => `  k${n}: v # carveout-ignore: schema-unknown-key meant\n`),
+      ),
+  ],
+  'thousands of mistakes on one line': [
+    undefined,
+    () => documents(AGENT_EXCEPTION.replace('kinds: [Pod]', `kinds: [${lines(10_000, (n) => `${n}, `)}Pod]`)),
   ],
   'deep blocks': [
     /nesting limit/,
@@ -100,13 +128,7 @@ export const OUTSIZED: Record<string, [finding: RegExp | undefined, files: () =>
     () => chartWith(AGENT + nested('{{ if .Values.a }}\n', '{{ end }}\n', 5000)),
   ],
   'a deep template action': [undefined, () => chartWith(`${CONFIG_MAP}  a: {{ ${nested('(', ')')} }}\n`)],
-  'an alias bomb': [
-    /alias limit/,
-    () =>
-      documents(
-        `${CONFIG_MAP}  a0: &a0 x\n${lines(30, (n) => `  a${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]\n`)}`,
-      ),
-  ],
+  'an alias bomb': [/alias limit/, () => documents(ALIAS_BOMB)],
   '50,000 labels': [
     undefined,
     () => documents(AGENT.replace('spec:', `  labels:\n${lines(50_000, (n) => `    k${n}: v\n`)}spec:`)),

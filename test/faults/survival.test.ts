@@ -87,20 +87,20 @@ describe.skipIf(process.platform !== 'linux')('processes', () => {
   );
 
   it('Ctrl-C during --fix leaves whole files and no others', async () => {
-    const text = `${AGENT_EXCEPTION}  background: true\n  background: true\n`;
+    const text = AGENT_EXCEPTION.replace('/v2', '/v2beta1');
     const names = Array.from({ length: 60 }, (_, index) => `${100 + index}.yaml`);
     const cwd = folderWith(
       Object.fromEntries(
         names.map((name) => [name, text.replace('name: agent', `name: e${name[1]}${name[2]}`)]),
       ),
     );
-    const repeats = (name: string) => readFileSync(join(cwd, name), 'utf8').match(/background/g)?.length;
+    const isFixed = (name: string) => readFileSync(join(cwd, name), 'utf8').includes('/v2\n');
     const { child, ended } = start(['check', '--fix'], cwd);
-    await expect.poll(() => repeats(names[0]), { ...PATIENTLY, interval: 1 }).toBe(1);
+    await expect.poll(() => isFixed(names[0]), { ...PATIENTLY, interval: 1 }).toBe(true);
     child.kill('SIGINT');
     await ended;
     expect(readdirSync(cwd)).toEqual(names);
-    expect(names.map(repeats)).toEqual(names.map(() => 1));
+    expect(names.filter(isFixed)).toEqual(names);
   });
 
   it('an untrusted workspace runs no helm, kustomize or git', async () => {

@@ -53,9 +53,10 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
   const isIgnored = ({ rule, span }: Finding): boolean =>
     comments.some(
       ({ rules: ids, covers }) =>
-        ids.some(({ id }) => id === rule) && covers.start <= span.start && span.start <= covers.end,
+        covers.start <= span.start && span.start <= covers.end && ids.some(({ id }) => id === rule),
     );
-  return { findings: all.filter((finding) => !isIgnored(finding)), ignored: all.filter(isIgnored) };
+  const ignored = new Set(all.filter(isIgnored));
+  return { findings: all.filter((finding) => !ignored.has(finding)), ignored: [...ignored] };
 }
 
 function isChecked({ role, docs, roots, renderFailure }: WorkspaceFile): boolean {

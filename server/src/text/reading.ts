@@ -1,6 +1,7 @@
 import type { TextProblem } from '../model/document';
 import { Unknown } from '../model/unknown';
 import type { Value } from '../model/value';
+import { aliasPastLimit } from './aliases';
 import { withDoubt } from './doubt';
 import type { Holes } from './holes';
 import { parseFull } from './parse-full';
@@ -23,9 +24,10 @@ export class Reading {
   static of(text: string, holes?: Holes): Reading | undefined {
     const { tree, problem } = parse(text, holes);
     if (!tree || (isEmpty(tree) && !problem)) return undefined;
+    const limit = text.includes('&') ? aliasPastLimit(tree) : undefined;
+    if (limit) return Reading.refused(text, limit);
     const builder = new ValueBuilder();
     const value = builder.build(tree);
-    if (builder.limit) return Reading.refused(text, builder.limit);
     return new Reading(text, value, problem ? [problem, ...builder.duplicates] : builder.duplicates, holes);
   }
 

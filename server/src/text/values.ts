@@ -2,8 +2,7 @@ import type { TextProblem } from '../model/document';
 import { isUnknown, type Unknown } from '../model/unknown';
 import { isMap, MORE_KEYS, type Value } from '../model/value';
 import { quote } from '../model/wording';
-import { limitProblem, MOST_ALIASED_VALUES, MOST_NESTING } from './limits';
-import { mergedMaps, type Alias, type MapTree, type Tree } from './tree';
+import { mergedMaps, type MapTree, type Tree } from './tree';
 
 export type OpenMap = Record<string, Value> & { [MORE_KEYS]?: Unknown };
 
@@ -16,41 +15,31 @@ export function setKey(map: OpenMap, key: string, value: Value): void {
 /** Turns a tree into its value. Of two equal keys the last wins, as in kubectl. */
 export class ValueBuilder {
   readonly duplicates: TextProblem[] = [];
-  limit: TextProblem | undefined;
-  private aliasedValues = 0;
 
-  /** `via` is the alias that led here, if any. */
-  build(tree: Tree, depth = 0, via?: Alias): Value {
-    if (via && !this.withinLimits(depth, via)) return null;
+  build(tree: Tree, isAliased = false): Value {
     switch (tree.type) {
       case 'scalar':
         return tree.value;
       case 'alias':
-        return this.build(tree.target, depth, via ?? tree);
+        return this.build(tree.target, true);
       case 'list':
-        return tree.items.map((item) => this.build(item.value, depth + 1, via));
+        return tree.items.map((item) => this.build(item.value, isAliased));
       case 'map':
-        return this.buildMap(tree, depth + 1, via);
+        return this.buildMap(tree, isAliased);
     }
   }
 
-  private withinLimits(depth: number, { start, end }: Alias): boolean {
-    if (++this.aliasedValues > MOST_ALIASED_VALUES) this.limit ??= limitProblem('aliases', { start, end });
-    if (depth > MOST_NESTING) this.limit ??= limitProblem('nesting', { start, end });
-    return !this.limit;
-  }
-
-  private buildMap(tree: MapTree, depth: number, via: Alias | undefined): Value {
+  private buildMap(tree: MapTree, isAliased: boolean): Value {
     const map: OpenMap = {};
     let onlyMerged: Set<string> | undefined;
     for (const entry of tree.entries) {
-      const value = this.build(entry.value, depth, via);
+      const value = this.build(entry.value, isAliased);
       if (mergedMaps(entry)) {
         onlyMerged ??= new Set();
         for (const source of [value].flat().reverse()) merge(map, source, onlyMerged);
       } else if (entry.name === '<<' && isUnknown(value)) map[MORE_KEYS] = value.opaque;
       else {
-        if (Object.hasOwn(map, entry.name) && !onlyMerged?.delete(entry.name) && !via)
+        if (Object.hasOwn(map, entry.name) && !onlyMerged?.delete(entry.name) && !isAliased)
           this.duplicates.push({
             type: 'duplicate-key',
             message: `The key ${quote(entry.name)} is repeated`,
