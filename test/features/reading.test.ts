@@ -35,6 +35,14 @@ describe('hover', () => {
     ).toContain('Risk');
   });
 
+  it('describes a policy of the workspace, not the well-known one of that name', () => {
+    const files = {
+      'e.yaml': EXCEPTION.replace('psa', 'disallow-host-path'),
+      'own.yaml': 'apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: { name: disallow-host-path }\n',
+    };
+    expect(hoverAt(on('e.yaml', 'disallow', files))).not.toContain('Risk');
+  });
+
   it("keeps users' text as text", () => {
     expect(md`**${'[a](command:x) <b>*c*</b>\n# d'}**`.markdown).toBe(
       '**\\[a\\](command:x) \\<b\\>\\*c\\*\\</b\\> \\# d**',

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { expressionsRules } from '../../server/src/rules/expressions';
 import { applyFix, check } from '../support/check';
 
-const only = expressionsRules.map(({ id }) => id);
+const only = expressionsRules.map(({ id }) => id).filter((id) => id !== 'kyverno-dead-condition');
 
 /** `mark` is the text to underline and the rule that does it. */
 function exception(key: string, { mark = [] as string[], resources = 'kinds: [Pod]', before = '' } = {}) {

@@ -251,7 +251,7 @@ describe('dead references', () => {
   it('trusts the catalog for a near miss, or where the chart is installed', () => {
     const naming = (rules: string) => exception({ policy: 'disallow-host-path', rules, kinds: 'Pod' });
     expect(rulesOf(naming('host-paths'))).toEqual(['warning unknown-rule']);
-    expect(found(naming('check-volumes'))).toEqual([]);
+    expect(found(naming('check-volumes'))).toEqual(['info kyverno-unknown-rule «check-volumes»']);
     expect(rulesOf(naming('check-volumes'), { kyverno: { catalog: 'kyverno-policies' } })).toEqual([
       'warning unknown-rule',
     ]);

@@ -15,7 +15,7 @@ export interface ContainerCoverage {
   /** Undefined for an object without containers, which is covered as a whole. */
   readonly container: Container | undefined;
   readonly covered: Truth;
-  /** It breaks something that the exception waives, or that a policy named by the exception still blocks. */
+  /** It breaks something that the exception waives, or that a policy named by the exception blocks or may block. */
   readonly needed: boolean;
   readonly reason: string;
 }
@@ -77,12 +77,14 @@ export function coverageOfPair(cluster: Cluster, exception: Exception, workload:
   const relevant = meetings.map(({ match }) => match).filter((match) => match.relevant);
   const policies = new Set(relevant.flatMap((match) => match.policies));
   const waived = simulation.violations.filter(({ waivedBy }) => waivedBy.includes(exception));
-  const stillBlocked = simulation.violations.filter(
-    ({ engine, policy, status }) =>
-      status === 'blocked' && engine === exception.engine && policies.has(policy),
+  const named = simulation.violations.filter(
+    ({ engine, policy }) => engine === exception.engine && policies.has(policy),
   );
+  const stillBlocked = named.filter(({ status }) => status === 'blocked');
+  const inDoubt = named.filter(({ status }) => status === 'unknown');
   const matched = relevant.length > 0 && every(relevant, (match) => match.matched);
   const bypass = relevant.length === 0 ? bypassOf(exception, meetings) : undefined;
+  const ownPart = matched === false ? sharedChain(meetings, named) : undefined;
   const subjects = workload.containers.length > 0 ? workload.containers : [undefined];
   return {
     exception,
@@ -92,12 +94,28 @@ export function coverageOfPair(cluster: Cluster, exception: Exception, workload:
     aims: relevant.some((match) => match.near || match.matched !== false) || bypass !== undefined,
     containers: subjects.map((container) =>
       bypass === undefined
-        ? coverContainer(container, relevant, matched, waived, stillBlocked)
+        ? coverContainer(container, ownPart ?? relevant, ownPart ? true : matched, {
+            waived,
+            stillBlocked,
+            inDoubt,
+          })
         : { container, covered: false, needed: false, reason: `It needs no exception. ${bypass}` },
     ),
     waived,
     stillBlocked,
   };
+}
+
+/** The requests that it matches, where other exceptions waive those that it misses. */
+function sharedChain(meetings: Coverage['meetings'], named: readonly Violation[]): Match[] | undefined {
+  const relevant = meetings.filter(({ match }) => match.relevant);
+  const own = relevant.map(({ match }) => match).filter(({ matched }) => matched === true);
+  const left = relevant
+    .filter(({ match }) => match.matched !== true)
+    .flatMap(({ admission }) => admission.violations.filter((violation) => named.includes(violation)));
+  return own.length > 0 && left.length > 0 && left.every(({ status }) => status === 'waived')
+    ? own
+    : undefined;
 }
 
 /** Why the engine never judges an object that the exception matches. */
@@ -111,14 +129,13 @@ function coverContainer(
   container: Container | undefined,
   matches: readonly Match[],
   matched: Truth,
-  waived: readonly Violation[],
-  stillBlocked: readonly Violation[],
+  { waived, stillBlocked, inDoubt }: Record<'waived' | 'stillBlocked' | 'inDoubt', readonly Violation[]>,
 ): ContainerCoverage {
   // A pod-level violation concerns every container.
   const concerns = (violation: Violation): boolean =>
     violation.container === undefined || violation.container === container?.name;
   const needs = waived.filter(concerns);
-  const needed = needs.length > 0 || stillBlocked.some(concerns);
+  const needed = needs.length > 0 || [...stillBlocked, ...inDoubt].some(concerns);
   const reach = matches.at(-1)?.containers.find((entry) => entry.container === container?.name);
   const covered = and(matched, reach?.reached ?? container === undefined);
   if (matched !== true && covered === matched)

@@ -4,9 +4,10 @@ import type { Node } from '../../model/node';
 import { rejectionsOf, type Rejection } from './admission';
 import { whyNotLoaded } from './installation/watched';
 
-/** Why the object never reaches the cluster. As written, only the schema can refuse it. */
+/** Why the object never reaches the cluster. As written, only the schema can refuse an exception. */
 export function refusalOf(root: Node, cluster: Cluster): Rejection | undefined {
-  return rejectionsOf(root, cluster).find(({ by }) => by === 'schema' || !cluster.settings.asWritten);
+  const skipsWebhook = cluster.settings.asWritten && root.at('kind').string === 'PolicyException';
+  return rejectionsOf(root, cluster).find(({ by }) => by === 'schema' || !skipsWebhook);
 }
 
 /** Why the exception is not, or may not be, in force. Undefined when it is. */

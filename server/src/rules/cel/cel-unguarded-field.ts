@@ -1,5 +1,6 @@
 import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
 import { faultsOf, type Fault } from '../../engines/kyverno/cel/probes';
+import { misspeltStep } from '../../engines/requests/spelling';
 import { childrenOf, descendants, pathOf } from '../../expr/cel/ast';
 import type { Fix } from '../../model/finding';
 import type { Rule } from '../rule';
@@ -14,8 +15,8 @@ export const unguardedField: Rule = {
       cluster.deriveFor(faultsOf, exception),
     )) {
       const { condition, expr, request, isPodShaped, isHarmful } = fault;
-      if (isPodShaped) continue;
       const path = pathOf(expr) ?? [];
+      if (isPodShaped || misspeltStep(path)) continue;
       const holder = path[0] === 'namespaceObject' ? 'Namespace' : request.kind;
       yield {
         at: placeIn(condition, expr),

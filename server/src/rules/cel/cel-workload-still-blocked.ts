@@ -1,4 +1,5 @@
 import { coverageOfException, type Coverage } from '../../analysis/coverage';
+import { deadConditions } from '../../engines/kyverno/cel/dead-conditions';
 import {
   isBroken,
   readCelExceptions,
@@ -41,6 +42,7 @@ export const workloadStillBlocked: Rule = {
 function isExplained(exception: CelException, cluster: Cluster): boolean {
   return (
     exception.conditions.some(isBroken) ||
+    deadConditions(exception).length > 0 ||
     exception.refs.some((ref) => deadRef(ref, cluster)) ||
     cluster.deriveFor(whyNotInForce, exception) !== undefined ||
     cluster.deriveFor(faultsOf, exception).some(({ isHarmful }) => isHarmful) ||

@@ -1,8 +1,7 @@
 import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
-import { celPoliciesNamed } from '../../engines/kyverno/cel/policies';
-import { deadRef } from '../../engines/kyverno/cel/references';
+import { celNamesake, deadRef } from '../../engines/kyverno/cel/references';
 import { readLegacyExceptions } from '../../engines/kyverno/legacy/exceptions';
-import { findLegacyPolicy } from '../../engines/kyverno/legacy/lookup';
+import type { Node } from '../../model/node';
 import { display } from '../../model/unknown';
 import type { Report, Rule, RuleContext } from '../rule';
 
@@ -16,15 +15,11 @@ export const wrongExceptionKind: Rule = {
 function* legacyForCel({ written, cluster }: RuleContext): Iterable<Report> {
   for (const { policyName } of written(readLegacyExceptions).flatMap(({ targets }) => targets)) {
     const key = policyName.string;
-    if (key === undefined || (findLegacyPolicy(cluster, key)?.node.doc.origin ?? 'assumed') !== 'assumed')
-      continue;
-    const policy = celPoliciesNamed(cluster, key.replace(/.*\//, '')).find(
-      ({ node }) => node.doc.origin !== 'assumed',
-    );
+    const policy = celNamesake(key, cluster);
     if (!policy) continue;
     yield {
       at: policyName,
-      message: `${key} is a ${policy.kind}, and a kyverno.io exception has no effect on one. Write a policies.kyverno.io PolicyException that names it in policyRefs.`,
+      message: `${key} is a ${policy.kind}${sourceOf(policy.node)}, and a kyverno.io exception has no effect on one. Write a policies.kyverno.io PolicyException that names it in policyRefs.`,
       related: [{ at: policy.node.at('kind'), message: 'The policy' }],
     };
   }
@@ -37,8 +32,14 @@ function* celForLegacy({ written, cluster }: RuleContext): Iterable<Report> {
     const kind = dead.policy?.node.at('kind');
     yield {
       at: ref.node.at(kind ? 'name' : 'kind'),
-      message: `${display(ref.name)} is a ${kind?.string ?? display(ref.kind)}, and a policies.kyverno.io exception has no effect on one. Write a kyverno.io/v2 PolicyException that names it in policyName.`,
+      message: `${display(ref.name)} is a ${kind?.string ?? display(ref.kind)}${sourceOf(kind)}, and a policies.kyverno.io exception has no effect on one. Write a kyverno.io/v2 PolicyException that names it in policyName.`,
       related: kind && [{ at: kind, message: 'The policy' }],
     };
   }
+}
+
+function sourceOf(policy: Node | undefined): string {
+  return policy?.doc.origin === 'assumed'
+    ? ' in the kyverno-policies chart as this workspace installs it'
+    : '';
 }

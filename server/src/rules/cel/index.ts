@@ -1,4 +1,5 @@
 import type { Rule } from '../rule';
+import { deadCondition } from './cel-dead-condition';
 import { deadPolicyRef } from './cel-dead-policy-ref';
 import { expired } from './cel-expired';
 import { listNotRead } from './cel-list-not-read';
@@ -15,6 +16,7 @@ import { wrongExceptionKind } from './cel-wrong-exception-kind';
 import { wrongType } from './cel-wrong-type';
 
 export const celRules: readonly Rule[] = [
+  deadCondition,
   deadPolicyRef,
   expired,
   listNotRead,

@@ -23,6 +23,8 @@ interface Plan {
   readonly whole: boolean;
   readonly policies: readonly Pick<Reference, 'entry' | 'type'>[];
   readonly installation: Installation;
+  /** The form that the chart's release in the workspace certainly installs. */
+  readonly form?: PolicyType;
 }
 
 /** The well-known policies that are taken to be installed, as documents that are in no file. */
@@ -34,6 +36,12 @@ export function catalogPolicies(cluster: Cluster): readonly Node[] {
 export function showsChart(cluster: Cluster): boolean {
   const { catalog } = cluster.settings.kyverno;
   return catalog === CHART || (catalog !== 'off' && chartReleases(cluster).length > 0);
+}
+
+/** The kind of this well-known policy, where the workspace's release of the chart settles it. */
+export function installedForm(name: string, cluster: Cluster): PolicyType | undefined {
+  const { form, policies } = cluster.derive(planOf);
+  return policies.some(({ entry }) => entry.name === name) ? form : undefined;
 }
 
 export function catalogAssumptions(cluster: Cluster): Assumption[] {
@@ -78,9 +86,13 @@ function planOf(cluster: Cluster): Plan {
   const type = policyTypeOf(values, releasedWith === undefined ? named : [], version);
   const assumed = whole
     ? CATALOG.filter((entry) => isInstalled(entry, values)).map((entry) => ({ entry, type }))
-    : uniqueBy(named, (reference) => `${reference.type}/${reference.entry.name}`);
+    : uniqueBy(
+        named.map((reference) => (values.policyType === type ? { ...reference, type } : reference)),
+        (reference) => `${reference.type}/${reference.entry.name}`,
+      );
   const own = new Set(cluster.collect(readPolicyNames));
-  return { whole, policies: assumed.filter(({ entry }) => !own.has(entry.name)), installation };
+  const form = values.policyType === type || (complete && releasedWith !== undefined) ? type : undefined;
+  return { whole, policies: assumed.filter(({ entry }) => !own.has(entry.name)), installation, form };
 }
 
 /** Chart 3.7 comes with Kyverno 1.17. */

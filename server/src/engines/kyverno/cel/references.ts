@@ -2,14 +2,36 @@ import { closest } from '../../../expr/spelling';
 import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
+import { installedForm } from '../catalog';
 import { findLegacyPolicy } from '../legacy/lookup';
 import type { LegacyPolicy } from '../legacy/policies';
-import { CEL_POLICY_KINDS, celPolicies, celPoliciesNamed, policiesOf, type PolicyRef } from './policies';
+import {
+  CEL_POLICY_KINDS,
+  celPolicies,
+  celPoliciesNamed,
+  policiesOf,
+  type CelPolicy,
+  type PolicyRef,
+} from './policies';
 
 /** Why a reference names nothing, with what was probably meant. */
 type DeadRef =
   | { readonly type: 'legacy-policy'; readonly policy: LegacyPolicy | undefined }
   | { readonly type: 'wildcard' | 'prefixed' | 'kind' | 'misspelt'; readonly meant: readonly string[] };
+
+/** The CEL policy that a legacy exception's `policyName` names, where no legacy policy has that name. */
+export function celNamesake(key: string | undefined, cluster: Cluster): CelPolicy | undefined {
+  if (key === undefined) return undefined;
+  const legacy = findLegacyPolicy(cluster, key);
+  if (legacy && isCertain(legacy, key, cluster)) return undefined;
+  const name = key.replace(/.*\//, '');
+  return celPoliciesNamed(cluster, name).find((policy) => isCertain(policy, name, cluster));
+}
+
+/** It is written in the workspace, or the workspace installs the chart in this form. */
+function isCertain({ node, kind }: CelPolicy | LegacyPolicy, name: string, cluster: Cluster): boolean {
+  return node.doc.origin !== 'assumed' || installedForm(name, cluster) === kind;
+}
 
 /** A policy that is merely absent from the workspace is no mistake. */
 export function deadRef(ref: PolicyRef, cluster: Cluster): DeadRef | undefined {
@@ -25,7 +47,7 @@ export function deadRef(ref: PolicyRef, cluster: Cluster): DeadRef | undefined {
   const namesakes = celPoliciesNamed(cluster, name);
   if (namesakes.length > 0) return { type: 'kind', meant: unique(namesakes.map((policy) => policy.kind)) };
   const legacy = findLegacyPolicy(cluster, name);
-  const written = legacy?.node.doc.origin === 'assumed' ? undefined : legacy;
+  const written = legacy && isCertain(legacy, name, cluster) ? legacy : undefined;
   if (written || kind === 'ClusterPolicy' || kind === 'Policy')
     return { type: 'legacy-policy', policy: written };
   if (!CEL_POLICY_KINDS.includes(kind))

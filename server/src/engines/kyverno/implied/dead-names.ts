@@ -15,6 +15,7 @@ interface DeadName {
 }
 
 const NEVER_IN_A_NAME = /[^a-z0-9.*?-]|-\.|\.-/u;
+const NEVER_IN_AN_IMAGE = /[$^()|\\,]|[:/]\./;
 /** What some other tool fills in. */
 const PLACEHOLDER = /[{<%#@]|\$\w|\$\(|[A-Z_]{2}/;
 
@@ -38,6 +39,20 @@ function findDeadNames({ match }: LegacyException): readonly DeadName[] {
     });
 }
 
+/** An image pattern that is written as a regular expression. */
+export function deadImage(node: Node): DeadName | undefined {
+  const pattern = node.string ?? '';
+  const [fault] = /[{<%#]|\$[\w(]/.test(pattern) ? [] : (NEVER_IN_AN_IMAGE.exec(pattern) ?? []);
+  const meant = withoutRegexSyntax(pattern.replaceAll('\\.', '.'));
+  return fault === undefined
+    ? undefined
+    : { node, fault, meant: NEVER_IN_AN_IMAGE.test(meant) ? undefined : meant };
+}
+
+function withoutRegexSyntax(pattern: string): string {
+  return pattern.replace(/^\^|\$$/g, '').replace(/\.[*+]/g, '*');
+}
+
 function faultIn({ text }: Node): string | undefined {
   const written = shapeOf(text ?? '')
     .map((part) => (typeof part === 'string' ? part : 'x'))
@@ -46,9 +61,6 @@ function faultIn({ text }: Node): string | undefined {
 }
 
 function asWildcard(pattern: string): string | undefined {
-  const wildcard = pattern
-    .toLowerCase()
-    .replace(/^\^|\$$/g, '')
-    .replace(/\.[*+]/g, '*');
+  const wildcard = withoutRegexSyntax(pattern.toLowerCase());
   return wildcard === '' || NEVER_IN_A_NAME.test(wildcard) ? undefined : wildcard;
 }

@@ -14,7 +14,12 @@ export interface DeadField {
 }
 
 /** Why Kyverno never reports this entry's `restrictedField`, so that the entry lifts nothing. */
-export function deadField({ node, controlName, restrictedField }: PodSecurityEntry): DeadField | undefined {
+export function deadField({
+  node,
+  controlName,
+  restrictedField,
+  values,
+}: PodSecurityEntry): DeadField | undefined {
   const control = controlNamed(controlName.string);
   const path = restrictedField.string;
   if (!control || !path) return undefined;
@@ -22,7 +27,9 @@ export function deadField({ node, controlName, restrictedField }: PodSecurityEnt
   if (field) {
     if (/\d/.test(path)) return { control, type: 'indexed', meant: path.replace(/\d+/g, '*') };
     // Kyverno's stand-in container gives an entry without images a hold on the unset fields of one container.
-    const hasStandIn = /^spec\.containers.*(runAsNonRoot|seccompProfile\.type)$/.test(path);
+    const hasStandIn =
+      /^spec\.containers.*(runAsNonRoot|seccompProfile\.type)$/.test(path) &&
+      !values.some(({ string }) => string === 'Unconfined');
     if (control.level !== 'pod or container') return undefined;
     if (field.level === 'pod')
       return isFilled(node.at('images')) ? { control, type: 'takes-no-images' } : undefined;

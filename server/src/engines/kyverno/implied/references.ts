@@ -20,6 +20,8 @@ interface DeadRule {
   readonly meant: string | undefined;
   /** It is the generated name of a rule that exists, and that Kyverno does not generate. */
   readonly notGenerated: boolean;
+  /** Only the catalog says so, and other charts reuse its policy names with other rules. */
+  readonly isGuess: boolean;
 }
 
 export interface PolicyMismatch {
@@ -63,8 +65,13 @@ function ruleNamesIn(key: string, cluster: Cluster): Text[] {
   });
 }
 
+/** The rule names that certainly lift nothing. */
+export function deadRules(target: Target, cluster: Cluster): DeadRule[] {
+  return unmatchedRules(target, cluster).filter(({ isGuess }) => !isGuess);
+}
+
 /** The rule names that match no rule of a policy in the workspace or the catalog. */
-export function deadRules({ policyName, ruleNames }: Target, cluster: Cluster): DeadRule[] {
+export function unmatchedRules({ policyName, ruleNames }: Target, cluster: Cluster): DeadRule[] {
   const key = policyName.string ?? '';
   const names = ruleNamesIn(key, cluster);
   if (names.length === 0) return [];
@@ -80,13 +87,12 @@ export function deadRules({ policyName, ruleNames }: Target, cluster: Cluster): 
     const inPolicy = (name: string): string | undefined =>
       shown.find((other) => other === name.slice(0, LONGEST_RULE_NAME));
     const near = nearRule === undefined ? closest(pattern, shown) : inPolicy(inForm(nearRule));
-    // Other charts reuse the catalog's policy names with other rules.
-    if (!policy && near === undefined && !showsChart(cluster)) return [];
+    const isGuess = !policy && near === undefined && !showsChart(cluster);
     const [only, other] = rules;
     const meant = near ?? (only !== undefined && other === undefined ? inPolicy(inForm(only)) : undefined);
     const notGenerated =
       meant === undefined && base !== pattern && rules.some((rule) => wildcardMatches(base, rule));
-    return { node, rules, policy, meant, notGenerated };
+    return { node, rules, policy, meant, notGenerated, isGuess };
   });
 }
 

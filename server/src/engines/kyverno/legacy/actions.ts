@@ -33,15 +33,12 @@ function runsAtAdmission({ spec }: LegacyPolicy, rule: Node, place: Place): Trut
     })),
     { when: isWritten(action), enforces: enforces(action) },
   ];
-  return and(
-    not(isOneOf(spec.at('admission').value, [false])),
-    decide(choices, enforces(spec.at('validationFailureAction'))),
-  );
+  return and(takesRequests(spec, place), decide(choices, enforces(spec.at('validationFailureAction'))));
 }
 
 /** Whether a failure denies. Of the rules that run at admission, the first with an action answers for them all. */
 export function failureDenies(policy: LegacyPolicy, rule: LegacyRule, place: Place): Truth {
-  if (rule.type === 'verifyImages') return imageFailureDenies(policy, rule);
+  if (rule.type === 'verifyImages') return imageFailureDenies(policy, rule, place);
   const runs = runsAtAdmission(policy, rule.node, place);
   if (runs === false) return false;
   const overriding = (list: Node): Choice[] =>
@@ -75,7 +72,7 @@ export function errorDenies(policy: LegacyPolicy, rule: LegacyRule, place: Place
   return and(runsAtAdmission(policy, rule.node, place), not(isOneOf(failurePolicy.value, ['Ignore'])));
 }
 
-function imageFailureDenies({ spec }: LegacyPolicy, { node }: LegacyRule): Truth {
+function imageFailureDenies({ spec }: LegacyPolicy, { node }: LegacyRule, place: Place): Truth {
   const actions = [
     ...node
       .at('verifyImages')
@@ -87,7 +84,12 @@ function imageFailureDenies({ spec }: LegacyPolicy, { node }: LegacyRule): Truth
       .map((item) => item.at('action')),
     spec.at('validationFailureAction'),
   ];
-  return and(not(isOneOf(spec.at('admission').value, [false])), or(...actions.map(enforces)));
+  return and(takesRequests(spec, place), or(...actions.map(enforces)));
+}
+
+/** `kyverno apply` also runs a policy whose admission is off. */
+function takesRequests(spec: Node, { cluster }: Place): Truth {
+  return cluster.settings.asWritten || not(isOneOf(spec.at('admission').value, [false]));
 }
 
 function decide(choices: readonly Choice[], fallback: Truth): Truth {

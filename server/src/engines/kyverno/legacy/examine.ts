@@ -8,6 +8,7 @@ import { display, isUnknown } from '../../../model/unknown';
 import type { Request } from '../../../model/workload';
 import { listOf } from '../../../model/wording';
 import { podOwner } from '../../requests/kinds';
+import { celNamesake } from '../cel/references';
 import { whyNotInForce } from '../in-force';
 import { parseKindSelector } from '../kinds';
 import { isEvaluationError } from '../outcome';
@@ -34,6 +35,7 @@ export function examineLegacy(exception: LegacyException, request: Request, clus
   const guessed = absent.length > 0 && mayBeJudged(exception, request, matching);
   const steps = [
     ...(inForce ? [inForce] : []),
+    ...policySteps(exception, cluster),
     ...(guessed ? [] : ruleSteps(meant, request)),
     ...matching,
     ...(matching.some(({ result }) => result === false)
@@ -76,6 +78,13 @@ function mayBeJudged(
     ruleNames.some(({ string }) => string?.startsWith('autogen-')),
   );
   return request.podPath !== undefined && (autogen || podSecurity.length > 0);
+}
+
+function policySteps({ targets }: LegacyException, cluster: Cluster): MatchStep[] {
+  const [first] = targets;
+  if (!first || !targets.every(({ policyName }) => celNamesake(policyName.string, cluster))) return [];
+  const text = `${first.policyName.string} is a CEL policy, and a kyverno.io exception has no effect on one.`;
+  return [{ field: 'policy', node: first.policyName, result: false, text }];
 }
 
 function ruleSteps(meant: readonly MeantRule[], { kind }: Request): MatchStep[] {
@@ -125,7 +134,7 @@ function conditionSteps(
 /** One field of `match` is off at most, and what is left points at this workload. */
 function isNearMiss(steps: readonly MatchStep[], request: Request): boolean {
   const failed = steps.filter(
-    ({ field, result }) => result === false && field !== 'in-force' && field !== 'rule',
+    ({ field, result }) => result === false && !['in-force', 'policy', 'rule'].includes(field),
   );
   const [miss, another] = failed;
   if (!miss || another) return !miss;

@@ -1,6 +1,8 @@
 import type { Rule } from '../../rule';
+import { contradictoryMatch } from './kyverno-contradictory-match';
 import { emptyMatch } from './kyverno-empty-match';
 import { impossibleName } from './kyverno-impossible-name';
+import { impossibleValue } from './kyverno-impossible-value';
 import { missingKind } from './kyverno-missing-kind';
 import { missingRuleName } from './kyverno-missing-rule-name';
 import { nameMissesRequests } from './kyverno-name-misses-requests';
@@ -17,7 +19,9 @@ export const aloneRules: readonly Rule[] = [
   nameMissesRequests,
   unknownKind,
   impossibleName,
+  impossibleValue,
   emptyMatch,
+  contradictoryMatch,
   noNamespaceLimit,
   operationsIgnored,
   shadowedEntry,

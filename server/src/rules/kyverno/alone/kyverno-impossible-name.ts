@@ -1,4 +1,4 @@
-import { deadNames } from '../../../engines/kyverno/implied/dead-names';
+import { deadImage, deadNames } from '../../../engines/kyverno/implied/dead-names';
 import { display } from '../../../model/unknown';
 import { quote } from '../../../model/wording';
 import type { Rule } from '../../rule';
@@ -7,9 +7,13 @@ import { readableExceptions } from './exceptions';
 export const impossibleName: Rule = {
   id: 'kyverno-impossible-name',
   severity: 'warning',
-  summary: 'A name or namespace pattern holds a character that no name can',
+  summary: 'A name, namespace or image pattern holds a character that no name can',
   *check(context) {
-    for (const { node, fault, meant } of readableExceptions(context).flatMap(deadNames)) {
+    const dead = readableExceptions(context).flatMap((exception) => [
+      ...deadNames(exception),
+      ...exception.podSecurity.flatMap(({ images }) => images).flatMap((image) => deadImage(image) ?? []),
+    ]);
+    for (const { node, fault, meant } of dead) {
       const advice = meant === undefined ? 'Remove it.' : `Use ${quote(meant)}.`;
       yield {
         at: node,

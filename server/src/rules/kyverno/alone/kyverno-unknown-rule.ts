@@ -1,5 +1,6 @@
-import { deadRules } from '../../../engines/kyverno/implied/references';
+import { unmatchedRules } from '../../../engines/kyverno/implied/references';
 import type { Fix } from '../../../model/finding';
+import { isList } from '../../../model/value';
 import { listOf, quote } from '../../../model/wording';
 import type { Rule } from '../../rule';
 import { readableExceptions } from './exceptions';
@@ -10,7 +11,16 @@ export const unknownRule: Rule = {
   summary: 'The policy has no rule of this name',
   *check(context) {
     for (const target of readableExceptions(context).flatMap(({ targets }) => targets)) {
-      for (const { node, rules, policy, meant, notGenerated } of deadRules(target, context.cluster)) {
+      const list = target.node.at('ruleNames');
+      if (isList(list.value) && list.value.length === 0 && list.doc.origin !== 'template')
+        yield {
+          at: list,
+          message: 'An empty ruleNames matches no rule, so this entry lifts nothing. List the rules.',
+        };
+      for (const { node, rules, policy, meant, notGenerated, isGuess } of unmatchedRules(
+        target,
+        context.cluster,
+      )) {
         const subject = `${target.policyName.string}${policy ? '' : ' in the kyverno-policies chart'}`;
         const reason = notGenerated
           ? `Kyverno generates no such rule for ${subject}`
@@ -24,8 +34,8 @@ export const unknownRule: Rule = {
         yield {
           at: node,
           // Listing the generated name beside the written one is a habit, and costs nothing.
-          severity: notGenerated && target.ruleNames.length > 1 ? 'info' : 'warning',
-          message: `${quote(node.string ?? '')} matches no rule, so it lifts nothing: ${reason}.${canFix ? ` ${fix.title}.` : ''}`,
+          severity: isGuess || (notGenerated && target.ruleNames.length > 1) ? 'info' : 'warning',
+          message: `${quote(node.string ?? '')} matches no rule, so it lifts nothing${isGuess ? ', unless the policy comes from elsewhere' : ''}: ${reason}.${canFix ? ` ${fix.title}.` : ''}`,
           related: policy ? [{ at: policy.node.at('metadata', 'name'), message: 'The policy' }] : [],
           fixes: canFix ? [fix] : [],
         };

@@ -1,3 +1,4 @@
+import { deadImage } from '../../../engines/kyverno/implied/dead-names';
 import {
   matchesAny,
   type LegacyException,
@@ -52,13 +53,21 @@ export function imageUses(cluster: Cluster, exception: LegacyException): ImageUs
       (need) =>
         need.violation.status === 'blocked' && matchesAny(entry.images, imageOf(need) ?? '') === false,
     );
+    const served = new Set(
+      needs
+        .filter((need) => need.violation.waivedBy.includes(exception) && imageOf(need) !== undefined)
+        .map(({ workload }) => workload),
+    );
     return entry.images.flatMap((node) => {
       const pattern = node.string;
-      if (pattern === undefined) return [];
+      if (pattern === undefined || deadImage(node)) return [];
       const matched = containers.filter(({ image }) => matchesAny([node], image) === true);
       const needed = unique(matched.map(({ image }) => image).filter((image) => needy.has(image)));
       const kept = new Set(needed.map(patternFor));
-      const spare = needed.length > 0 ? matched.filter(({ image }) => !kept.has(patternFor(image))) : [];
+      // A pattern that no known container needs may be for another workload, unless the entry serves this one.
+      const spare = matched.filter(
+        ({ workload, image }) => !kept.has(patternFor(image)) && (needed.length > 0 || served.has(workload)),
+      );
       const missed = unreached.filter(
         (need) => imageOf(need) !== undefined && shortNameOf(imageOf(need) ?? '') === shortNameOf(pattern),
       );

@@ -2,6 +2,7 @@ import type { Rule } from '../../rule';
 import { entriesAddUp } from './kyverno-entries-add-up';
 import { exemptSidecar } from './kyverno-exempt-sidecar';
 import { halfCovered } from './kyverno-half-covered';
+import { missingControl } from './kyverno-missing-control';
 import { narrowImage } from './kyverno-narrow-image';
 import { podSecurityIgnored } from './kyverno-podsecurity-ignored';
 import { policyExclude } from './kyverno-policy-exclude';
@@ -14,6 +15,7 @@ export const coverageRules: readonly Rule[] = [
   entriesAddUp,
   exemptSidecar,
   halfCovered,
+  missingControl,
   narrowImage,
   podSecurityIgnored,
   policyExclude,

@@ -17,11 +17,14 @@ export const exemptSidecar: Rule = {
         const better = needed.map(patternFor);
         yield {
           at: node,
-          message: `${quote(pattern)} also exempts container ${victim.container.name} (${victim.image}) of ${describeResource(victim.workload)} from ${entry.controlName.string}, which it does not need. Use ${listOf(better.map(quote), 'and', 3)}.`,
+          message: `${quote(pattern)} also exempts container ${victim.container.name} (${victim.image}) of ${describeResource(victim.workload)} from ${entry.controlName.string}, which it does not need. ${better.length > 0 ? `Use ${listOf(better.map(quote), 'and', 3)}` : 'Remove it'}.`,
           related: spare
             .slice(0, 10)
             .map(({ container }) => ({ at: container.node.at('image'), message: 'Exempt without need' })),
-          fixes: replacePattern(node, better),
+          fixes:
+            better.length > 0 || entry.images.length === 1
+              ? replacePattern(node, better)
+              : [{ title: 'Remove it', safe: false, edits: [{ op: 'remove', at: node }] }],
         };
       }
     }

@@ -2,7 +2,7 @@ import { groupBy } from '../../../model/collections';
 import { describeResource } from '../../../model/resource';
 import { formatPath } from '../../../model/value';
 import type { Rule } from '../../rule';
-import { isExplained, isHalfCovered, missesOf, widenToMatch } from './misses';
+import { isCovered, isExplained, isHalfCovered, missesOf, widenToMatch } from './misses';
 import { acceptedExceptions, alsoOthers, knownCoverages, relatedWorkloads } from './subjects';
 
 export const halfCovered: Rule = {
@@ -22,8 +22,7 @@ export const halfCovered: Rule = {
         const [{ coverage, misses, first }] = group;
         const workloads = group.map((item) => item.coverage.simulation.workload);
         const name = describeResource(coverage.simulation.workload);
-        const covered = coverage.meetings.find(({ match }) => match.relevant && match.matched === true)
-          ?.admission.request;
+        const covered = coverage.meetings.find(({ match }) => isCovered(match))?.admission.request;
         const effect = covered?.owner
           ? `The ${covered.kind}s of ${name} are covered, but ${first.request.owner ? `its ${first.request.kind}s are` : `the ${first.request.kind} itself is`} denied`
           : `${name} is covered, but its ${first.request.kind}s are denied`;

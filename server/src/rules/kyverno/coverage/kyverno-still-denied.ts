@@ -4,6 +4,8 @@ import {
   subjectOf,
   type Coverage,
 } from '../../../analysis/coverage';
+import { deadImage } from '../../../engines/kyverno/implied/dead-names';
+import { deadValues } from '../../../engines/kyverno/implied/dead-values';
 import { deadField } from '../../../engines/kyverno/implied/entries';
 import type { LegacyException } from '../../../engines/kyverno/legacy/exceptions';
 import type { Cluster } from '../../../model/cluster';
@@ -58,7 +60,8 @@ function leftOver(coverage: Coverage, exception: LegacyException, cluster: Clust
     .flatMap(({ missed }) => missed.map(({ violation }) => violation));
   const deadControls = exception.podSecurity.flatMap((entry) => {
     const dead = deadField(entry);
-    return dead ? [dead.control.name, dead.meant] : [];
+    if (dead) return [dead.control.name, dead.meant];
+    return deadValues(entry).length > 0 || entry.images.some(deadImage) ? [entry.controlName.string] : [];
   });
   const left = coverage.stillBlocked.filter(
     (violation) =>

@@ -8,7 +8,7 @@ import type { LegacyException } from '../../../engines/kyverno/legacy/exceptions
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, unique } from '../../../model/collections';
 import type { Violation } from '../../../model/decision';
-import type { MatchStep } from '../../../model/exception';
+import type { Match, MatchStep } from '../../../model/exception';
 import type { Fix } from '../../../model/finding';
 import { formatPath, isList } from '../../../model/value';
 import type { Request } from '../../../model/workload';
@@ -35,13 +35,22 @@ export function missesOf({ meetings, stillBlocked }: Coverage): Miss[] {
 }
 
 export function isHalfCovered({ meetings, matched }: Coverage): boolean {
-  return matched === false && meetings.some(({ match }) => match.relevant && match.matched === true);
+  return matched === false && meetings.some(({ match }) => isCovered(match));
+}
+
+/** Whoever sends a controller, its Pods have another sender, so a doubt about the former changes nothing. */
+export function isCovered({ relevant, steps }: Match): boolean {
+  return (
+    relevant &&
+    steps.every(({ field, result }) => result === true || (field === 'sender' && result !== false))
+  );
 }
 
 /** Whether a finding on the exception alone already names the cause. */
 export function isExplained({ step, request }: Miss, exception: LegacyException, cluster: Cluster): boolean {
   switch (step.field) {
     case 'in-force':
+    case 'policy':
       return true;
     case 'kind':
       return deadKinds(exception, cluster).length > 0 || emptyParts(exception).length > 0;
