@@ -7,6 +7,7 @@ import { applyFix, findingsOf, isLoud } from '../support/check';
 import { actionsAt, applyAction } from '../support/editor';
 import { havePrograms, REPOSITORY } from '../support/programs';
 import { clusterOf, readFolder, snapshotOf } from '../support/workspace';
+import { yamlOf } from '../support/yaml';
 import {
   apply,
   celException,
@@ -19,7 +20,6 @@ import {
   patches,
   runAs,
   vpol,
-  yamlOf,
 } from './objects';
 
 const example = (folder: string) => readFolder(join(REPOSITORY, 'examples/4-conflict-free-policies', folder));

@@ -2,9 +2,6 @@ import { stringify } from 'yaml';
 
 export const PODS = { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] };
 
-export const yamlOf = (...objects: object[]) =>
-  objects.map((object) => stringify(object, { lineWidth: 0, aliasDuplicateObjects: false })).join('---\n');
-
 export const apply = (expression: string) => ({
   patchType: 'ApplyConfiguration',
   applyConfiguration: { expression },

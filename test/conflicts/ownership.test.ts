@@ -6,7 +6,8 @@ import { mutatedByKyverno } from '../conformance/mutations';
 import { applyFix, findingsOf } from '../support/check';
 import { havePrograms } from '../support/programs';
 import { clusterOf, snapshotOf } from '../support/workspace';
-import { apply, cpol, inSpec, jsonPatch, merge, mpol, patches, PODS, runAs, yamlOf } from './objects';
+import { yamlOf } from '../support/yaml';
+import { apply, cpol, inSpec, jsonPatch, merge, mpol, patches, PODS, runAs } from './objects';
 
 const RULE = 'kyverno-mutation-conflict';
 const filesOf = (objects: object[]) => ({ 'main.yaml': yamlOf(...objects) });

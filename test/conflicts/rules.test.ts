@@ -4,6 +4,7 @@ import { applyFix, findingsOf, isLoud } from '../support/check';
 import { completionsAt, hoverAt } from '../support/editor';
 import { REPOSITORY } from '../support/programs';
 import { readFolder, snapshotOf } from '../support/workspace';
+import { yamlOf } from '../support/yaml';
 import {
   cpol,
   deployment,
@@ -16,7 +17,6 @@ import {
   PODS,
   runAs,
   vpol,
-  yamlOf,
 } from './objects';
 
 const filesOf = (objects: object[]) => ({ 'main.yaml': yamlOf(...objects) });

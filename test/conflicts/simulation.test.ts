@@ -3,6 +3,7 @@ import { judgedWorkloads, simulate } from '../../server/src/analysis/simulate';
 import { isUnknown } from '../../server/src/model/unknown';
 import { get } from '../../server/src/model/value';
 import { clusterOf } from '../support/workspace';
+import { yamlOf } from '../support/yaml';
 import {
   celException,
   cpol,
@@ -16,7 +17,6 @@ import {
   pod,
   runAs,
   vpol,
-  yamlOf,
 } from './objects';
 
 function run(objects: object[], config = '', overrides = {}) {

@@ -1,20 +1,4 @@
-export const POLICY = `apiVersion: kyverno.io/v1
-kind: ClusterPolicy
-metadata:
-  name: psa
-spec:
-  rules:
-    - name: baseline
-      match:
-        any:
-          - resources:
-              kinds: [Pod]
-      validate:
-        failureAction: Enforce
-        podSecurity:
-          level: baseline
-          version: latest
-`;
+import { POLICY } from '../support/samples';
 
 export const EXCEPTION = `apiVersion: kyverno.io/v2
 kind: PolicyException

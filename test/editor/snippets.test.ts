@@ -5,8 +5,9 @@ import { parse, parseAllDocuments } from 'yaml';
 import { kyvernoApply } from '../conformance/kyverno-cli';
 import { findingsOf, isLoud } from '../support/check';
 import { havePrograms, REPOSITORY } from '../support/programs';
+import { POLICY } from '../support/samples';
 import { snapshotOf } from '../support/workspace';
-import { deployment, POLICY } from './fixtures';
+import { deployment } from './fixtures';
 
 const read = (name: string) => JSON.parse(readFileSync(join(REPOSITORY, name), 'utf8'));
 const FILES = readdirSync(join(REPOSITORY, 'snippets'));

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { regionsOf } from '../../client/src/coverage/regions';
 import { coverageAt } from '../../server/src/features/coverage/panel';
-import { deployment, EXCEPTION, KYVERNO, POLICY } from '../editor/fixtures';
+import { deployment, EXCEPTION, KYVERNO } from '../editor/fixtures';
 import { describeTarget, editorAt } from '../support/editor';
+import { POLICY } from '../support/samples';
 
 function viewOf(files: object, question = {}, name = 'exception.yaml') {
   const { context } = editorAt({ [name]: files[name], ...files });

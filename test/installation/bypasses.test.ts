@@ -2,9 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { applyFix, findingsOf, isLoud } from '../support/check';
 import { snapshotOf } from '../support/workspace';
-import { configMap, found, helmRelease, yaml } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { configMap, found, helmRelease, skipping } from './fixtures';
 
-const values = (config: object) => ({ 'values.yaml': yaml({ config }) });
+const values = (config: object) => ({ 'values.yaml': yamlOf({ config }) });
 const including = (...resourceFiltersInclude: string[]) => values({ resourceFiltersInclude });
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: kyverno, namespace: kyverno }\ndata:\n';
 const STYLES = {
@@ -15,11 +16,6 @@ const STYLES = {
 };
 const fixedData = (text: string, rule: string, overrides?) =>
   parse(applyFix(text, rule, overrides)['main.yaml']).data;
-const selector = (...names: string[]) => ({
-  namespaceSelector: {
-    matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: names }],
-  },
-});
 
 describe('filters', () => {
   it.each([
@@ -85,17 +81,17 @@ describe.each(Object.entries(STYLES))('in a %s string', (_, write) => {
 
   it('appends the default namespaces', () => {
     const { webhooks } = fixedData(
-      write('webhooks', JSON.stringify(selector('ci'))),
+      write('webhooks', JSON.stringify(skipping('ci'))),
       'kyverno-dropped-default',
     );
-    expect(JSON.parse(webhooks)).toEqual(selector('ci', 'kube-system', 'kyverno'));
+    expect(JSON.parse(webhooks)).toEqual(skipping('ci', 'kube-system', 'kyverno'));
     expect(JSON.parse(fixedData(write('webhooks', '{}'), 'kyverno-dropped-default').webhooks)).toEqual(
-      selector('kube-system', 'kyverno'),
+      skipping('kube-system', 'kyverno'),
     );
   });
 
   it('reshapes webhooks for the release', () => {
-    const setting = selector('kube-system', 'kyverno');
+    const setting = skipping('kube-system', 'kyverno');
     expect(
       JSON.parse(fixedData(write('webhooks', JSON.stringify([setting])), 'kyverno-webhooks-shape').webhooks),
     ).toEqual(setting);
@@ -136,7 +132,9 @@ describe.each(Object.entries(STYLES))('in a %s string', (_, write) => {
 
 describe('defaults', () => {
   it('count only for keys that are present, and not in a template', () => {
-    expect(findingsOf(snapshotOf(yaml(configMap({ defaultRegistry: 'registry.example.com' }))))).toEqual([]);
+    expect(findingsOf(snapshotOf(yamlOf(configMap({ defaultRegistry: 'registry.example.com' }))))).toEqual(
+      [],
+    );
     const templated = `${HEAD}  resourceFilters: "[Pod,ci,a] {{ .Values.a }}"\n  webhooks: {{ .Values.b }}\n  excludeGroups: {{ .Values.c }}\n`;
     expect(findingsOf(snapshotOf(templated))).toEqual([]);
   });
@@ -148,8 +146,8 @@ describe('defaults', () => {
         values({ webhooks: { namespaceSelector: { matchLabels: { a: 'b' } } } }),
       ),
     ).toEqual([]);
-    const fixed = applyFix(values({ webhooks: selector('ci') }), 'kyverno-dropped-default');
-    expect(parse(fixed['values.yaml']).config.webhooks).toEqual(selector('ci', 'kube-system'));
+    const fixed = applyFix(values({ webhooks: skipping('ci') }), 'kyverno-dropped-default');
+    expect(parse(fixed['values.yaml']).config.webhooks).toEqual(skipping('ci', 'kube-system'));
   });
 
   it.each([
@@ -170,14 +168,16 @@ describe('settings that Kyverno cannot use', () => {
   it.each([
     ['{namespaceSelector: {}}', '"{namespaceSelector: {}}"'],
     ['{"namespaceSelectors":{}}', '"namespaceSelectors"'],
-    [JSON.stringify(selector('team-*')), '"team-*"'],
+    [JSON.stringify(skipping('team-*')), '"team-*"'],
   ])('webhooks: %s', (webhooks, underlined) => {
-    expect(found('kyverno-webhooks-shape', yaml(configMap({ webhooks })))).toEqual([`warning ${underlined}`]);
+    expect(found('kyverno-webhooks-shape', yamlOf(configMap({ webhooks })))).toEqual([
+      `warning ${underlined}`,
+    ]);
   });
 
   it("follow the chart's version", () => {
     const release = (version) =>
-      yaml(helmRelease({ config: { webhooks: [selector('kube-system')] } }, version));
+      yamlOf(helmRelease({ config: { webhooks: [skipping('kube-system')] } }, version));
     expect(found('kyverno-webhooks-shape', release('3.3.2'))).toEqual([]);
     expect(applyFix(release('3.3.3'), 'kyverno-webhooks-shape')['main.yaml']).toMatch(
       /webhooks:\n +namespaceSelector/,
@@ -190,7 +190,7 @@ describe('settings that Kyverno cannot use', () => {
     [{ excludeUsernames: '["a", "b"]' }, { excludeUsernames: 'a,b' }],
     [{ generateSuccessEvents: false }, { generateSuccessEvents: 'false' }],
   ])('%j becomes %j', (data, mended) => {
-    expect(fixedData(yaml(configMap(data)), 'kyverno-unread-setting')).toEqual(mended);
+    expect(fixedData(yamlOf(configMap(data)), 'kyverno-unread-setting')).toEqual(mended);
   });
 
   it('never throw, whatever a key holds', () => {
@@ -214,7 +214,7 @@ describe('settings that Kyverno cannot use', () => {
       { namespaceSelector: { matchExpressions: [null, 1] } },
     ]) {
       const all = Object.fromEntries(keys.map((key) => [key, value]));
-      expect(found('internal-error', { 'a.yaml': yaml(configMap(all)), ...values(all) })).toEqual([]);
+      expect(found('internal-error', { 'a.yaml': yamlOf(configMap(all)), ...values(all) })).toEqual([]);
     }
   });
 });

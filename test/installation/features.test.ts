@@ -1,16 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { acceptCompletion, completionsAt, hoverAt } from '../support/editor';
-import { binding, clusterPolicy, configMap, helmRelease, POD, role, yaml } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { binding, clusterPolicy, configMap, helmRelease, POD, role } from './fixtures';
 
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: kyverno, namespace: kyverno }\ndata:\n';
-const SECRETS = yaml(clusterPolicy({ generate: { apiVersion: 'v1', kind: 'Secret' } }));
+const SECRETS = yamlOf(clusterPolicy({ generate: { apiVersion: 'v1', kind: 'Secret' } }));
 const ROLE = 'apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  labels:\n';
 
 describe('completion', () => {
   it("offers the ConfigMap's keys, and the chart's only in values", () => {
     expect(completionsAt(`${HEAD}  res$0`)).toContain('resourceFilters');
     expect(completionsAt(`${HEAD}  res$0`)).not.toContain('resourceFiltersInclude');
-    expect(completionsAt(yaml(helmRelease({ config: { a: 1 } })).replace('a: 1', 'res$$0'))).toContain(
+    expect(completionsAt(yamlOf(helmRelease({ config: { a: 1 } })).replace('a: 1', 'res$$0'))).toContain(
       'resourceFiltersInclude',
     );
     expect(completionsAt(`${HEAD.replaceAll('kyverno', 'other')}  res$0`)).toEqual([]);
@@ -19,7 +20,7 @@ describe('completion', () => {
   it('offers each part of a filter, and the defaults that are missing', () => {
     const typing = (text: string) => ({
       'a.yaml': `${HEAD}  resourceFilters: "[Event,*,*] ${text}$0"\n`,
-      'b.yaml': yaml(POD),
+      'b.yaml': yamlOf(POD),
     });
     expect(acceptCompletion(typing('[Dep'), 'Deployment')).toContain('"[Event,*,*] [Deployment"');
     expect(completionsAt(typing('[Pod,'))).toContain('shop');
@@ -42,14 +43,14 @@ describe('completion', () => {
 
 describe('hover', () => {
   it('explains the filter under the cursor', () => {
-    const text = yaml(configMap({ resourceFilters: '[Event,*,*] [Pod,ci,a]' }));
+    const text = yamlOf(configMap({ resourceFilters: '[Event,*,*] [Pod,ci,a]' }));
     expect(hoverAt(text.replace('Event', 'Ev$$0ent'))).toMatch(/every `Event` anywhere.*default/);
     expect(hoverAt(text.replace('Pod', 'P$$0od'))).toContain('every `Pod` named `a` in namespace `ci`');
     expect(hoverAt(text.replace('resourceF', 'resource$$0F'))).toContain('lets through unjudged');
   });
 
   it('says what a controller needs and lacks', () => {
-    const partial = yaml(role('background', { apiGroups: [''], resources: ['secrets'], verbs: ['get'] }));
+    const partial = yamlOf(role('background', { apiGroups: [''], resources: ['secrets'], verbs: ['get'] }));
     const need = 'background controller: get and create on `secrets` (lacks create)';
     expect(hoverAt({ 'a.yaml': SECRETS.replace('Secret', 'Sec$$0ret'), 'b.yaml': partial })).toContain(need);
     expect(hoverAt({ 'a.yaml': SECRETS, 'b.yaml': partial.replace('aggregate', 'agg$$0regate') })).toContain(
@@ -60,7 +61,7 @@ describe('hover', () => {
   it('says who may write a policy', () => {
     const files = {
       'a.yaml': SECRETS.replace('ClusterPolicy', 'Cluster$$0Policy'),
-      'b.yaml': yaml(binding('admin', { kind: 'Group', name: 'team-a' })),
+      'b.yaml': yamlOf(binding('admin', { kind: 'Group', name: 'team-a' })),
     };
     expect(hoverAt(files)).toContain('`team-a`, through ClusterRoleBinding one');
   });

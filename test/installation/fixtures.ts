@@ -1,11 +1,8 @@
-import { stringify } from 'yaml';
 import { judgedWorkloads, simulate } from '../../server/src/analysis/simulate';
 import type { Overrides } from '../../server/src/workspace/snapshot';
 import { findingsOf } from '../support/check';
 import { clusterOf, snapshotOf, type Files } from '../support/workspace';
-
-export const yaml = (...objects: object[]) =>
-  objects.map((object) => stringify(object, { lineWidth: 0, aliasDuplicateObjects: false })).join('---\n');
+import { yamlOf } from '../support/yaml';
 
 export const object = (apiVersion: string, kind: string, body: object, metadata: object = {}) => ({
   apiVersion,
@@ -60,7 +57,7 @@ export const POD = object(
 
 /** What happens to POD, which the policy denies, beside these files. */
 export function outcome(files: Files, overrides?: Overrides, policy: object = POLICY) {
-  const cluster = clusterOf({ ...files, 'app.yaml': yaml(policy, POD) }, overrides);
+  const cluster = clusterOf({ ...files, 'app.yaml': yamlOf(policy, POD) }, overrides);
   const { verdict, admissions } = simulate(
     cluster,
     judgedWorkloads(cluster).find(({ kind }) => kind === 'Pod')!,
@@ -75,3 +72,9 @@ export function found(rule: string, files: Files | string, overrides?: Overrides
     .filter((finding) => finding.rule === rule || finding.rule === 'internal-error')
     .map(({ severity, file, span }) => `${severity} ${file.text.slice(span.start, span.end)}`);
 }
+
+export const skipping = (...values: string[]) => ({
+  namespaceSelector: {
+    matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values }],
+  },
+});

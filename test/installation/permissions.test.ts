@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { applyFix } from '../support/check';
-import { binding, clusterPolicy, found, helmRelease, object, POLICY, role, yaml } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { binding, clusterPolicy, found, helmRelease, object, POLICY, role } from './fixtures';
 
 const MISSING = 'kyverno-missing-permission';
 const generating = (kind: string, more = {}) =>
@@ -35,7 +36,7 @@ const rule = (resource: string, ...verbs: string[]) => ({ apiGroups: [''], resou
 
 /** What the fix grants, once it has made the finding go. */
 function granted(policy: object) {
-  const text = applyFix(yaml(policy), MISSING)['main.yaml'];
+  const text = applyFix(yamlOf(policy), MISSING)['main.yaml'];
   expect(found(MISSING, text)).toEqual([]);
   const roles = parseAllDocuments(text)
     .slice(1)
@@ -113,7 +114,7 @@ describe('what a policy needs', () => {
     ['a template', generating('{{ .Values.kind }}')],
     ['admission alone', cel('MutatingPolicy', { matchConstraints: on('', 'pods') })],
   ])('is nothing more for %s', (_, policy) => {
-    expect(found(MISSING, yaml(policy))).toEqual([]);
+    expect(found(MISSING, yamlOf(policy))).toEqual([]);
   });
 });
 
@@ -121,9 +122,11 @@ describe('what grants it', () => {
   const secrets = generating('Secret');
 
   it('is in doubt until the workspace shows the installation or a role', () => {
-    expect(found(MISSING, yaml(secrets))).toEqual(['info Secret']);
-    expect(found(MISSING, yaml(secrets, helmRelease({})))).toEqual(['warning Secret']);
-    expect(found(MISSING, yaml(secrets, role('reports', rule('nodes', 'get'))))).toEqual(['warning Secret']);
+    expect(found(MISSING, yamlOf(secrets))).toEqual(['info Secret']);
+    expect(found(MISSING, yamlOf(secrets, helmRelease({})))).toEqual(['warning Secret']);
+    expect(found(MISSING, yamlOf(secrets, role('reports', rule('nodes', 'get'))))).toEqual([
+      'warning Secret',
+    ]);
   });
 
   it('follows the Helm values', () => {
@@ -131,13 +134,13 @@ describe('what grants it', () => {
     expect(
       found(
         MISSING,
-        yaml(secrets, rbac({ clusterRole: { extraResources: [rule('secrets', 'get', 'create')] } })),
+        yamlOf(secrets, rbac({ clusterRole: { extraResources: [rule('secrets', 'get', 'create')] } })),
       ),
     ).toEqual([]);
     expect(
-      found(MISSING, yaml(generating('ConfigMap'), rbac({ coreClusterRole: { extraResources: [] } }))),
+      found(MISSING, yamlOf(generating('ConfigMap'), rbac({ coreClusterRole: { extraResources: [] } }))),
     ).toEqual(['warning ConfigMap']);
-    expect(found(MISSING, yaml(generating('LimitRange'), rbac({ createViewRoleBinding: false })))).toEqual([
+    expect(found(MISSING, yamlOf(generating('LimitRange'), rbac({ createViewRoleBinding: false })))).toEqual([
       'warning LimitRange',
     ]);
   });
@@ -148,24 +151,27 @@ describe('what grants it', () => {
       { kind: 'ServiceAccount', name: 'kyverno-cleanup-controller', namespace: 'kyverno' },
       'ci',
     );
-    expect(found(MISSING, yaml(cleanup('Pod', 'ci'), bound))).toEqual([]);
-    expect(found(MISSING, yaml(cleanup('Pod', 'shop'), bound))).toEqual(['info Pod']);
+    expect(found(MISSING, yamlOf(cleanup('Pod', 'ci'), bound))).toEqual([]);
+    expect(found(MISSING, yamlOf(cleanup('Pod', 'shop'), bound))).toEqual(['info Pod']);
   });
 
   it('may be a template', () => {
-    const templated = yaml(role('background', rule('secrets', 'HOLE'))).replace('HOLE', '{{ .Values.verb }}');
+    const templated = yamlOf(role('background', rule('secrets', 'HOLE'))).replace(
+      'HOLE',
+      '{{ .Values.verb }}',
+    );
     for (const id of [MISSING, 'kyverno-missing-verb'])
-      expect(found(id, { 'a.yaml': yaml(secrets), 'b.yaml': templated })).toEqual([]);
+      expect(found(id, { 'a.yaml': yamlOf(secrets), 'b.yaml': templated })).toEqual([]);
   });
 
   it('is not the wrong controller where that one needs the role too', () => {
     const shared = role('background', rule('secrets', 'get', 'create', 'update', 'list', 'delete'));
-    expect(found('kyverno-wrong-controller', yaml(cleanup('Secret'), shared))).toHaveLength(1);
-    expect(found('kyverno-wrong-controller', yaml(cleanup('Secret'), secrets, shared))).toEqual([]);
+    expect(found('kyverno-wrong-controller', yamlOf(cleanup('Secret'), shared))).toHaveLength(1);
+    expect(found('kyverno-wrong-controller', yamlOf(cleanup('Secret'), secrets, shared))).toEqual([]);
   });
 
   it('is narrowed from a wildcard to what is needed', () => {
-    const text = yaml(
+    const text = yamlOf(
       secrets,
       cleanup('Job'),
       role('background', { apiGroups: ['*'], resources: ['*'], verbs: ['*'] }),
@@ -176,7 +182,7 @@ describe('what grants it', () => {
 });
 
 describe('aggregation labels', () => {
-  const good = yaml(role('background', rule('secrets', 'get')));
+  const good = yamlOf(role('background', rule('secrets', 'get')));
   it.each([
     ['"true"', 'true'],
     ['"true"', '"True"'],
@@ -203,18 +209,18 @@ describe('who may write policies', () => {
   it('includes the built-in roles, where Kyverno is in use', () => {
     const everyone = (name: string) => binding(name, group('system:authenticated'));
     expect(
-      ['cluster-admin', 'admin', 'edit'].map((name) => found(WIDE, yaml(POLICY, everyone(name))).length),
+      ['cluster-admin', 'admin', 'edit'].map((name) => found(WIDE, yamlOf(POLICY, everyone(name))).length),
     ).toEqual([1, 1, 0]);
-    expect(found(WIDE, yaml(everyone('cluster-admin')))).toEqual([]);
-    expect(found(WIDE, yaml(POLICY, binding('cluster-admin', group('team-platform'))))).toEqual([]);
-    expect(applyFix(yaml(POLICY, everyone('admin')), WIDE)['main.yaml']).toContain('subjects: []');
+    expect(found(WIDE, yamlOf(everyone('cluster-admin')))).toEqual([]);
+    expect(found(WIDE, yamlOf(POLICY, binding('cluster-admin', group('team-platform'))))).toEqual([]);
+    expect(applyFix(yamlOf(POLICY, everyone('admin')), WIDE)['main.yaml']).toContain('subjects: []');
   });
 
   it('leaves out exceptions that Kyverno would not load', () => {
     const writer = object('rbac.authorization.k8s.io/v1', 'ClusterRole', {
       rules: [{ apiGroups: ['kyverno.io'], resources: ['policyexceptions'], verbs: ['create'] }],
     });
-    const text = yaml(writer, binding('one', group('system:serviceaccounts'), 'shop'));
+    const text = yamlOf(writer, binding('one', group('system:serviceaccounts'), 'shop'));
     expect(found(WIDE, text)).toEqual(['warning system:serviceaccounts']);
     expect(found(WIDE, text, { kyverno: { exceptionNamespace: 'other' } })).toEqual([]);
   });

@@ -2,29 +2,25 @@ import { describe, expect, it } from 'vitest';
 import { assumptionsOf } from '../../server/src/analysis/assumptions';
 import { installationOf, kyvernoVersion } from '../../server/src/engines/kyverno/installation';
 import { clusterOf } from '../support/workspace';
-import { binding, configMap, found, helmRelease, object, outcome, POLICY, yaml } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { binding, configMap, found, helmRelease, object, outcome, POLICY, skipping } from './fixtures';
 
-const inConfigMap = (data: object) => ({ 'config.yaml': yaml(configMap(data)) });
-const skipping = (...values: string[]) => ({
-  namespaceSelector: {
-    matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values }],
-  },
-});
+const inConfigMap = (data: object) => ({ 'config.yaml': yamlOf(configMap(data)) });
 const application = (helm: object) =>
   object('argoproj.io/v1alpha1', 'Application', {
     spec: { source: { chart: 'kyverno', targetRevision: '3.7.1', helm } },
   });
 const HOLDERS = {
-  'a values file': (values) => ({ 'values.yaml': yaml(values) }),
+  'a values file': (values) => ({ 'values.yaml': yamlOf(values) }),
   'an umbrella chart': (values) => ({
-    'Chart.yaml': yaml({ name: 'platform', dependencies: [{ name: 'kyverno', version: '3.7.1' }] }),
-    'values.yaml': yaml({ kyverno: values }),
+    'Chart.yaml': yamlOf({ name: 'platform', dependencies: [{ name: 'kyverno', version: '3.7.1' }] }),
+    'values.yaml': yamlOf({ kyverno: values }),
   }),
-  'a HelmRelease': (values) => ({ 'release.yaml': yaml(helmRelease(values)) }),
-  'an Application': (valuesObject) => ({ 'argo.yaml': yaml(application({ valuesObject })) }),
-  "an Application's string": (values) => ({ 'argo.yaml': yaml(application({ values: yaml(values) })) }),
+  'a HelmRelease': (values) => ({ 'release.yaml': yamlOf(helmRelease(values)) }),
+  'an Application': (valuesObject) => ({ 'argo.yaml': yamlOf(application({ valuesObject })) }),
+  "an Application's string": (values) => ({ 'argo.yaml': yamlOf(application({ values: yamlOf(values) })) }),
 };
-const EXCEPTION = yaml(
+const EXCEPTION = yamlOf(
   object(
     'kyverno.io/v2',
     'PolicyException',
@@ -92,18 +88,18 @@ describe('gates', () => {
 
   it("finds a sender's roles in the bindings", () => {
     const files = inConfigMap({ excludeClusterRoles: 'cluster-admin' });
-    const bound = { ...files, 'rbac.yaml': yaml(binding('cluster-admin', { kind: 'User', name: 'root' })) };
+    const bound = { ...files, 'rbac.yaml': yamlOf(binding('cluster-admin', { kind: 'User', name: 'root' })) };
     expect(outcome(bound, { user: 'root' })).toBe('admitted / Excluded sender');
     expect(outcome(files, { user: 'root' })).toMatch(/^unknown/);
     expect(outcome(files, { user: 'system:serviceaccount:kube-system:job-controller' })).toBe('denied');
   });
 
   it('doubts a bypass that a template or one of two copies brings', () => {
-    const templated = yaml(configMap({ resourceFilters: 'HOLE' })).replace('HOLE', '{{ .Values.filters }}');
+    const templated = yamlOf(configMap({ resourceFilters: 'HOLE' })).replace('HOLE', '{{ .Values.filters }}');
     expect(outcome({ 'config.yaml': templated })).toMatch(/^unknown/);
     const copies = {
-      'a.yaml': yaml(configMap({ resourceFilters: '[Pod,shop,*]' })),
-      'b.yaml': yaml(configMap({ resourceFilters: '[Pod,ci,*]' })),
+      'a.yaml': yamlOf(configMap({ resourceFilters: '[Pod,shop,*]' })),
+      'b.yaml': yamlOf(configMap({ resourceFilters: '[Pod,ci,*]' })),
     };
     expect(outcome(copies)).toMatch(/^unknown/);
   });
@@ -142,8 +138,8 @@ describe.each(Object.entries(HOLDERS))('in %s', (_, holding) => {
 
 describe('Helm values', () => {
   it('leave exceptions off by default, unless more values come from elsewhere', () => {
-    expect(verdict({ 'a.yaml': yaml(helmRelease({})) })).toBe('denied');
-    expect(verdict({ 'a.yaml': yaml(helmRelease({}, '3.7.1', { valuesFrom: [{ name: 'more' }] })) })).toBe(
+    expect(verdict({ 'a.yaml': yamlOf(helmRelease({})) })).toBe('denied');
+    expect(verdict({ 'a.yaml': yamlOf(helmRelease({}, '3.7.1', { valuesFrom: [{ name: 'more' }] })) })).toBe(
       'admitted',
     );
   });
@@ -156,7 +152,7 @@ describe('Helm values', () => {
     ['~3.5.1', '1.15'],
     ['>=3.4.0', '1.17'],
   ])('chart %s is Kyverno %s', (chart, release) => {
-    expect(kyvernoVersion(clusterOf(yaml(helmRelease({}, chart))))).toBe(release);
+    expect(kyvernoVersion(clusterOf(yamlOf(helmRelease({}, chart))))).toBe(release);
   });
 
   it("count the chart's own templated filters as defaults", () => {
@@ -169,7 +165,7 @@ describe('Helm values', () => {
   });
 
   it('of another chart are left alone', () => {
-    const values = yaml({
+    const values = yamlOf({
       admissionController: { enabled: true },
       config: { webhooks: [{ url: 'https://example.com' }] },
     });
@@ -199,7 +195,7 @@ describe('what a cluster returns', () => {
       { name: 'kyverno-resource-validating-webhook-cfg' },
     ),
   ];
-  const files = { 'live.yaml': yaml({ apiVersion: 'v1', kind: 'List', items }) };
+  const files = { 'live.yaml': yamlOf({ apiVersion: 'v1', kind: 'List', items }) };
 
   it('takes the place of assumptions', () => {
     expect(outcome(files)).toBe('admitted / Never sent');
@@ -210,7 +206,7 @@ describe('what a cluster returns', () => {
   it.each(['release 1.18.2', 'for namespace other', 'admission (3 replicas)', '1 CRD', '(1 webhook)'])(
     'reports %s',
     (text) => {
-      const texts = assumptionsOf(clusterOf({ ...files, 'policy.yaml': yaml(POLICY) })).map(
+      const texts = assumptionsOf(clusterOf({ ...files, 'policy.yaml': yamlOf(POLICY) })).map(
         (each) => each.text,
       );
       expect(texts).toContainEqual(expect.stringContaining(`${text}, as read from live.yaml`));

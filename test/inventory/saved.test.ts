@@ -10,6 +10,7 @@ import { describeShared } from '../support/cases';
 import { findingsOf } from '../support/check';
 import { REPOSITORY } from '../support/programs';
 import { readFolder, ROOT, snapshotOf, TODAY, type Files } from '../support/workspace';
+import { indented } from '../support/yaml';
 import { admissionWith, EXEMPTION, FIXTURES, rowsIn, WORKSPACE } from './support';
 
 function opened(text: string) {
@@ -34,7 +35,6 @@ function meaningOf(snapshot: Snapshot) {
 }
 
 const SECRET = 'hunter2';
-const indent = (text: string, by: number) => text.replace(/^(?=.)/gm, ' '.repeat(by));
 const VALUES = `imagePullSecrets: { main: { password: ${SECRET} } }
 features: { policyExceptions: { enabled: true, namespace: exceptions } }
 config:
@@ -45,19 +45,19 @@ const HOLDERS: Record<string, Files> = {
   'a values file': { 'values.yaml': VALUES },
   'an umbrella chart': {
     'Chart.yaml': 'name: platform\ndependencies: [{ name: kyverno, version: 3.5.1 }]\n',
-    'values.yaml': `database: { password: ${SECRET} }\nkyverno:\n${indent(VALUES, 2)}`,
+    'values.yaml': `database: { password: ${SECRET} }\nkyverno:\n${indented(VALUES, 2)}`,
   },
   'an Argo CD Application': {
-    'app.yaml': `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: { name: kyverno }\nspec:\n  destination: { namespace: policy }\n  source:\n    chart: kyverno\n    targetRevision: 3.6.0\n    helm:\n      values: |\n${indent(VALUES, 8)}`,
+    'app.yaml': `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: { name: kyverno }\nspec:\n  destination: { namespace: policy }\n  source:\n    chart: kyverno\n    targetRevision: 3.6.0\n    helm:\n      values: |\n${indented(VALUES, 8)}`,
   },
   "Kyverno's Deployment": {
     'deploy.yaml': `apiVersion: apps/v1\nkind: Deployment\nmetadata: { name: kyverno, namespace: policy }\nspec:\n  template:\n    spec:\n      containers:\n        - { name: k, image: "example.com/kyverno/kyverno:v1.16.0", args: [--token=${SECRET}, --enablePolicyException, --exceptionNamespace, here], env: [{ name: A, value: ${SECRET} }] }\n`,
   },
   'a Secret': {
-    'secret.yaml': `apiVersion: v1\nkind: Secret\nmetadata: { name: files }\nstringData:\n  key: ${SECRET}\n  admission.yaml: |\n${indent(ADMISSION, 4)}`,
+    'secret.yaml': `apiVersion: v1\nkind: Secret\nmetadata: { name: files }\nstringData:\n  key: ${SECRET}\n  admission.yaml: |\n${indented(ADMISSION, 4)}`,
   },
   'a Talos machine configuration': {
-    'talos.yaml': `machine:\n  type: controlplane\n  token: ${SECRET}\ncluster:\n  secret: ${SECRET}\n  controlPlane:\n    endpoint: https://${SECRET}.example.com\n  apiServer:\n    admissionControl:\n${indent(ADMISSION.split('plugins:\n')[1], 4)}`,
+    'talos.yaml': `machine:\n  type: controlplane\n  token: ${SECRET}\ncluster:\n  secret: ${SECRET}\n  controlPlane:\n    endpoint: https://${SECRET}.example.com\n  apiServer:\n    admissionControl:\n${indented(ADMISSION.split('plugins:\n')[1], 4)}`,
   },
   'a UDS bundle': {
     'uds-bundle.yaml': `kind: UDSBundle\npackages:\n  - overrides:\n      keycloak: { keycloak: { values: [{ path: password, value: ${SECRET} }] } }\n      uds-exemptions:\n        uds-exemptions:\n          values: [{ path: exemptions.istioGatewayNodeport.enabled, value: true }]\n`,

@@ -3,6 +3,7 @@ import { parse } from 'yaml';
 import { check } from '../support/check';
 import { actionsAt, applyAction } from '../support/editor';
 import { dedent } from '../support/workspace';
+import { indented } from '../support/yaml';
 import { migrateText, NAME } from './support';
 
 const exceptionWith = (...lines: string[]) => `apiVersion: kyverno.io/v2
@@ -76,7 +77,6 @@ it('keeps metadata, comments and other documents', () => {
 });
 
 describe('other layouts', () => {
-  const indent = (text: string, by: number) => text.replace(/^(?=.)/gm, ' '.repeat(by));
   const expected = parse(migrateText(PLAIN).text);
 
   it('keeps JSON as JSON', () => {
@@ -87,12 +87,12 @@ describe('other layouts', () => {
 
   it('reaches into a List and a literal block of Helm values', () => {
     expect(
-      parse(migrateText(`apiVersion: v1\nkind: List\nitems:\n  - ${indent(PLAIN, 4).trimStart()}`).text)
+      parse(migrateText(`apiVersion: v1\nkind: List\nitems:\n  - ${indented(PLAIN, 4).trimStart()}`).text)
         .items,
     ).toEqual([expected]);
-    expect(parse(parse(migrateText({ 'values.yaml': `extra: |\n${indent(PLAIN, 2)}` }).text).extra)).toEqual(
-      expected,
-    );
+    expect(
+      parse(parse(migrateText({ 'values.yaml': `extra: |\n${indented(PLAIN, 2)}` }).text).extra),
+    ).toEqual(expected);
   });
 
   it('follows an alias, and leaves an anchor that is used elsewhere', () => {

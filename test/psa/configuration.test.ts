@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { psa } from '../../server/src/engines/psa';
 import { findingsOf, isLoud } from '../support/check';
 import { clusterOf, snapshotOf, type Files } from '../support/workspace';
-import { admission, exempting, indented, INNER, judge, namespace, OUTER, pod, PRIVILEGED } from './fixtures';
+import { indented } from '../support/yaml';
+import { admission, exempting, INNER, judge, namespace, OUTER, pod, PRIVILEGED } from './fixtures';
 
 const BODY = 'defaults: { enforce: baseline }\nexemptions: { namespaces: [tools] }\n';
 const VIA_PATH = `${OUTER}plugins: [{ name: PodSecurity, path: /etc/kubernetes/psa.yaml }]\n`;

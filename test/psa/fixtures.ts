@@ -1,13 +1,10 @@
 import { judgedWorkloads, simulate } from '../../server/src/analysis/simulate';
 import type { Overrides } from '../../server/src/workspace/snapshot';
 import { clusterOf, type Files } from '../support/workspace';
+import { indented } from '../support/yaml';
 
 export const OUTER = 'apiVersion: apiserver.config.k8s.io/v1\nkind: AdmissionConfiguration\n';
 export const INNER = 'apiVersion: pod-security.admission.config.k8s.io/v1\nkind: PodSecurityConfiguration\n';
-
-export function indented(text: string, spaces: number) {
-  return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
-}
 
 /** `body` holds `defaults` and `exemptions`. */
 export function admission(body: string, name = 'PodSecurity') {

@@ -7,7 +7,8 @@ import { POLICIES } from '../../server/src/engines/uds/policies';
 import { get } from '../../server/src/model/value';
 import schema from '../../schemas/uds-exemption.schema.json';
 import { clusterOf } from '../support/workspace';
-import { entry, exemption, HOST_PORT, workload, yamlOf } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { entry, exemption, HOST_PORT, workload } from './fixtures';
 
 function run(...objects: any[]) {
   const cluster = clusterOf(yamlOf(...objects));

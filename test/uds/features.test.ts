@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { completionsAt, hoverAt } from '../support/editor';
-import { workload, yamlOf } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { workload } from './fixtures';
 
 const FRAMES = {
   'an Exemption': [

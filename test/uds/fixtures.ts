@@ -1,5 +1,3 @@
-import { stringify } from 'yaml';
-
 export const HOST_PORT = { ports: [{ containerPort: 80, hostPort: 80 }] };
 
 export function entry(name: string, policies = ['RestrictHostPorts'], matcher = {}) {
@@ -27,8 +25,4 @@ export function workload(kind: string, container: any = HOST_PORT, name = 'app',
     metadata,
     spec: kind === 'CronJob' ? { jobTemplate: { spec: { template } } } : { template },
   };
-}
-
-export function yamlOf(...objects: any[]) {
-  return objects.map((object) => stringify(object, { aliasDuplicateObjects: false })).join('---\n');
 }

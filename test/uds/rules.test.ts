@@ -6,7 +6,8 @@ import { readPage } from '../docs/rule-page';
 import { applyFix, findingsOf, isLoud } from '../support/check';
 import { REPOSITORY } from '../support/programs';
 import { clusterOf, readFolder, snapshotOf, type Files } from '../support/workspace';
-import { entry, exemption, workload, yamlOf } from './fixtures';
+import { yamlOf } from '../support/yaml';
+import { entry, exemption, workload } from './fixtures';
 
 const loudIn = (fixture: string | Files) => findingsOf(snapshotOf(fixture)).filter(isLoud);
 const rulesIn = (fixture: string | Files) => loudIn(fixture).map(({ rule }) => rule);

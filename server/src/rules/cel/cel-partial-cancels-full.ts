@@ -1,5 +1,5 @@
 import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
-import { overlappingFull } from '../../engines/kyverno/cel/probes';
+import { overlappingFull } from '../../engines/kyverno/cel/overlap';
 import { kyvernoHas } from '../../engines/kyverno/installation';
 import { SINCE } from '../../engines/kyverno/versions';
 import { describeResource } from '../../model/resource';

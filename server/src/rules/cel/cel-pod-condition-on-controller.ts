@@ -1,5 +1,5 @@
 import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
-import { faultsOf } from '../../engines/kyverno/cel/probes';
+import { faultsOf } from '../../engines/kyverno/cel/faults';
 import { pathOf } from '../../expr/cel/ast';
 import type { Rule } from '../rule';
 import { placeIn } from './problems';

@@ -1,5 +1,5 @@
 import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
-import { faultsOf, type Fault } from '../../engines/kyverno/cel/probes';
+import { faultsOf, type Fault } from '../../engines/kyverno/cel/faults';
 import { misspeltStep } from '../../engines/requests/spelling';
 import { childrenOf, descendants, pathOf } from '../../expr/cel/ast';
 import type { Fix } from '../../model/finding';

@@ -6,7 +6,8 @@ import {
   whyNotInForce,
   type CelException,
 } from '../../engines/kyverno/cel/exceptions';
-import { faultsOf, overlappingFull } from '../../engines/kyverno/cel/probes';
+import { faultsOf } from '../../engines/kyverno/cel/faults';
+import { overlappingFull } from '../../engines/kyverno/cel/overlap';
 import { deadRef } from '../../engines/kyverno/cel/references';
 import type { Cluster } from '../../model/cluster';
 import { describeResource } from '../../model/resource';

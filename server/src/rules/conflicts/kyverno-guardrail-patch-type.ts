@@ -1,7 +1,8 @@
 import { readGuards, selections } from '../../engines/kyverno/conflicts/guards';
 import { descendants, pathOf, type Select } from '../../expr/cel/ast';
 import type { Expression } from '../../engines/kyverno/cel/body';
-import type { Fix, Location } from '../../model/finding';
+import type { Fix } from '../../model/finding';
+import { placeIn } from '../cel/problems';
 import type { Rule } from '../rule';
 import { rewriteGuard } from './rewrite';
 
@@ -28,7 +29,7 @@ export const guardrailPatchType: Rule = {
           ? 'can write the field unseen'
           : 'makes it fail, and is denied whatever it writes';
         yield {
-          at: place(first.expression, first.expr.fieldSpan),
+          at: placeIn(first.expression, first.expr.fieldSpan),
           message: `This guardrail reads ${read} but never ${missed}, so a policy with a ${name} mutation ${effect}. Read both.`,
           fixes: [...rewriteGuard(policy, cluster), ...(isGuarded ? [] : readBoth(uses, missed))],
         };
@@ -36,10 +37,6 @@ export const guardrailPatchType: Rule = {
     }
   },
 };
-
-function place({ node }: Expression, { start, end }: Select['fieldSpan']): Location {
-  return { file: node.file, span: node.doc.spanInString(node.path, start, end) };
-}
 
 function isTested(select: Select, { program: { ast } }: Expression): boolean {
   return (
@@ -55,7 +52,7 @@ function readBoth(uses: readonly { expression: Expression; expr: Select }[], mis
       ? [
           {
             op: 'replace-text' as const,
-            at: place(expression, expr),
+            at: placeIn(expression, expr),
             text: `${holder}.?${expr.field}.or(${holder}.?${missed}).value()`,
           },
         ]

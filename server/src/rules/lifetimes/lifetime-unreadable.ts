@@ -1,9 +1,9 @@
 import { dayOf } from '../../analysis/lifetimes/dates';
 import { parseTtl, termsOf } from '../../analysis/lifetimes/ttl';
 import { isLabelValue } from '../../engines/requests/selector';
-import type { Fix } from '../../model/finding';
 import { Node } from '../../model/node';
 import { quote } from '../../model/wording';
+import { changeTo } from '../change-to';
 import type { Report, Rule } from '../rule';
 import { recordsIn } from './records';
 
@@ -33,21 +33,18 @@ export const unreadable: Rule = {
 };
 
 function* labelProblems(at: Node, value: string): Generator<Report> {
-  const setTo = (text: string): Fix[] => [
-    { title: `Change to ${text}`, safe: false, edits: [{ op: 'set', at, value: text }] },
-  ];
   if (!isLabelValue(value)) {
     const bare = value.replace(/[:\s]/g, '');
     const meant = parseTtl(bare) ? bare : dayOf(value);
     const message = `${quote(value)} is not a valid label value, so the cluster rejects this exception. ${FORMS}`;
-    yield { at, severity: 'error', message, fixes: meant === undefined ? [] : setTo(meant) };
+    yield { at, severity: 'error', message, fixes: meant === undefined ? [] : [changeTo(at, meant)] };
     return;
   }
   const terms = termsOf(value);
   const months = terms.length === 1 && terms[0]?.unit === 'M';
   const skipped = terms.find(({ milliseconds }) => milliseconds === undefined);
   const inDays = daysMeant(value);
-  const fixes = inDays === undefined ? [] : setTo(`${inDays}d`);
+  const fixes = inDays === undefined ? [] : [changeTo(at, `${inDays}d`)];
   if (!parseTtl(value)) {
     yield {
       at,

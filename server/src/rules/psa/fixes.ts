@@ -24,7 +24,3 @@ function removeComment(node: Node): Edit[] {
     start = lineStart(start - 1);
   return start < end ? [{ op: 'replace-text', at: { file, span: { start, end } }, text: '' }] : [];
 }
-
-export function changeTo(at: Node, value: string): Fix {
-  return { title: `Change to ${value}`, safe: false, edits: [{ op: 'set', at, value }] };
-}

@@ -1,8 +1,8 @@
 import { tooNew } from '../../engines/psa/config/faults';
 import { readLiveSources } from '../../engines/psa/config/sources';
 import { kubernetesVersion } from '../../engines/psa/levels';
+import { changeTo } from '../change-to';
 import type { Rule } from '../rule';
-import { changeTo } from './fixes';
 
 export const psaApiVersion: Rule = {
   id: 'psa-api-version',

@@ -1,7 +1,7 @@
 import { isMode, isValidFor, respelt, settingOfLabel } from '../../engines/psa/levels';
 import { firstUnknown, toJson } from '../../model/value';
+import { changeTo } from '../change-to';
 import type { Rule } from '../rule';
-import { changeTo } from './fixes';
 import { readNamespaceLabels } from './readers';
 
 export const psaBadLabel: Rule = {

@@ -1,7 +1,7 @@
 import { PLUGIN_NAME, readLiveSources } from '../../engines/psa/config/sources';
 import { quote } from '../../model/wording';
+import { changeTo } from '../change-to';
 import type { Rule } from '../rule';
-import { changeTo } from './fixes';
 import { isMisnamed } from './plugins';
 
 export const psaPluginName: Rule = {

@@ -9,8 +9,9 @@ import { describeResource } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { quote } from '../../model/wording';
 import type { Workload } from '../../model/workload';
+import { changeTo } from '../change-to';
 import type { Report, Rule } from '../rule';
-import { changeTo, removeEntry } from './fixes';
+import { removeEntry } from './fixes';
 import { readUsernames } from './readers';
 
 const PREFIX = 'system:serviceaccount:';

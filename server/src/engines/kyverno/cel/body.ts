@@ -56,7 +56,7 @@ export function compileAt(
   result?: Type,
   rewrite?: Rewrite,
 ): Expression {
-  const written = node.text ?? new Unknown('an expression is missing or is not a string', 'unsupported');
+  const written = expressionText(node);
   return {
     node,
     declarations,
@@ -132,4 +132,8 @@ function rewritten(text: Text, { podPath, keepsNamespace }: Rewrite): Text {
       typeof part === 'string' ? replace(part) : new Unknown(text.reason, text.cause, { shape: [part] }),
     ),
   );
+}
+
+export function expressionText(node: Node): Text {
+  return node.text ?? new Unknown('an expression is missing or is not a string', 'unsupported');
 }

@@ -5,7 +5,8 @@ import type { GroupVersionKind } from '../../../model/resource';
 import { and, not, some, type Truth } from '../../../model/truth';
 import { isUnknown, type Text } from '../../../model/unknown';
 import { asText, firstUnknown, get } from '../../../model/value';
-import type { Request } from '../../../model/workload';
+import type { Request, Workload } from '../../../model/workload';
+import { firstRequest } from '../../requests/chain';
 import { namespaceLabels } from '../../requests/namespaces';
 import { resourceName } from '../../requests/resource-names';
 import { matchesSelector } from '../../requests/selector';
@@ -14,6 +15,13 @@ import type { Rewrite } from './body';
 import type { CelPolicy } from './policies';
 
 const CONTROLLERS = ['daemonsets', 'deployments', 'replicasets', 'statefulsets', 'jobs', 'cronjobs'];
+
+/** Whether any of the policies may be asked about the workload's own request. */
+export function mayApplyTo(workload: Workload, policies: readonly CelPolicy[], cluster: Cluster): boolean {
+  if (policies.length === 0) return false;
+  const request = firstRequest(workload, cluster.settings);
+  return policies.some((policy) => applicability(policy, request, cluster).applies !== false);
+}
 
 /** Whether a policy is asked about a request, and in which form. */
 interface Applicability {

@@ -3,10 +3,9 @@ import type { Decision, TraceStep, Violation } from '../../../model/decision';
 import { and, some, type Truth } from '../../../model/truth';
 import { display, isUnknown } from '../../../model/unknown';
 import type { Request, Workload } from '../../../model/workload';
-import { firstRequest } from '../../requests/chain';
 import { rejectionsOf } from '../admission';
 import { expressionsOf } from './body';
-import { applicability } from './constraints';
+import { applicability, mayApplyTo } from './constraints';
 import { isBroken } from './exceptions';
 import { exceptionsOf, meetingsOf, type Meeting } from './meetings';
 import { celPolicies, type CelPolicy } from './policies';
@@ -23,12 +22,7 @@ function validatingPolicies(cluster: Cluster): CelPolicy[] {
 }
 
 export function judges(workload: Workload, cluster: Cluster): boolean {
-  const policies = cluster.derive(validatingPolicies);
-  const request = policies.length > 0 ? firstRequest(workload, cluster.settings) : undefined;
-  return (
-    request !== undefined &&
-    policies.some((policy) => applicability(policy, request, cluster).applies !== false)
-  );
+  return mayApplyTo(workload, cluster.derive(validatingPolicies), cluster);
 }
 
 export function validate(request: Request, cluster: Cluster): Decision {

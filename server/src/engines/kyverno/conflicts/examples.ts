@@ -18,9 +18,10 @@ import { kyvernoVersion } from '../installation';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { formatField } from '../mutation/fields';
 import { mapStrings } from '../patterns/strings';
-import { NAME, NAMESPACE, solve, type Demand } from './demands';
+import { NAME, NAMESPACE, type Demand } from './demands';
 import { regionsOf, type Region } from './regions';
 import { worldOf } from './sample';
+import { solve } from './solve';
 import { sharedTypes } from './types';
 import { writtenRequests } from './written';
 

@@ -5,7 +5,8 @@ import { get } from '../../../model/value';
 import type { Request, Workload } from '../../../model/workload';
 import { chainOf } from '../../requests/chain';
 import { readWorkloads } from '../../requests/workloads';
-import { meets, NAME, NAMESPACE, type Demand } from './demands';
+import { NAME, NAMESPACE, type Demand } from './demands';
+import { meets } from './solve';
 
 /** A workload is a better example than a made-up object, but not worth a search of them all. */
 const MOST_SEARCHED = 100;

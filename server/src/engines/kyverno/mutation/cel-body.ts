@@ -2,7 +2,7 @@ import type { Node } from '../../../model/node';
 import { concat, isUnknown, shapeOf, Unknown, type Text } from '../../../model/unknown';
 import type { Path } from '../../../model/value';
 import { compileCel } from '../../../expr/cel/program';
-import type { Expression } from '../cel/body';
+import { expressionText, type Expression } from '../cel/body';
 import { declarationsOf } from '../cel/environment';
 
 export interface Patch extends Expression {
@@ -24,7 +24,7 @@ export interface Aim {
 export function compileMutations(spec: Node, aim?: Aim): MutationBody {
   const declarations = declarationsOf('other');
   const compile = (node: Node, how?: Aim): Expression => {
-    const written = node.text ?? new Unknown('an expression is missing or is not a string', 'unsupported');
+    const written = expressionText(node);
     return { node, declarations, program: compileCel(how ? aimed(written, how) : written, declarations) };
   };
   return {

@@ -7,7 +7,7 @@ import type { Request, Workload } from '../../../model/workload';
 import type { Mutation } from '../../engine';
 import { firstRequest, nextRequest } from '../../requests/chain';
 import { rejectionsOf } from '../admission';
-import { applicability } from '../cel/constraints';
+import { mayApplyTo } from '../cel/constraints';
 import { celPolicies, type CelPolicy } from '../cel/policies';
 import { isMutatingPolicy } from '../conflicts/writers';
 import { kyvernoHas } from '../installation';
@@ -32,12 +32,8 @@ export function mutate(request: Request, cluster: Cluster): Mutation {
 
 /** Whether a MutatingPolicy may be asked about the object. */
 export function celMutates(workload: Workload, cluster: Cluster): boolean {
-  const policies = cluster.derive(mutatingPolicies);
-  const request = policies.length > 0 ? firstRequest(workload, cluster.settings) : undefined;
-  return (
-    request !== undefined &&
-    policies.some(({ policy }) => applicability(policy, request, cluster).applies !== false)
-  );
+  const policies = cluster.derive(mutatingPolicies).map(({ policy }) => policy);
+  return mayApplyTo(workload, policies, cluster);
 }
 
 /** The errors that mutating this request ended in. */

@@ -4,6 +4,7 @@ import { kyvernoVersion } from '../../../engines/kyverno/installation';
 import type { Cluster } from '../../../model/cluster';
 import type { Fix } from '../../../model/finding';
 import { atLeast } from '../../../model/version';
+import { changeTo } from '../../change-to';
 import type { Rule, Report } from '../../rule';
 import { lackReport } from './releases';
 
@@ -28,22 +29,21 @@ function reportOn(
   const best = type.versions.find(({ since }) => atLeast(release, since));
   const value = `${group}/${best?.version}`;
   const advice = best ? ` Use ${value}.` : '';
-  const changeTo = (safe: boolean): Fix[] =>
-    best ? [{ title: `Change to ${value}`, safe, edits: [{ op: 'set', at, value }] }] : [];
+  const toBest = (safe: boolean): Fix[] => (best ? [{ ...changeTo(at, value), safe }] : []);
   if (!served) {
     // The files may show a release so old that it still serves this version.
     if (!atLeast(release, '1.12')) return undefined;
     const message = `No supported Kyverno release serves ${group}/${version} ${kind}, so the cluster will reject this ${type.noun}.${advice}`;
-    return { at, message, fixes: changeTo(false) };
+    return { at, message, fixes: toBest(false) };
   }
   const [lacked] = lackedBy(release, node);
   if (lacked?.type === 'api-version') {
     const report = lackReport(lacked, type.noun, cluster);
-    return { ...report, message: report.message + advice, fixes: changeTo(false) };
+    return { ...report, message: report.message + advice, fixes: toBest(false) };
   }
   if (served.deprecated === undefined || !atLeast(release, served.deprecated)) return undefined;
   const message = `${group}/${version} ${kind} is deprecated since Kyverno ${served.deprecated}, though still served.${advice}`;
-  return { at, severity: 'info', message, fixes: changeTo(true) };
+  return { at, severity: 'info', message, fixes: toBest(true) };
 }
 
 /** A template that asks the cluster which versions it serves has branches for older releases. */

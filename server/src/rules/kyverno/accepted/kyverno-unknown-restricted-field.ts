@@ -2,6 +2,7 @@ import { deadField, type DeadField } from '../../../engines/kyverno/implied/entr
 import { readLegacyExceptions } from '../../../engines/kyverno/legacy/exceptions';
 import { readLegacyPolicies } from '../../../engines/kyverno/legacy/policies';
 import { listOf, quote } from '../../../model/wording';
+import { changeTo } from '../../change-to';
 import type { Rule } from '../../rule';
 
 export const unknownRestrictedField: Rule = {
@@ -23,9 +24,7 @@ export const unknownRestrictedField: Rule = {
       yield {
         at: entry.restrictedField,
         message: `${quote(entry.restrictedField.string ?? '')} ${reason}, so this entry lifts nothing. ${advice}`,
-        fixes: dead.meant
-          ? [{ title: `Change to ${dead.meant}`, safe: false, edits: [{ op: 'set', at, value: dead.meant }] }]
-          : [],
+        fixes: dead.meant ? [changeTo(at, dead.meant)] : [],
       };
     }
   },
