@@ -70,6 +70,25 @@ const ROWS: Row[] = [
     [named('b*'), exception({ names: ['a*'] }, {}, 'other')],
     'same',
   ],
+  ['any kind in place of Pod', [BASELINE], [exception({})], [exception({ kinds: ['*'] })], 'same'],
+  [
+    'a label behind has()',
+    [NO_HOST],
+    [celException("object.metadata.?labels.?app.orValue('') == 'a'")],
+    [celException("has(object.metadata.labels) && 'app' in object.metadata.labels")],
+    'widened',
+  ],
+  [
+    'another way to guard a label',
+    [NO_HOST],
+    [celException("object.metadata.?labels.?app.orValue('') == 'a'")],
+    [
+      celException(
+        "has(object.metadata.labels) && has(object.metadata.labels.app) && object.metadata.labels.app == 'a'",
+      ),
+    ],
+    'same',
+  ],
   ['a respelt kind', [BASELINE], [exception({})], [exception({ kinds: ['v1/Pod'] })], 'same'],
   [
     'operations, which exceptions ignore',
@@ -521,5 +540,21 @@ describe('each side has its own configuration', () => {
       { opens: 'yes', clusters: ['prod'] },
       { closes: 'yes', clusters: ['staging'] },
     ]);
+  });
+});
+
+describe('roles of the sender', () => {
+  const ADMINS = { exclude: { any: [{ clusterRoles: ['cluster-admin'] }] } };
+
+  it.each([
+    ['a new exclude', [BASELINE], [policy(standard('baseline'), ADMINS)]],
+    [
+      'an exception beside it',
+      [policy(standard('baseline'), ADMINS)],
+      [policy(standard('baseline'), ADMINS), named('a')],
+    ],
+    ['a new setting', [BASELINE, settings({})], [BASELINE, settings({ excludeClusterRoles: 'admin' })]],
+  ])('leave the example of %s verified', (_, before, after) => {
+    expect(compare(before, after)).toMatchObject({ direction: 'widened', example: { verified: true } });
   });
 });

@@ -76,6 +76,12 @@ const CEL =
 const UDS =
   'admission webhook "pepr-uds-core.pepr.dev" denied the request: Privilege escalation is disallowed. Authorized: [allowPrivilegeEscalation = false | privileged = false] Found: {"name":"agent","ctx":{"privileged":true}}; Volume logs has a disallowed volume type of \'hostPath\'.';
 
+const behind = (margin: (line: number) => string, message: string) =>
+  `Error:\n${message}`
+    .split('\n')
+    .map((line, index) => margin(index) + line)
+    .join('\n');
+
 const FRAMES: Record<string, (message: string) => string> = {
   kubectl: (message) =>
     `$ kubectl apply -f agent.yaml\nError from server: error when creating "agent.yaml": ${message}\nmake: *** [deploy] Error 1\n`,
@@ -89,6 +95,23 @@ const FRAMES: Record<string, (message: string) => string> = {
   'kubectl describe': (message) =>
     `Events:\n  Warning  FailedCreate  3s  replicaset-controller  Error creating: ${message}`,
   'colours and CRLF': (message) => `\u001b[31mError:\u001b[0m ${message.replaceAll('\n', '\r\n')}`,
+  'a CI log': (message) =>
+    behind((line) => `deploy\tApply\t2027-01-15T10:00:0${line % 10}.1234567Z `, message),
+  'a log with times': (message) => behind(() => '[10:00:00] ', message),
+  'a log of containers': (message) => behind(() => 'deploy-1  | ', message),
+  Terraform: (message) => `╷\n${behind(() => '│ ', message.replace(/(.{50}\S*) (?=\S)/g, '$1\n    '))}\n╵`,
+  'a quotation of a quotation': (message) => behind(() => '> > ', message),
+  'a chat with curled quotes': (message) => message.replace(/"([^"\n]*)"/g, '“$1”'),
+  'a piece of a status': (message) =>
+    stringify(
+      { status: { conditions: [{ message }] } },
+      {
+        blockQuote: false,
+        defaultStringType: 'QUOTE_DOUBLE',
+        defaultKeyType: 'PLAIN',
+        doubleQuotedMinMultiLineLength: Infinity,
+      },
+    ),
   'a narrow terminal': (message) => message.replace(/.{64}(?=.)/g, '$&\n'),
 };
 
@@ -126,6 +149,13 @@ describe('what a message lacks', () => {
     ).toEqual([
       { policyName: 'labels', ruleNames: ['autogen-check team', 'check team', 'autogen-other', 'other'] },
     ]);
+  });
+
+  it('is not made up for by skipping a podSecurity rule whose message is cut off', () => {
+    const [start] = webhookDenial().split('PodSecurity');
+    expect(readDenials(start).find(({ policy }: any) => policy === 'psa')).toMatchObject({
+      profile: { errors: undefined },
+    });
   });
 
   it('is taken from the manifest, where the workspace has it', () => {

@@ -1,7 +1,7 @@
 import type { Node } from './node';
 import type { GroupVersionKind, Resource } from './resource';
 import type { Text, Unknown } from './unknown';
-import type { Path, ValueMap } from './value';
+import { child, get, type Path, type Value, type ValueMap } from './value';
 
 export const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'] as const;
 export type ContainerList = (typeof CONTAINER_LISTS)[number];
@@ -26,6 +26,9 @@ export interface Workload extends Resource {
 export interface Sender {
   readonly username: string;
   readonly groups: readonly string[] | Unknown;
+  /** All that are bound to it, where that is known. A Role is `namespace:name`. */
+  readonly roles?: readonly string[];
+  readonly clusterRoles?: readonly string[];
 }
 
 /** One creation that the API server asks the engines about. */
@@ -47,8 +50,22 @@ export interface Request extends GroupVersionKind {
 
 /** Where a field of a request is, or would be, written in its manifest. */
 export function placeOf(request: Request, path: Path): Node {
-  const { workload, podPath, owner } = request;
-  if (!owner) return workload.node.at(...path);
+  const { workload, podPath, owner, object } = request;
+  if (!owner) return follow(workload.node, object, path);
   const inPod = podPath?.every((step, index) => path[index] === step);
-  return workload.pod && podPath && inPod ? workload.pod.at(...path.slice(podPath.length)) : workload.node;
+  return workload.pod && podPath && inPod
+    ? follow(workload.pod, get(object, ...podPath), path.slice(podPath.length))
+    : workload.node;
+}
+
+/** A mutation or a controller may have moved an element, so it is found by name. One that they added leads to its list. */
+function follow(node: Node, sent: Value | undefined, [step, ...rest]: Path): Node {
+  if (step === undefined) return node;
+  const inner = child(sent, step);
+  const name = typeof step === 'number' ? child(inner, 'name') : undefined;
+  const isNamesake = (item: Node): boolean => item.at('name').value === name;
+  const next =
+    name === undefined || isNamesake(node.at(step)) ? node.at(step) : node.items().find(isNamesake);
+  if (next) return follow(next, inner, rest);
+  return typeof name === 'string' ? node : node.at(step, ...rest);
 }

@@ -71,11 +71,13 @@ function reachesOf(from: Cluster, to: Cluster, gaps: Gaps): Map<string, Reach> {
       example: undefined,
       trials: 0,
     };
-    const wantsExample = !reach.example?.verified && reach.trials < MOST_TRIALS;
+    const wantsExample = !reach.example?.verified && reach.trials < (trials.isThorough ? MOST_TRIALS : 1);
     const gap = wantsExample || !reach.certain.has(titleOf(lead)) ? gaps.follow(lead) : undefined;
     if (!gap) continue;
     reaches.set(title, reach);
-    const isTried = gap.doubt ? reach.trials < MOST_TRIALS * 2 : wantsExample || !reach.example;
+    const isTried = gap.doubt
+      ? reach.trials < (trials.isThorough ? MOST_TRIALS * 2 : 2)
+      : wantsExample || !reach.example;
     const example = gap.model && isTried ? trials.exampleOf(gap, gap.model) : undefined;
     reach.trials++;
     if (gap.doubt && !example?.verified) reach.doubts.add(gap.doubt);

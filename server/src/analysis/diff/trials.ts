@@ -17,6 +17,11 @@ import type { Example } from './change';
 import type { Gap, Gaps } from './gaps';
 import { describeRequest } from './wording';
 
+/** How many requests are simulated in search of the best examples. After that, any that shows its gap will do. */
+const THOROUGH_ATTEMPTS = 200;
+/** After so many, examples are given unverified. */
+const MOST_ATTEMPTS = 1000;
+
 /** An offender that the gap's guard denies on one side only. */
 interface Trial {
   readonly offender: Offender;
@@ -31,6 +36,9 @@ interface Trial {
 export class Trials {
   /** By duty, the offender that last broke it. */
   private readonly proven = new Map<string, string>();
+  /** The duties that no offender has broken. */
+  private readonly fruitless = new Set<string>();
+  private attempts = 0;
 
   constructor(
     private readonly from: Cluster,
@@ -38,10 +46,14 @@ export class Trials {
     private readonly gaps: Gaps,
   ) {}
 
+  get isThorough(): boolean {
+    return this.attempts < THOROUGH_ATTEMPTS;
+  }
+
   exampleOf(gap: Gap, model: Model): Example | undefined {
-    const { duty, guard, breaches } = gap;
+    const { duty, guard } = gap;
     const trial = duty.assumed && !gap.doubt ? undefined : this.best(gap, model);
-    const offender = trial?.offender ?? duty.offenders(model, breaches)[0];
+    const offender = trial?.offender ?? this.offendersOf(gap, model)[0];
     if (!offender) return undefined;
     const verified = trial?.left.length === 0;
     const sample = trial?.sample ?? sampleOf(model, offender);
@@ -65,7 +77,7 @@ export class Trials {
 
   private best(gap: Gap, model: Model): Trial | undefined {
     const first = this.search(gap, model);
-    if (!first || first.left.length === 0) return first;
+    if (!first || first.left.length === 0 || !this.isThorough) return first;
     const elsewhere = this.gaps.avoiding(gap, first.left)?.model;
     const second = (elsewhere && this.search(gap, elsewhere)) ?? first;
     const patterns = unique(second.left.map(({ source }) => source?.at('validate', 'pattern').value));
@@ -78,22 +90,28 @@ export class Trials {
 
   private search(gap: Gap, model: Model): Trial | undefined {
     const { key } = gap.duty;
-    const isProven = ({ deed }: Offender): number => Number(deed === this.proven.get(key));
+    if (this.attempts >= MOST_ATTEMPTS || (!this.isThorough && this.fruitless.has(key))) return undefined;
+    const offenders = this.offendersOf(gap, model);
     let best: Trial | undefined;
-    for (const offender of gap.duty
-      .offenders(model, gap.breaches)
-      .toSorted((a, b) => isProven(b) - isProven(a))) {
+    for (const offender of this.isThorough || !this.proven.has(key) ? offenders : offenders.slice(0, 1)) {
       const trial = this.attempt(gap, model, offender);
       if (trial && (!best || trial.left.length < best.left.length)) best = trial;
-      if (best?.left.length === 0) break;
+      if (best && (best.left.length === 0 || !this.isThorough)) break;
     }
     if (best) this.proven.set(key, best.offender.deed);
+    else if (!this.proven.has(key)) this.fruitless.add(key);
     return best;
+  }
+
+  private offendersOf({ duty, breaches }: Gap, model: Model): Offender[] {
+    const isProven = ({ deed }: Offender): number => Number(deed === this.proven.get(duty.key));
+    return duty.offenders(model, breaches).toSorted((a, b) => isProven(b) - isProven(a));
   }
 
   private attempt({ duty, guard }: Gap, model: Model, offender: Offender): Trial | undefined {
     const sample = sampleOf(model, offender);
     if (sample.operation !== 'CREATE' || sample.subresource !== '') return undefined;
+    this.attempts++;
     const added = duty.assumed ? [duty.assumed.policyFor(model)] : [];
     const before = judge(this.from, sample, added).own;
     if (!before.some((violation) => violation.status === 'blocked' && guard.raises(violation)))
@@ -116,7 +134,10 @@ function judge(
   const implied = senderNamed(username).groups;
   const request = {
     ...firstRequest(workload, known.settings),
-    sender: { username, groups: [...groups, ...(isList(implied) ? implied : ['system:authenticated'])] },
+    sender: {
+      ...sample.sender,
+      groups: [...groups, ...(isList(implied) ? implied : ['system:authenticated'])],
+    },
   };
   const standing = (violations: readonly Violation[]): Violation[] =>
     violations.filter(({ status }) => status === 'blocked' || status === 'unknown');

@@ -2,13 +2,15 @@ import type { FieldError, Profile } from './denial';
 import { oneLine } from './text';
 
 const HEAD = /It violates PodSecurity "(\w+):([\w.]*)":/;
+const CUT_IN_HEAD = /Validation rule \S+ failed\. It\b/;
 const ERROR = /^(\S+?)(?: is forbidden, forbidden values found: (.*)|: (?:Required value|Forbidden).*)$/;
 
 /** What the message of a `podSecurity` rule says. Undefined for that of any other rule. */
 export function readProfile(message: string): Profile | undefined {
   const text = oneLine(message);
   const [, level, version] = HEAD.exec(text) ?? [];
-  if (!level) return undefined;
+  // Taken for another sort of rule, it would get an exception from the whole profile.
+  if (!level) return CUT_IN_HEAD.test(text) ? { level: '', version: '', errors: undefined } : undefined;
   const lists = text
     .split('(Forbidden reason: ')
     .slice(1)

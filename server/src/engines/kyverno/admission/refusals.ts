@@ -5,6 +5,7 @@ import { CEL_GROUP } from '../kinds';
 import { AUTOGEN_ANNOTATION } from '../legacy/autogen';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { readLegacyPolicies } from '../legacy/policies';
+import { anyKindRefusals } from './any-kind';
 import { readSchemaProblems } from './bindings';
 import { entryRefusals } from './entries';
 import { matchRefusals, userInfoRefusals } from './match';
@@ -58,6 +59,7 @@ function* policyRefusals(root: Node): Iterable<Refusal> {
       yield* matchRefusals(rule.match.node, true);
       yield* matchRefusals(rule.exclude.node, true);
       yield* ruleMatchRefusals(rule, kind === 'Policy');
+      yield* anyKindRefusals(rule, root.at('spec', 'background'));
       const level = rule.node.at('validate', 'podSecurity', 'level').string;
       for (const entry of rule.podSecurityExclude) yield* entryRefusals(entry, level);
     }

@@ -16,7 +16,7 @@ import {
 import { listed, searched, wildcard, type Language } from '../../../expr/sets/language';
 import { display, isUnknown } from '../../../model/unknown';
 import type { Side } from '../../duties/duty';
-import { isMember, KIND, NAME, NAMESPACE, OPERATION, USER } from '../../duties/fields';
+import { isMember, KIND, NAME, NAMESPACE, OPERATION, USER, type Keyed } from '../../duties/fields';
 import { hasEntry } from '../../duties/selectors';
 import { fingerprint, spelt } from '../../duties/texts';
 import type { Expression } from '../cel/body';
@@ -27,6 +27,12 @@ import type { Outcomes } from './conditions';
 interface Split {
   readonly yes: Formula;
   readonly no: Formula;
+}
+
+/** A label or annotation. Without a key, the map itself. */
+interface Entry {
+  readonly map: Keyed;
+  readonly key: string | undefined;
 }
 
 const FIELDS: Partial<Record<ScopeField, Field>> = {
@@ -45,7 +51,9 @@ const MAPS = {
 const FOREIGN_SYNTAX = /\(\?[^:]|\[:|\\[pPAzQC1-9]/;
 
 export function celConditionSets(conditions: readonly Expression[], side: Side): Outcomes {
-  const alternatives = readScope(conditions).map((clauses) => clauses.map((clause) => splitOf(clause, side)));
+  const scope = readScope(conditions);
+  const entries = scope.flat().flatMap((clause) => entryIn(clause) ?? []);
+  const alternatives = scope.map((clauses) => clauses.map((clause) => splitOf(clause, entries, side)));
   const holds = anyOf(...alternatives.map((splits) => allOf(...splits.map(({ yes }) => yes))));
   const isTotal = alternatives.flat().every(({ yes, no }) => no === negate(yes));
   const isFalse = allOf(...alternatives.map((splits) => anyOf(...splits.map(({ no }) => no))));
@@ -64,8 +72,8 @@ function treeKey(expr: Expr): string {
   });
 }
 
-function splitOf(clause: Limit | Rest, side: Side): Split {
-  const { test, present } = clause.field === 'opaque' ? restOf(clause, side) : limitOf(clause, side);
+function splitOf(clause: Limit | Rest, entries: readonly Entry[], side: Side): Split {
+  const { test, present } = clause.field === 'opaque' ? restOf(clause, entries, side) : limitOf(clause, side);
   const signed = clause.negated ? negate(test) : test;
   return { yes: allOf(present, signed), no: allOf(present, negate(signed)) };
 }
@@ -117,17 +125,29 @@ function languageOf(test: Limit['test'], value: string | undefined): Language | 
     : undefined;
 }
 
-function restOf({ expr, condition }: Rest, side: Side): { test: Formula; present: Formula } {
-  const known = expr && presenceOf(expr, side);
+function restOf(
+  { expr, condition }: Rest,
+  entries: readonly Entry[],
+  side: Side,
+): { test: Formula; present: Formula } {
   const text = condition.node.string?.slice(expr?.start, expr?.end) ?? display(condition.node.text ?? '');
-  return {
-    present: TRUE,
-    test: known ?? opaque(expr ? treeKey(expr) : meaningOf(condition), `${text.trim()} holds`),
-  };
+  const unread = opaque(expr ? treeKey(expr) : meaningOf(condition), `${text.trim()} holds`);
+  const tested = expr && presenceOf(expr);
+  const has = ({ map, key }: Entry): Formula =>
+    key === undefined ? unread : hasEntry(map, key, wildcard('*'), side);
+  // A map is there if any of its entries is, so `has(labels) && 'app' in labels` rests on the entry alone.
+  const implying = tested?.key === undefined ? entries.filter(({ map }) => map === tested?.map) : [tested];
+  return { present: TRUE, test: tested ? anyOf(...implying.map(has)) : unread };
 }
 
-/** `has(labels.app)` and `'app' in labels`. */
-function presenceOf(expr: Expr, side: Side): Formula | undefined {
+function entryIn(clause: Limit | Rest): Entry | undefined {
+  if (clause.field === 'opaque') return clause.expr && presenceOf(clause.expr);
+  const map = Object.values(MAPS).find((each) => each === clause.field);
+  return map && { map, key: clause.key ?? '' };
+}
+
+/** `has(labels)`, `has(labels.app)` and `'app' in labels`. */
+function presenceOf(expr: Expr): Entry | undefined {
   const tested =
     expr.kind === 'call' && expr.name === 'has' && expr.args[0] ? pathOf(expr.args[0]) : undefined;
   const key =
@@ -137,6 +157,5 @@ function presenceOf(expr: Expr, side: Side): Formula | undefined {
   const path =
     expr.kind === 'binary' && typeof key === 'string' ? [...(pathOf(expr.right) ?? []), key] : (tested ?? []);
   const map = Object.entries(MAPS).find(([name]) => name === path.slice(0, 3).join('.'))?.[1];
-  if (!map || path.length > 4) return undefined;
-  return path[3] === undefined ? undefined : hasEntry(map, path[3], wildcard('*'), side);
+  return map && path.length <= 4 ? { map, key: path[3] } : undefined;
 }

@@ -43,7 +43,7 @@ export function blockSet({ mode, filters }: MatchBlock, usage: Usage, side: Side
 export function kindSet(pattern: Text, side: Side, exact = false): Formula {
   return withSpelling(pattern, side, KIND, (text) => {
     const { group, version, kind, subresource } = parseKindSelector(text);
-    const debugging = constant(!exact && kind === 'Pod' && subresource === '');
+    const debugging = exact ? FALSE : is(KIND, 'Pod');
     return allOf(
       like(KIND, kind),
       like(GROUP, group),

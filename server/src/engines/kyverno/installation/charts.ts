@@ -53,7 +53,9 @@ function hasOwnKeys(values: Node, isNamed: boolean): boolean {
   return (
     has(values.at('features'), 'policyExceptions') ||
     config.entries().some(([key]) => TELLTALE_CONFIG.test(key)) ||
-    has(config.at('webhooks'), 'namespaceSelector') ||
+    [config.at('webhooks'), ...config.at('webhooks').items()].some((hook) =>
+      has(hook, 'namespaceSelector'),
+    ) ||
     controllers.some((controller) => isNamed || controller !== 'admission') ||
     (isNamed && ['webhooks', 'matchConditions', 'excludeRoles'].some((key) => has(config, key)))
   );

@@ -81,6 +81,8 @@ export function mayNameNodes({ value }: SenderEntry): boolean {
 }
 
 function holdsRole(pattern: Text, kind: string, sender: Sender, cluster: Cluster): Truth {
+  const held = kind === 'Role' ? sender.roles : sender.clusterRoles;
+  if (held) return some(held, (name) => matchWildcard(pattern, name));
   const bound = some(rbacOf(cluster).bindings, (binding) => {
     const { roleKind, roleName, namespace } = binding;
     const name = kind === 'Role' ? concat(namespace ?? '', ':', roleName) : roleName;

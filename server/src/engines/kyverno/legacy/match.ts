@@ -137,7 +137,7 @@ function hasPair(pairs: Value | undefined, key: string, value: Text): Truth {
 }
 
 function* senderTests(filter: Node, sender: Request['sender']): Generator<FieldTest> {
-  for (const key of ['subjects', 'roles', 'clusterRoles']) {
+  for (const key of ['subjects', 'roles', 'clusterRoles'] as const) {
     const node = filter.at(key);
     const listed = node.items();
     if (listed.length === 0) continue;
@@ -148,9 +148,18 @@ function* senderTests(filter: Node, sender: Request['sender']): Generator<FieldT
       yield {
         field: 'sender',
         node,
-        result: key === 'subjects' ? some(listed, (subject) => isSender(subject, sender)) : ROLES,
+        result:
+          key === 'subjects'
+            ? some(listed, (subject) => isSender(subject, sender))
+            : holdsAny(listed, sender[key]),
       };
   }
+}
+
+function holdsAny(roles: readonly Node[], held: readonly string[] | undefined): Truth {
+  return held
+    ? some(roles, ({ text }) => (isUnknown(text) ? text.opaque : held.some((role) => role === text)))
+    : ROLES;
 }
 
 function isSender(subject: Node, { username, groups }: Sender): Truth {

@@ -1,3 +1,4 @@
+import { isBackgroundOn } from '../../../engines/kyverno/admission/any-kind';
 import type { Fix, Edit } from '../../../model/finding';
 import type { Node } from '../../../model/node';
 import type { Rule } from '../../rule';
@@ -7,8 +8,15 @@ export const invalidMatch: Rule = {
   id: 'kyverno-invalid-match',
   severity: 'error',
   summary: 'Kyverno refuses a filter, selector, role or subject',
-  check: (context) => refusalReports(context, 'match', moveIntoNames),
+  check: (context) =>
+    refusalReports(context, 'match', (node, root) => [...moveIntoNames(node), ...backgroundOff(node, root)]),
 };
+
+function backgroundOff(node: Node, root: Node): Fix[] {
+  const at = root.at('spec', 'background');
+  if (node.value !== '*' || node.parent?.step !== 'kinds' || !isBackgroundOn(at)) return [];
+  return [{ title: 'Set background: false', safe: false, edits: [{ op: 'set', at, value: false }] }];
+}
 
 function moveIntoNames(node: Node): Fix[] {
   const names = node.parent?.at('names');
