@@ -146,6 +146,57 @@ describe('a part of an exception that can never apply', () => {
     expect(loud(good)).toEqual([]);
   });
 
+  const inChart = (expression: string) => cel(expression).replace('strict', 'disallow-host-path');
+  const naming = (policyName: string, rule: string, match = MATCH) =>
+    legacy(match, `policyName: ${policyName}, ruleNames: ["${rule}"]`);
+  const inNamespace = (namespace: string) =>
+    policy('level: baseline')
+      .replace('ClusterPolicy', 'Policy')
+      .replace('psa }', `psa, namespace: ${namespace} }`) +
+    entries('Sysctls').replace('psa', `${namespace}/psa`);
+  const watching = (namespace: string) => `${legacy(MATCH)}---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: kyverno }
+spec:
+  source: { chart: kyverno, helm: { parameters: [{ name: features.policyExceptions.namespace, value: ${namespace} }] } }
+`;
+
+  it.each([
+    ['cel-misses-pods', inChart("object.kind == 'Job'"), cel("object.kind == 'Job'")],
+    [
+      'cel-misses-pods',
+      inChart("object.kind in ['StatefulSet', 'Pod'] && object.metadata.name == 'db'"),
+      inChart("object.kind in ['StatefulSet', 'Pod'] && object.metadata.name in ['db', 'db-0']"),
+    ],
+    ['cel-dead-policy-ref', inChart('true').replace('disallow', 'autogen-disallow'), inChart('true')],
+    [
+      'kyverno-outside-policy',
+      naming('disallow-host-path', 'host-path', MATCH.replace('Pod', 'Service')),
+      naming('elsewhere', 'host-path', MATCH.replace('Pod', 'Service')),
+    ],
+    ['kyverno-outside-policy', inNamespace('dev'), inNamespace('ops')],
+    [
+      'kyverno-policy-name-mismatch',
+      naming('autogen-disallow-host-path', 'host-path'),
+      naming('disallow-host-path', 'host-path'),
+    ],
+    [
+      'kyverno-unknown-rule',
+      naming('disallow-host-path', 'disallow-host-path/host-path'),
+      naming('disallow-host-path', 'disallow-host-path'),
+    ],
+    [
+      'kyverno-unknown-rule',
+      naming('disallow-host-path', 'host-namespaces'),
+      naming('disallow-host-path', 'host-path", "host-namespaces'),
+    ],
+    ['kyverno-exception-not-read', watching('kyverno'), watching('ops')],
+  ])('is one %s, given what else is known (%#)', (rule, bad, good) => {
+    expect(loud(bad)).toEqual([rule]);
+    expect(loud(good)).toEqual([]);
+  });
+
   it('is mended by the control that it lacks', () => {
     const mended = applyFix(
       { 'main.yaml': RESTRICTED + entries('HostPath Volumes') },
@@ -216,10 +267,11 @@ describe('verdicts', () => {
     expect(covered(policy('level: baseline') + pods + deployments)).toEqual([true, true]);
   });
 
-  it('never count a legacy exception as covering a CEL policy', () => {
+  it('never count an exception as covering a policy of the other family', () => {
     const exception = FOR_CHART.replace('[Pod]', '[Deployment, Pod]');
     expect(covered(exception + release('', 'policyType: ClusterPolicy'))).toEqual([true]);
     expect(covered(exception + release('', 'policyType: ValidatingPolicy'))).toEqual([false]);
+    expect(covered(cel('true').replace('strict', 'psa') + policy('level: baseline'))).toEqual([false]);
   });
 
   it('never call an exception unneeded because its match is unknown', () => {

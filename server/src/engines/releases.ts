@@ -14,6 +14,8 @@ export interface Release {
   readonly node: Node;
   /** The chart's values. The node may be absent. */
   readonly values: Node;
+  /** Argo CD's list of single values, which win over `values`. */
+  readonly parameters?: Node;
   /** More values may come from somewhere that cannot be read. */
   readonly partial: boolean;
 }
@@ -93,6 +95,7 @@ function readArgoReleases(root: Node): Release[] {
       namespace: spec.at('destination', 'namespace').text,
       node,
       values: inline ?? helm.at('values'),
+      parameters: helm.at('parameters'),
       partial: helm.at('valueFiles').isSet || helm.at('parameters').isSet,
     };
   });

@@ -1,5 +1,7 @@
-import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
+import { coverageOfException } from '../../analysis/coverage';
+import { readCelExceptions, type CelException } from '../../engines/kyverno/cel/exceptions';
 import { deadRef } from '../../engines/kyverno/cel/references';
+import type { Cluster } from '../../model/cluster';
 import { listOf, quote } from '../../model/wording';
 import type { Rule } from '../rule';
 
@@ -7,7 +9,8 @@ const CAUSES = {
   kind: 'is not the kind of the policy',
   wildcard: 'is compared exactly and takes no wildcard',
   prefixed: 'holds a namespace, and a reference takes the bare name',
-  misspelt: 'is no policy in this workspace',
+  generated: "is no policy: the policy's own name also covers its checks of controllers",
+  misspelt: 'is no known policy',
 };
 
 export const deadPolicyRef: Rule = {
@@ -15,7 +18,10 @@ export const deadPolicyRef: Rule = {
   severity: 'warning',
   summary: 'An entry of policyRefs cannot match the policy that is meant',
   *check({ written, cluster }) {
-    for (const ref of written(readCelExceptions).flatMap(({ refs }) => refs)) {
+    const uses = written(readCelExceptions).flatMap((exception) =>
+      exception.refs.map((ref) => ({ exception, ref })),
+    );
+    for (const { exception, ref } of uses) {
       const dead = deadRef(ref, cluster);
       if (!dead || dead.type === 'legacy-policy') continue;
       const { type, meant } = dead;
@@ -27,7 +33,7 @@ export const deadPolicyRef: Rule = {
       yield {
         at,
         // The policy may well exist elsewhere under exactly this name.
-        severity: type === 'misspelt' ? 'info' : undefined,
+        severity: type === 'misspelt' && !isBlockedBy(meant, exception, cluster) ? 'info' : undefined,
         message: `${quote(at.string ?? '')} ${CAUSES[type]}, so this entry ${type === 'misspelt' ? 'may lift' : 'lifts'} nothing. ${next}`,
         fixes: meant
           .slice(0, 3)
@@ -36,3 +42,12 @@ export const deadPolicyRef: Rule = {
     }
   },
 };
+
+/** Whether one of these policies denies a workload that the exception matches. */
+function isBlockedBy(policies: readonly string[], exception: CelException, cluster: Cluster): boolean {
+  return coverageOfException(cluster, exception).some(
+    ({ matched, simulation }) =>
+      matched === true &&
+      simulation.violations.some(({ policy, status }) => status === 'blocked' && policies.includes(policy)),
+  );
+}

@@ -3,6 +3,7 @@ import { deadCondition } from './cel-dead-condition';
 import { deadPolicyRef } from './cel-dead-policy-ref';
 import { expired } from './cel-expired';
 import { listNotRead } from './cel-list-not-read';
+import { missesPods } from './cel-misses-pods';
 import { noConditions } from './cel-no-conditions';
 import { noNamespaceLimit } from './cel-no-namespace-limit';
 import { partialCancelsFull } from './cel-partial-cancels-full';
@@ -20,6 +21,7 @@ export const celRules: readonly Rule[] = [
   deadPolicyRef,
   expired,
   listNotRead,
+  missesPods,
   noConditions,
   noNamespaceLimit,
   partialCancelsFull,

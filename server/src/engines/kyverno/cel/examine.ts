@@ -15,6 +15,7 @@ import { applicability } from './constraints';
 import { isBroken, whyNotInForce, type CelException } from './exceptions';
 import { testConditions } from './meetings';
 import { celPoliciesNamed, policiesOf, refersTo, type CelPolicy } from './policies';
+import { deadRef } from './references';
 import { limitsOn, readScope } from './scope';
 import { decide } from './validate';
 import type { CelTruth } from './validations';
@@ -27,8 +28,10 @@ export function examine(exception: CelException, request: Request, cluster: Clus
     .filter(({ name }) => celPoliciesNamed(cluster, name).length === 0)
     .map(({ name }) => display(name));
   const policies = [...unique([...named, ...namesakes].map(({ key }) => key)), ...absent];
+  const namesLegacyOnly = exception.refs.every((ref) => deadRef(ref, cluster)?.type === 'legacy-policy');
   const names =
-    absent.length > 0 || some(named, (policy) => some(exception.refs, (ref) => refersTo(ref, policy)));
+    (absent.length > 0 && !namesLegacyOnly) ||
+    some(named, (policy) => some(exception.refs, (ref) => refersTo(ref, policy)));
   const results = testConditions(exception, request, cluster);
   const inForce = cluster.deriveFor(whyNotInForce, exception);
   const steps: MatchStep[] = [

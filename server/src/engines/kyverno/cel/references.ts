@@ -2,7 +2,8 @@ import { closest } from '../../../expr/spelling';
 import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
-import { installedForm } from '../catalog';
+import { CATALOG, installedForm } from '../catalog';
+import { writtenRuleName } from '../legacy/autogen';
 import { findLegacyPolicy } from '../legacy/lookup';
 import type { LegacyPolicy } from '../legacy/policies';
 import {
@@ -17,7 +18,10 @@ import {
 /** Why a reference names nothing, with what was probably meant. */
 type DeadRef =
   | { readonly type: 'legacy-policy'; readonly policy: LegacyPolicy | undefined }
-  | { readonly type: 'wildcard' | 'prefixed' | 'kind' | 'misspelt'; readonly meant: readonly string[] };
+  | {
+      readonly type: 'wildcard' | 'prefixed' | 'generated' | 'kind' | 'misspelt';
+      readonly meant: readonly string[];
+    };
 
 /** The CEL policy that a legacy exception's `policyName` names, where no legacy policy has that name. */
 export function celNamesake(key: string | undefined, cluster: Cluster): CelPolicy | undefined {
@@ -47,9 +51,9 @@ export function deadRef(ref: PolicyRef, cluster: Cluster): DeadRef | undefined {
   const namesakes = celPoliciesNamed(cluster, name);
   if (namesakes.length > 0) return { type: 'kind', meant: unique(namesakes.map((policy) => policy.kind)) };
   const legacy = findLegacyPolicy(cluster, name);
-  const written = legacy && isCertain(legacy, name, cluster) ? legacy : undefined;
-  if (written || kind === 'ClusterPolicy' || kind === 'Policy')
-    return { type: 'legacy-policy', policy: written };
+  const certain = legacy && isCertain(legacy, name, cluster) ? legacy : undefined;
+  if (certain || kind === 'ClusterPolicy' || kind === 'Policy')
+    return { type: 'legacy-policy', policy: certain };
   if (!CEL_POLICY_KINDS.includes(kind))
     return { type: 'kind', meant: [closest(kind, CEL_POLICY_KINDS) ?? 'ValidatingPolicy'] };
   const names = celPolicies(cluster).flatMap((policy) =>
@@ -58,10 +62,16 @@ export function deadRef(ref: PolicyRef, cluster: Cluster): DeadRef | undefined {
   if (hasWildcard(name))
     return { type: 'wildcard', meant: names.filter((other) => wildcardMatches(name, other)) };
   if (name.includes('/')) return { type: 'prefixed', meant: [name.slice(name.indexOf('/') + 1)] };
+  const known = unique([
+    ...names,
+    ...(cluster.settings.kyverno.catalog === 'off' ? [] : CATALOG.map((entry) => entry.name)),
+  ]);
+  const written = writtenRuleName(name);
+  if (written !== name && known.includes(written)) return { type: 'generated', meant: [written] };
   // Names that differ in a number are siblings, not slips.
   const meant = closest(
     name,
-    names.filter((other) => other.replace(/\d+/g, '') !== name.replace(/\d+/g, '')),
+    known.filter((other) => other.replace(/\d+/g, '') !== name.replace(/\d+/g, '')),
   );
   return meant === undefined ? undefined : { type: 'misspelt', meant: [meant] };
 }

@@ -48,6 +48,11 @@ function catalogRules(name: string, cluster: Cluster): string[] {
   return entry && !cluster.derive(policyNames).has(name) ? ruleNamesOf(entry) : [];
 }
 
+/** The rule of another well-known policy, as copying an entry leaves it. Other charts name a rule after its policy. */
+function isCatalogRule(rule: string, policy: string): boolean {
+  return rule !== policy && CATALOG.some((entry) => ruleNamesOf(entry).includes(rule));
+}
+
 function policyNames(cluster: Cluster): Set<string> {
   return new Set(cluster.collect(readPolicyNames));
 }
@@ -78,16 +83,18 @@ export function unmatchedRules({ policyName, ruleNames }: Target, cluster: Clust
   const [policy] = writtenPolicies(key, cluster);
   const shown = names.map(display);
   const rules = unique(shown.filter((name) => name === writtenRuleName(name)));
+  const liftsSome = names.some((name) => matchesAny(ruleNames, name) !== false);
   return ruleNames.flatMap((node) => {
     const pattern = node.string;
     if (pattern === undefined || names.some((name) => matchWildcard(pattern, name) !== false)) return [];
     const base = writtenRuleName(pattern);
-    const nearRule = rules.includes(base) ? base : closest(base, rules);
+    const nearRule = base.split(/[\s,/]+/).find((part) => rules.includes(part)) ?? closest(base, rules);
     const inForm = (rule: string): string => pattern.slice(0, pattern.length - base.length) + rule;
     const inPolicy = (name: string): string | undefined =>
       shown.find((other) => other === name.slice(0, LONGEST_RULE_NAME));
     const near = nearRule === undefined ? closest(pattern, shown) : inPolicy(inForm(nearRule));
-    const isGuess = !policy && near === undefined && !showsChart(cluster);
+    const isGuess =
+      !policy && near === undefined && !showsChart(cluster) && (liftsSome || !isCatalogRule(base, key));
     const [only, other] = rules;
     const meant = near ?? (only !== undefined && other === undefined ? inPolicy(inForm(only)) : undefined);
     const notGenerated =
@@ -118,7 +125,8 @@ export function policyMismatch(
   if (name !== key && namesakes.some(({ kind }) => kind === 'ClusterPolicy'))
     return { type: 'has-prefix', meant: [name] };
   if (catalogEntry(key) || cluster.derive(policyNames).has(key)) return undefined;
-  const near = cluster.deriveFor(nearestKey, key);
+  const unprefixed = writtenRuleName(key);
+  const near = unprefixed === key ? cluster.deriveFor(nearestKey, key) : unprefixed;
   return near !== undefined && hasRules(near) ? { type: 'misspelt', meant: [near] } : undefined;
 }
 

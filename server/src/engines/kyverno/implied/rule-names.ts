@@ -63,7 +63,7 @@ function guessedRules(patterns: readonly Node[], listsPod: boolean): NamedRule['
   const exact = written.filter((name) => !hasWildcard(name));
   const samples = exact.length > 0 ? exact : written.map((name) => name.replace(/\*+$/, ''));
   const bases = samples
-    .filter((name) => !hasWildcard(name) && (listsPod || name !== writtenRuleName(name)) && !mayBeCut(name))
+    .filter((name) => !/[*?,/]/.test(name) && (listsPod || name !== writtenRuleName(name)) && !mayBeCut(name))
     .map(writtenRuleName);
   return unique(bases)
     .filter((base) => base !== '' && base !== 'autogen')

@@ -88,14 +88,18 @@ function flagsInArguments(args: Node): Flags {
   };
 }
 
-function flagsInValues({ values }: Release, cluster: Cluster): Flags {
+function flagsInValues({ values, parameters }: Release, cluster: Cluster): Flags {
   const controller = values.at('admissionController');
   const flag = (argument: string, key: string): Stated<Text> | undefined => {
     const source = [
       controller.at('container', 'extraArgs', argument),
       controller.at('featuresOverride', 'policyExceptions', key),
+      parameters
+        ?.items()
+        .findLast((item) => item.at('name').string === `features.policyExceptions.${key}`)
+        ?.at('value'),
       values.at('features', 'policyExceptions', key),
-    ].find(({ isSet }) => isSet);
+    ].find((node) => node?.isSet);
     return source && { value: source.text ?? String(source.value === true), source };
   };
   const flags = {

@@ -8,6 +8,7 @@ import { missingRuleName } from './kyverno-missing-rule-name';
 import { nameMissesRequests } from './kyverno-name-misses-requests';
 import { noNamespaceLimit } from './kyverno-no-namespace-limit';
 import { operationsIgnored } from './kyverno-operations-ignored';
+import { outsidePolicy } from './kyverno-outside-policy';
 import { policyNameMismatch } from './kyverno-policy-name-mismatch';
 import { shadowedEntry } from './kyverno-shadowed-entry';
 import { unknownKind } from './kyverno-unknown-kind';
@@ -24,6 +25,7 @@ export const aloneRules: readonly Rule[] = [
   contradictoryMatch,
   noNamespaceLimit,
   operationsIgnored,
+  outsidePolicy,
   shadowedEntry,
   unknownRule,
   policyNameMismatch,
