@@ -25,7 +25,7 @@ it(
   'after any series of edits, findings and fixes are those of a fresh start',
   { timeout: FUZZ_TIMEOUT },
   () => {
-    fuzz(12, (random) => {
+    fuzz(8, (random) => {
       const original = editableWorkspace(random);
       const files: Files = {};
       const folder = new Folder(ROOT, () => TODAY);

@@ -1,4 +1,4 @@
-import { createContext, Script } from 'node:vm';
+import { runInNewContext } from 'node:vm';
 import { expect } from 'vitest';
 import { Random } from '../support/random';
 
@@ -7,6 +7,7 @@ const SCALE = Number(process.env.FUZZ ?? 1);
 const FIRST_SEED = Number(process.env.FUZZ_FROM ?? 0);
 /** Only a way to name the seed of a round that never ends. */
 const HANG_MS = 60_000;
+const BATCH_MS = 1000;
 
 export const FUZZ_TIMEOUT = 120_000 * Math.max(SCALE, 1);
 
@@ -15,18 +16,31 @@ export function seeds(rounds: number) {
 }
 
 /** Runs every round, and then fails with the first seed of each distinct fault. */
-export function fuzz(rounds: number, round: (random: Random, seed: number) => void) {
+export function fuzz(rounds: number, round: (random: Random) => void) {
   const faults = new Map<string, string>();
-  const script = new Script('work()');
-  const context = createContext({});
-  for (const seed of seeds(rounds)) {
-    context.work = () => round(new Random(seed), seed);
+  const waiting = seeds(rounds).reverse();
+  let seed = FIRST_SEED;
+  const note = (error: any) => {
+    const place = /^ +at .*/m.exec(error.stack)?.[0] + error.message.slice(0, 60);
+    if (!faults.has(place))
+      faults.set(place, `Seed ${seed}: ${error.stack.split('\n').slice(0, 12).join('\n')}`);
+  };
+  // A watchdog for each round would cost more than most rounds do.
+  const runBatch = () => {
+    for (const end = performance.now() + BATCH_MS; waiting.length > 0 && performance.now() < end;) {
+      seed = waiting.pop()!;
+      try {
+        round(new Random(seed));
+      } catch (error) {
+        note(error);
+      }
+    }
+  };
+  while (waiting.length > 0) {
     try {
-      script.runInContext(context, { timeout: HANG_MS });
-    } catch (error: any) {
-      const place = /^ +at .*/m.exec(error.stack)?.[0] + error.message.slice(0, 60);
-      if (!faults.has(place))
-        faults.set(place, `Seed ${seed}: ${error.stack.split('\n').slice(0, 12).join('\n')}`);
+      runInNewContext('runBatch()', { runBatch }, { timeout: HANG_MS });
+    } catch (error) {
+      note(error);
     }
   }
   if (faults.size > 0) expect.fail([...faults.values()].join('\n\n'));

@@ -1,6 +1,5 @@
 import { tooCostly } from '../../model/cost';
 import { load } from '../../model/libraries';
-import type * as CelJs from '@marcbachmann/cel-js';
 import type { ASTNode, ParseError } from '@marcbachmann/cel-js';
 import type { Span } from '../../model/document';
 import { quote } from '../../model/wording';
