@@ -71,3 +71,11 @@ export function isOneOf(value: Value | undefined, wanted: readonly (string | num
     return value.standsFor === 'string' ? false : value;
   });
 }
+
+/** Like `fieldPattern`, with the key of an annotation in brackets. */
+export function annotatedFieldPattern(path: Path): string {
+  const [top, , annotation] = path;
+  return top === 'metadata' && annotation !== undefined
+    ? `metadata.annotations[${annotation}]`
+    : fieldPattern(path);
+}

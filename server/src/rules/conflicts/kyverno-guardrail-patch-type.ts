@@ -2,7 +2,7 @@ import { readGuards, selections } from '../../engines/kyverno/conflicts/guards';
 import { descendants, pathOf, type Select } from '../../expr/cel/ast';
 import type { Expression } from '../../engines/kyverno/cel/body';
 import type { Fix } from '../../model/finding';
-import { placeIn } from '../cel/problems';
+import { locationInString } from '../../model/in-string';
 import type { Rule } from '../rule';
 import { rewriteGuard } from './rewrite';
 
@@ -29,7 +29,7 @@ export const guardrailPatchType: Rule = {
           ? 'can write the field unseen'
           : 'makes it fail, and is denied whatever it writes';
         yield {
-          at: placeIn(first.expression, first.expr.fieldSpan),
+          at: locationInString(first.expression.node, first.expr.fieldSpan),
           message: `This guardrail reads ${read} but never ${missed}, so a policy with a ${name} mutation ${effect}. Read both.`,
           fixes: [...rewriteGuard(policy, cluster), ...(isGuarded ? [] : readBoth(uses, missed))],
         };
@@ -52,7 +52,7 @@ function readBoth(uses: readonly { expression: Expression; expr: Select }[], mis
       ? [
           {
             op: 'replace-text' as const,
-            at: placeIn(expression, expr),
+            at: locationInString(expression.node, expr),
             text: `${holder}.?${expr.field}.or(${holder}.?${missed}).value()`,
           },
         ]

@@ -1,5 +1,6 @@
 import type { Span } from '../../../model/document';
 import type { Target } from '../../../model/finding';
+import { locationInString } from '../../../model/in-string';
 import type { Node } from '../../../model/node';
 import { pointerSteps } from '../../../model/pointer';
 import { isUnknown, shapeOf, Unknown, type Text } from '../../../model/unknown';
@@ -23,9 +24,7 @@ export interface Write extends Possibility {
 export const COMPUTED = new Unknown('it is computed for each request', 'unsupported');
 
 export function targetOf({ node }: Pick<Write, 'node'>, span: Span | undefined): Target {
-  return span
-    ? { file: node.file, span: node.doc.spanInString(node.path, span.start, span.end) }
-    : { node, part: 'key' };
+  return span ? locationInString(node, span) : { node, part: 'key' };
 }
 
 /** The single values of a value, each with its field. */

@@ -5,7 +5,7 @@ import { isUnknown, type Text, type Unknown } from '../../../model/unknown';
 import { formatPath, toJson, type Path } from '../../../model/value';
 import { quote } from '../../../model/wording';
 import { controlOfCheck, type Control, type Profile } from '../../pss/controls';
-import { fieldPattern } from '../../pss/pod';
+import { annotatedFieldPattern, fieldPattern } from '../../pss/pod';
 import { minorInForce, type Level } from '../levels';
 import type { Policy } from '../policy';
 import { BASELINE_CHECKS } from './baseline';
@@ -88,19 +88,12 @@ function offencesOf(check: Check, pod: Pod, revision: number): Offence[] {
     check: check.id,
     control: controlOf(check)?.name,
     container: probe.container,
-    field: fieldOf(probe.path),
+    field: annotatedFieldPattern(probe.path),
     value: probe.value,
     path: probe.path,
     reason: `${reason} (${describe(probe)})`,
     doubt: isUnknown(probe.breaks) ? probe.breaks : undefined,
   }));
-}
-
-function fieldOf(path: Path): string {
-  const [top, , annotation] = path;
-  return top === 'metadata' && annotation !== undefined
-    ? `metadata.annotations[${annotation}]`
-    : fieldPattern(path);
 }
 
 function placeOf({ path, control, check }: Offence): string {
@@ -109,7 +102,7 @@ function placeOf({ path, control, check }: Offence): string {
 
 function describe({ container, path, value }: Probe): string {
   const isOnContainer = container !== undefined && path[0] === 'spec';
-  const field = isOnContainer ? fieldPattern(path.slice(3)) : fieldOf(path);
+  const field = isOnContainer ? fieldPattern(path.slice(3)) : annotatedFieldPattern(path);
   const subject = isOnContainer ? `container ${quote(container)}` : 'the Pod';
   if (value === undefined || value === null) return `${subject} does not set ${field}`;
   return isUnknown(value)
