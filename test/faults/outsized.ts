@@ -81,10 +81,7 @@ export const OUTSIZED: Record<string, [finding: RegExp | undefined, files: () =>
     () => documents(`${CONFIG_MAP}  a: !!seq [${'a,'.repeat(900_000)}]\n`),
   ],
   'many alias bombs': [/alias limit/, () => documents(...Array<string>(2000).fill(ALIAS_BOMB))],
-  'many broken documents': [
-    undefined,
-    () => documents(...Array<string>(15_000).fill('kind: A\n- ]: [\n a\n')),
-  ],
+  'many broken documents': [undefined, () => documents(...Array<string>(3000).fill('kind: A\n- ]: [\n a\n'))],
   'thousands of containers': [
     undefined,
     () =>

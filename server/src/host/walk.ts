@@ -46,8 +46,8 @@ function* manifestsIn(root: string, rules: IgnoreRules, { onUnreadable }: WalkOp
     if (seen.has(real) || !(type.isDirectory() || (type.isFile() && isManifestName(path)))) return;
     if (path !== root && rules.ignores(type.isFile() ? path : `${path}/`)) return;
     seen.add(real);
-    if (type.isFile()) return yield path;
-    for (const entry of entriesOf(path)) {
+    if (type.isFile()) yield path;
+    for (const entry of type.isFile() ? [] : entriesOf(path)) {
       const inner = `${path.replace(/\/$/, '')}/${entry.name}`;
       if (entry.isSymbolicLink()) links.push(inner);
       else yield* visit(inner, `${real}/${entry.name}`, entry);

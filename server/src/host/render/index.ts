@@ -43,7 +43,7 @@ export class Renderer {
   /** Gives the same object as before when nothing has changed. */
   async render(snapshot: Snapshot, { signal, reportMissing }: RenderOptions = {}): Promise<Renderings> {
     const jobs = [...chartJobs(snapshot), ...overlayJobs(snapshot)].filter(
-      ({ program }) => reportMissing || findProgram(program),
+      ({ program }) => reportMissing === true || findProgram(program) !== undefined,
     );
     const results = new Map<string, Result>();
     for (const job of jobs) {

@@ -1,8 +1,9 @@
 import { ENGINES } from '../../engines';
 import { consequenceOf } from '../../engines/psa/bindings';
 import { readSources } from '../../engines/psa/config/sources';
-import { unique } from '../../model/collections';
-import type { Doc, TextProblem } from '../../model/document';
+import { firstWhere, groupBy, unique } from '../../model/collections';
+import type { Doc, SourceFile, TextProblem } from '../../model/document';
+import { perObject } from '../../model/memo';
 import { Node } from '../../model/node';
 import { get } from '../../model/value';
 import { splitDocuments } from '../../text/chunks';
@@ -29,10 +30,11 @@ export function ourProblems({ file, written }: RuleContext, type: TextProblem['t
   const docs = unique(
     [...roots, ...sources].map(({ doc }) => doc).filter(({ problems }) => problems.length > 0),
   );
+  const rootsIn = groupBy(docs.length > 0 ? roots : [], ({ doc }) => doc);
   return docs.flatMap((doc) => {
     const ours = [
       ...sources.filter((node) => node.doc === doc),
-      ...roots.filter((root) => root.doc === doc && ENGINES.some((engine) => engine.owns(root))),
+      ...(rootsIn.get(doc) ?? []).filter((root) => ENGINES.some((engine) => engine.owns(root))),
     ];
     const isOurs = ({ span }: TextProblem): boolean =>
       file.role === 'config' ||
@@ -50,9 +52,12 @@ export function ourProblems({ file, written }: RuleContext, type: TextProblem['t
   });
 }
 
+const chunksOf = perObject(({ text }: SourceFile) => splitDocuments(text));
+
 /** For a document too broken to be read as an object. */
 function showsOurKind(doc: Doc, offset: number): boolean {
-  const text = splitDocuments(doc.file.text).findLast(({ start }) => start <= offset)?.text ?? '';
+  const chunks = chunksOf(doc.file);
+  const text = chunks[firstWhere(chunks, ({ start }) => start > offset) - 1]?.text ?? '';
   const read = get(doc.value, 'kind');
   const shown = [...text.matchAll(/^[^#\n]*?\bkind["']?\s*:\s*["']?(\w+)/gm)].map(([, kind = '']) => kind);
   const kinds = typeof read === 'string' && read !== 'List' ? [read] : shown;
