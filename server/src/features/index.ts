@@ -6,7 +6,6 @@ import { kyvernoFeatures } from './kyverno';
 import { migrateFeatures } from './migrate';
 import type { FileContext, Provider } from './provider';
 import { psaFeatures } from './psa';
-import { reviewFeatures } from './review';
 import { schemaFeatures } from './schemas';
 import { suggestFeatures } from './suggest';
 import { udsFeatures } from './uds';
@@ -20,7 +19,6 @@ const PROVIDERS: readonly Provider[] = [
   migrateFeatures,
   conflictsFeatures,
   installationFeatures,
-  reviewFeatures,
   coverageFeatures,
   schemaFeatures,
 ];

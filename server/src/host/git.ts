@@ -13,7 +13,7 @@ const SUBMODULE = '160000';
 const LINK = '120000';
 
 /** A tree of the repository whose work tree is `top`. */
-export interface Revision {
+interface Revision {
   readonly top: string;
   readonly tree: string;
 }

@@ -6,7 +6,7 @@ import { onInterrupt } from './interrupts';
 const TIME_LIMIT_MS = 20_000;
 const OUTPUT_LIMIT = 256 * 1024 * 1024;
 
-export interface RunOptions {
+interface RunOptions {
   readonly cwd: string;
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string;

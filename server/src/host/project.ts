@@ -17,7 +17,7 @@ export function configAbove(folder: string): SourceFile | undefined {
 }
 
 /** `Chart.yaml` and `values.yaml` of the chart that a file is a template of. */
-export function chartFilesOf(path: string): SourceFile[] {
+function chartFilesOf(path: string): SourceFile[] {
   return chartFoldersOf(path).flatMap((folder) => {
     const chart = readSourceIfAny(`${folder}/Chart.yaml`);
     const values = chart && readSourceIfAny(`${folder}/values.yaml`);

@@ -12,6 +12,7 @@ import type { FileContext } from '../features/provider';
 import type { Finding } from '../model/finding';
 import { safeFixesOf } from '../rules/safe-fixes';
 import { resolveEdits } from '../text/edits';
+import { linesOf } from '../text/lines';
 import { diagnosticOf } from './diagnostics';
 import { workspaceEditOf } from './edits';
 import { OPEN_NEW_FILE } from './protocol';
@@ -30,7 +31,7 @@ export function serveActions(session: Session): ServerCapabilities {
   const canDefer = capabilities.textDocument?.codeAction?.resolveSupport?.properties.includes('edit');
 
   function offeredAt(context: FileContext, range: Range): OfferedAction[] {
-    const lines = places.linesOf(context.file.source);
+    const lines = linesOf(context.file.source);
     const span = { start: lines.offsetAt(range.start), end: lines.offsetAt(range.end) };
     return actionsAt(context, span, findingsOf(session, context));
   }

@@ -1,25 +1,16 @@
 import type { Range } from 'vscode-languageserver';
-import type { SourceFile } from '../model/document';
 import type { Location, Target } from '../model/finding';
 import { locate } from '../rules/locate';
-import { Lines } from '../text/lines';
+import { linesOf } from '../text/lines';
 import type { Place } from './protocol';
 import type { Workspace } from './workspace';
 
 /** Turns offsets into the protocol's positions and back. */
 export class Places {
-  private readonly lines = new WeakMap<SourceFile, Lines>();
-
   constructor(private readonly workspace: Workspace) {}
 
-  linesOf(file: SourceFile): Lines {
-    const lines = this.lines.get(file) ?? new Lines(file.text);
-    this.lines.set(file, lines);
-    return lines;
-  }
-
   rangeOf({ file, span }: Location): Range {
-    const lines = this.linesOf(file);
+    const lines = linesOf(file);
     return { start: lines.positionAt(span.start), end: lines.positionAt(span.end) };
   }
 

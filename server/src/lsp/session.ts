@@ -1,5 +1,6 @@
 import type { ClientCapabilities, Connection, Position } from 'vscode-languageserver';
 import type { FileContext } from '../features/provider';
+import { linesOf } from '../text/lines';
 import { guarded, logFault } from './faults';
 import { Places } from './places';
 import type { InitializationOptions } from './protocol';
@@ -38,7 +39,7 @@ export class Session {
       if (!file || !cluster) return undefined;
       const onFault = (error: unknown): void => logFault(this.connection, error);
       return work({ snapshot, cluster, file, onFault }, (position) =>
-        this.places.linesOf(file.source).offsetAt(position),
+        linesOf(file.source).offsetAt(position),
       );
     });
     return result ?? null;

@@ -3,7 +3,7 @@ import { isInside } from '../model/paths';
 import { Folder } from './folder';
 import { isLabel, pathOf, uriOf } from './uris';
 
-export interface OpenDocument {
+interface OpenDocument {
   /** As the client spells it. */
   readonly uri: string;
   readonly version: number;

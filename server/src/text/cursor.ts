@@ -8,7 +8,7 @@ import { columnOf, indentOf, leadOf, lineEnd, lineStart, withoutBareReturns } fr
 import { nodeAt } from './node-at';
 import { readDocs, type ReadOptions } from './read';
 
-export { nodeAt, type NodeAt } from './node-at';
+export { nodeAt } from './node-at';
 
 export interface Cursor {
   /** The document, repaired so that it can be read. Its spans are not those of the file. */

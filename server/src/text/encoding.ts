@@ -1,7 +1,6 @@
-export type Encoding =
-  'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16le-bom' | 'utf-16be' | 'utf-16be-bom' | 'latin1';
+type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16le-bom' | 'utf-16be' | 'utf-16be-bom' | 'latin1';
 
-export interface Decoded {
+interface Decoded {
   /** Without a byte order mark. */
   readonly text: string;
   readonly encoding: Encoding;

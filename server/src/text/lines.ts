@@ -1,4 +1,6 @@
 import { firstWhere } from '../model/collections';
+import type { SourceFile } from '../model/document';
+import { perObject } from '../model/memo';
 
 /** Both start at 0; `character` counts UTF-16 units. */
 export interface Position {
@@ -30,3 +32,5 @@ export class Lines {
       .replace(/\r?\n$|\r$/, '');
   }
 }
+
+export const linesOf = perObject((file: SourceFile) => new Lines(file.text));

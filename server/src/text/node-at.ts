@@ -2,7 +2,7 @@ import type { Doc, Span } from '../model/document';
 import { Node } from '../model/node';
 import { childrenOf } from './edit/place';
 
-export interface NodeAt {
+interface NodeAt {
   readonly node: Node;
   readonly part: 'key' | 'value';
   /** For a string: how many of its characters stand before the offset. */

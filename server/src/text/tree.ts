@@ -38,7 +38,7 @@ export interface ListTree extends Span {
   readonly items: readonly Item[];
 }
 
-export interface Alias extends Span {
+interface Alias extends Span {
   readonly type: 'alias';
   readonly target: Tree;
 }

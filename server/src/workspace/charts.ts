@@ -12,7 +12,7 @@ export interface Chart extends ChartContext {
 }
 
 /** The first document of a file, if the workspace has it. */
-export type ReadRoot = (path: string) => Node | undefined;
+type ReadRoot = (path: string) => Node | undefined;
 
 /** The folders that are charts if they hold a `Chart.yaml`, for a file that is then a template. */
 export function chartFoldersOf(path: string): string[] {

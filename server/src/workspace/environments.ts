@@ -8,7 +8,7 @@ import { toJson } from '../model/value';
 import type { WorkspaceFile } from './file';
 
 /** Objects that can be deployed together. */
-export interface Environment {
+interface Environment {
   /** The folders or files that only this one has. Empty when the files form a single environment. */
   readonly places: readonly string[];
   readonly roots: readonly Node[];

@@ -10,7 +10,7 @@ import { settingsFrom, type SettingsLayer } from './settings';
 /** What a command line or the editor's settings say. It wins over `.carveout.yaml`. */
 export type Overrides = SettingsLayer & Partial<Pick<Config, 'rules'>>;
 
-export interface SnapshotOptions extends LayoutOptions {
+interface SnapshotOptions extends LayoutOptions {
   readonly today: string;
   readonly overrides?: Overrides;
 }

@@ -32,7 +32,7 @@ export interface Draft {
 const LONGEST_NAME = 63;
 
 /** The finished objects, each under a name that is free. */
-export function objectsOf(drafts: readonly Draft[], { home, workload, records }: Job): ValueMap[] {
+function objectsOf(drafts: readonly Draft[], { home, workload, records }: Job): ValueMap[] {
   const taken = new Set(home.derive(takenNames));
   const { keys } = home.settings.annotations;
   const annotations = RECORD_FIELDS.flatMap((field) =>

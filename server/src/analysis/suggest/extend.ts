@@ -20,7 +20,7 @@ import { pruned } from './prune';
 import { udsEntryFor, udsPoliciesOf } from './uds';
 
 /** Additions to an exception that is there already, with which the workload is admitted. */
-export interface Extension {
+interface Extension {
   readonly exception: Exception;
   readonly edits: readonly Edit[];
   /** The cluster with the additions made. */

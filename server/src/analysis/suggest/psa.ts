@@ -1,5 +1,5 @@
 import { leastPermissiveLevel } from '../../engines/psa/checks';
-import { LABEL_PREFIX, LEVELS, type Level } from '../../engines/psa/levels';
+import { ENFORCE_KEY, LEVELS, type Level } from '../../engines/psa/levels';
 import { CONTROLS } from '../../engines/pss/controls';
 import { topicOfControl } from '../../engines/pss/topics';
 import { findNamespace } from '../../engines/requests/namespaces';
@@ -10,7 +10,7 @@ import { listOf } from '../../model/wording';
 import type { Draft, Job } from './draft';
 import type { Need } from './needs';
 
-export const ENFORCE_LABEL = ['metadata', 'labels', `${LABEL_PREFIX}enforce`] as const;
+export const ENFORCE_LABEL = ['metadata', 'labels', ENFORCE_KEY] as const;
 
 export function psaDrafts(needs: readonly Need[], { cluster, workload }: Job): Draft[] {
   const levels = needs.map(({ request, violation }) =>

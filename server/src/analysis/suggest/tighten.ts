@@ -12,7 +12,7 @@ import { narrowerFields } from './narrower';
 import { keyOf, needsOf, openNeeds, type Need } from './needs';
 
 /** An exception, rewritten to what its known workloads need. None of them fares worse for it. */
-export interface Tightening {
+interface Tightening {
   readonly edits: readonly Edit[];
   /** The known workloads and containers that it no longer covers, and the controls and policies that it no longer lifts. */
   readonly lost: readonly string[];

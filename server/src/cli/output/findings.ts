@@ -1,5 +1,6 @@
 import { SEVERITIES, type Finding, type Severity } from '../../model/finding';
 import { count, listOf } from '../../model/wording';
+import { linesOf } from '../../text/lines';
 import { Places } from './places';
 import { plain, styled, type Style } from './terminal';
 
@@ -48,7 +49,7 @@ export function findingsAsText(findings: readonly Finding[]): string[] {
 /** The source line with carets under the span; of a very long line, the part around it. */
 function excerpt(finding: Finding, places: Places): string[] {
   const { line, column, endLine, endColumn } = places.rangeOf(finding);
-  const whole = places.linesOf(finding.file).lineText(line - 1);
+  const whole = linesOf(finding.file).lineText(line - 1);
   const from = whole.length > WIDEST_EXCERPT ? Math.max(column - 1 - WIDEST_EXCERPT / 2, 0) : 0;
   const text = whole.slice(from, from + WIDEST_EXCERPT);
   const start = column - 1 - from;

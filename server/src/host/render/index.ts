@@ -29,7 +29,7 @@ interface Result {
   readonly outcome: Output | string;
 }
 
-export interface RenderOptions {
+interface RenderOptions {
   readonly signal?: AbortSignal;
   /** Whether a missing program is worth a note: it is when the user asked for rendering. */
   readonly reportMissing?: boolean;

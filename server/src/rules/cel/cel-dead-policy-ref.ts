@@ -3,6 +3,7 @@ import { readCelExceptions, type CelException } from '../../engines/kyverno/cel/
 import { deadRef } from '../../engines/kyverno/cel/references';
 import type { Cluster } from '../../model/cluster';
 import { listOf, quote } from '../../model/wording';
+import { changeTo } from '../change-to';
 import type { Rule } from '../rule';
 
 const CAUSES = {
@@ -35,9 +36,7 @@ export const deadPolicyRef: Rule = {
         // The policy may well exist elsewhere under exactly this name.
         severity: type === 'misspelt' && !isBlockedBy(meant, exception, cluster) ? 'info' : undefined,
         message: `${quote(at.string ?? '')} ${CAUSES[type]}, so this entry ${type === 'misspelt' ? 'may lift' : 'lifts'} nothing. ${next}`,
-        fixes: meant
-          .slice(0, 3)
-          .map((value) => ({ title: `Change to ${value}`, safe: false, edits: [{ op: 'set', at, value }] })),
+        fixes: meant.slice(0, 3).map((value) => changeTo(at, value)),
       };
     }
   },

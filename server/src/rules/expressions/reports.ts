@@ -3,13 +3,14 @@ import type { WrittenExpression } from '../../engines/kyverno/patterns/written/e
 import { SINCE } from '../../engines/kyverno/versions';
 import type { Cluster } from '../../model/cluster';
 import type { Fix, Location } from '../../model/finding';
+import { locationInString } from '../../model/in-string';
 
 /** Where characters `start` to `end` of an expression are written. */
 export function within(
   { node, start: offset }: WrittenExpression,
   { start, end }: { start: number; end: number },
 ): Location {
-  return { file: node.file, span: node.doc.spanInString(node.path, offset + start, offset + end) };
+  return locationInString(node, { start: offset + start, end: offset + end });
 }
 
 /** What an error in the expression does, as a clause. */

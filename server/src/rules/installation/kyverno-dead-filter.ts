@@ -2,7 +2,8 @@ import { targetOf } from '../../engines/kyverno/installation/bypass';
 import { whyDead } from '../../engines/kyverno/installation/dead-filters';
 import { strayText, writtenFilters } from '../../engines/kyverno/installation/filters';
 import type { Rule } from '../rule';
-import { inString, offer, sourcesIn } from './strings';
+import { sourcesIn } from './sources';
+import { inString, offer } from './strings';
 
 export const deadFilter: Rule = {
   id: 'kyverno-dead-filter',

@@ -1,7 +1,8 @@
 import { whyDeadSender } from '../../engines/kyverno/installation/dead-senders';
 import { SENDER_KEYS, SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
 import type { Rule } from '../rule';
-import { inString, offer, ownEntries, sourcesIn } from './strings';
+import { ownEntries, sourcesIn } from './sources';
+import { inString, offer } from './strings';
 
 export const deadSender: Rule = {
   id: 'kyverno-dead-sender',

@@ -12,7 +12,8 @@ import { display, isUnknown } from '../../model/unknown';
 import { asList, get, isList, toJson, withValue } from '../../model/value';
 import { listOf } from '../../model/wording';
 import type { Report, Rule } from '../rule';
-import { appendText, inFile, offer, sourcesIn } from './strings';
+import { sourcesIn } from './sources';
+import { appendText, inFile, offer } from './strings';
 
 export const droppedDefault: Rule = {
   id: 'kyverno-dropped-default',

@@ -7,7 +7,8 @@ import type { Node } from '../../model/node';
 import { isUnknown } from '../../model/unknown';
 import { firstUnknown, isList, toJson } from '../../model/value';
 import type { Report, Rule } from '../rule';
-import { offer, sourcesIn } from './strings';
+import { sourcesIn } from './sources';
+import { offer } from './strings';
 
 const SENDER_LISTS: readonly string[] = Object.values(SENDER_KEYS);
 

@@ -4,7 +4,7 @@ import { termsOf } from '../../engines/kyverno/installation/webhooks';
 import { NAME_LABEL } from '../../engines/requests/namespaces';
 import { display } from '../../model/unknown';
 import type { Rule } from '../rule';
-import { ownEntries, sourcesIn } from './strings';
+import { ownEntries, sourcesIn } from './sources';
 
 export const webhookBypass: Rule = {
   id: 'kyverno-webhook-bypass',

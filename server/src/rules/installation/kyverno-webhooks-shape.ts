@@ -9,7 +9,8 @@ import type { Node } from '../../model/node';
 import { firstUnknown, isList, isMap, toJson } from '../../model/value';
 import { isUnknown } from '../../model/unknown';
 import type { Report, Rule } from '../rule';
-import { appendText, inString, offer, sourcesIn } from './strings';
+import { sourcesIn } from './sources';
+import { appendText, inString, offer } from './strings';
 
 const SELECTORS = ['namespaceSelector', 'objectSelector'];
 const SELECTOR_KEYS = ['matchLabels', 'matchExpressions'];

@@ -2,7 +2,8 @@ import { whyDead } from '../../engines/kyverno/installation/dead-filters';
 import { writtenFilters } from '../../engines/kyverno/installation/filters';
 import { selectsAnyKind } from '../../engines/kyverno/kinds';
 import type { Rule } from '../rule';
-import { offer, ownEntries, removal, sourcesIn } from './strings';
+import { ownEntries, sourcesIn } from './sources';
+import { offer, removal } from './strings';
 
 export const wideFilter: Rule = {
   id: 'kyverno-wide-filter',

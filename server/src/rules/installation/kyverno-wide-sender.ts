@@ -1,7 +1,8 @@
 import { SENDER_KEYS, SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
 import { whomItCovers } from '../../engines/kyverno/installation/wide-senders';
 import type { Rule } from '../rule';
-import { offer, ownEntries, removal, sourcesIn } from './strings';
+import { ownEntries, sourcesIn } from './sources';
+import { offer, removal } from './strings';
 
 export const wideSender: Rule = {
   id: 'kyverno-wide-sender',

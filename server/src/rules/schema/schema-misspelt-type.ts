@@ -2,6 +2,7 @@ import { closest } from '../../expr/spelling';
 import type { Node } from '../../model/node';
 import { parseApiVersion } from '../../model/resource';
 import { quote } from '../../model/wording';
+import { changeTo } from '../change-to';
 import type { Report, Rule } from '../rule';
 import { isWhole } from '../whole';
 
@@ -41,6 +42,6 @@ function report(at: Node, statement: string, value: string): Report {
   return {
     at,
     message: `${statement}, so the cluster will reject this object. Did you mean ${quote(value)}?`,
-    fixes: [{ title: `Change to ${value}`, safe: false, edits: [{ op: 'set', at, value }] }],
+    fixes: [changeTo(at, value)],
   };
 }

@@ -1,7 +1,7 @@
 import type { Severity } from '../../model/finding';
 import type { Node } from '../../model/node';
 
-export interface Consequence {
+interface Consequence {
   /** A clause that reads well after "so": `the cluster will reject this exception`. */
   readonly consequence: string;
   /** An error, unless this says otherwise. */

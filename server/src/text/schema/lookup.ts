@@ -6,7 +6,7 @@ import { SCHEMAS } from './generated/schemas.cjs';
 export type JsonType = 'object' | 'array' | 'string' | 'integer' | 'number' | 'boolean' | 'null';
 
 /** A key that people write in a map where it does not belong. */
-export interface Misplaced {
+interface Misplaced {
   /** Whole sentences: why, and what to do. */
   readonly advice: string;
   /** Where it belongs, from the map that holds it. `..` goes up, and `-` is a new list element. */

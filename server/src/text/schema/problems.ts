@@ -2,6 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { uniqueBy } from '../../model/collections';
 import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
+import { pointerSteps } from '../../model/pointer';
 import { isUnknown } from '../../model/unknown';
 import { firstUnknown, isList, isMap, MORE_KEYS, type Json, type Value } from '../../model/value';
 import type { SchemaBinding } from './binding';
@@ -70,9 +71,8 @@ function isCertain({ keyword }: ErrorObject, value: Value | undefined): boolean 
 }
 
 function nodeAt(start: Node, pointer: string): Node {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce((node, step) => node.at(isList(node.value) ? Number(step) : step), start);
+  return pointerSteps(pointer).reduce(
+    (node, step) => node.at(isList(node.value) ? Number(step) : step),
+    start,
+  );
 }

@@ -3,7 +3,7 @@ import { dialectOf, GO_KEYWORD, type Braces } from './dialect';
 import { opaque, parsePipeline, type Pipeline } from './expression';
 import { scriptSpans } from './placeholders';
 
-export type Verb =
+type Verb =
   'print' | 'if' | 'with' | 'range' | 'define' | 'else' | 'else if' | 'else with' | 'end' | 'nothing';
 
 /** An action of Helm's or Jinja's, or a placeholder of Zarf's or Flux's. */

@@ -7,7 +7,7 @@ export interface Braces {
   readonly lead: string;
 }
 
-export type Dialect = 'go' | 'jinja' | 'text';
+type Dialect = 'go' | 'jinja' | 'text';
 
 export const GO_KEYWORD =
   /^(?:(?:else\s+)?(?:if|with)|range|define|block|template)(?=[\s(.$"])|^(?:else|end|break|continue)$/;

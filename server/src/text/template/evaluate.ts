@@ -12,7 +12,7 @@ const LONGEST_SYMBOL = 2000;
 /** Variables by name, and the dot. */
 export type Scope = Map<string, { term: Term }>;
 
-export interface Setting {
+interface Setting {
   readonly chart: ChartContext | undefined;
   readonly holes: Holes;
   readonly scope: Scope;

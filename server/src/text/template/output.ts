@@ -1,3 +1,4 @@
+import { firstWhere } from '../../model/collections';
 import type { Span } from '../../model/document';
 import { indentOf, trimmedEnd } from '../layout';
 
@@ -68,11 +69,5 @@ export class Output {
 
 /** The index of the last of sorted items that starts at or before `offset`, or else 0. */
 export function lastAtOrBefore<T>(items: readonly T[], startOf: (item: T) => number, offset: number): number {
-  let [low, high] = [0, items.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >>> 1;
-    if (startOf(items[middle] as T) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+  return Math.max(firstWhere(items, (item) => startOf(item) > offset) - 1, 0);
 }

@@ -6,7 +6,7 @@ import type { Block } from './structure';
 
 const MOST_RENDERED = 8_000_000;
 
-export interface Paths {
+interface Paths {
   /** Those that the chart's values allow. */
   readonly likely: readonly Rendering[];
   /** Those through the branches that only other values reach. */

@@ -47,7 +47,7 @@ export function readKustomization(node: Node, readAll: (path: string) => readonl
 }
 
 /** The paths that it lists under these keys. */
-export function listed({ folder, node }: Kustomization, ...keys: readonly string[]): string[] {
+function listed({ folder, node }: Kustomization, ...keys: readonly string[]): string[] {
   return keys
     .flatMap((key) => node.at(key).items())
     .flatMap(({ string }) => (string ? [resolvePath(folder, string)] : []));

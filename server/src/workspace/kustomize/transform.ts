@@ -1,5 +1,6 @@
 import { isClusterScoped, podOwner } from '../../engines/requests/kinds';
 import type { Node } from '../../model/node';
+import { pointerSteps } from '../../model/pointer';
 import { concat, isUnknown, Unknown } from '../../model/unknown';
 import { asText, get, isList, isMap, MORE_KEYS, withValue, type Path, type Value } from '../../model/value';
 import { CONTAINER_LISTS } from '../../model/workload';
@@ -109,11 +110,7 @@ function doubtMerged(base: Value | undefined, patch: Value, key: string): Value 
 
 /** Adding to a list or removing from it shifts the rest, so then the whole list is in doubt. */
 function pointerPath(object: Value, operation: Node): Path {
-  const steps = (operation.at('path').string ?? '/spec').split('/').slice(1);
-  const path = walkable(
-    object,
-    steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
-  );
+  const path = walkable(object, pointerSteps(operation.at('path').string ?? '/spec'));
   return typeof path.at(-1) === 'number' && operation.at('op').string !== 'replace'
     ? path.slice(0, -1)
     : path;

@@ -1,4 +1,4 @@
-export interface BlockedRule {
+interface BlockedRule {
   readonly policy: string;
   readonly rule: string;
   readonly message: string;

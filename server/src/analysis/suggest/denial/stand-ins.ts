@@ -12,7 +12,7 @@ import { UnusableMessage, type Denial } from './denial';
 
 type RuleDenial = Extract<Denial, { form: 'kyverno-legacy' }>;
 
-export interface StandIns {
+interface StandIns {
   readonly policies: readonly ValueMap[];
   /** The policies that are taken to be cluster-wide, since neither message nor workspace says. */
   readonly unplaced: readonly string[];

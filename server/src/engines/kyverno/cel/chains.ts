@@ -10,7 +10,7 @@ import { probe } from './probes';
 import { limitsOn, readScope, type Alternative } from './scope';
 
 /** The exception spells out a controller's kind, and a condition keeps it from that controller's Pods. */
-export interface MissedPods {
+interface MissedPods {
   readonly controller: string;
   readonly policy: CelPolicy;
   readonly field: 'kind' | 'name';

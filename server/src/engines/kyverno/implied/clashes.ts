@@ -3,7 +3,7 @@ import type { Node } from '../../../model/node';
 import { parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
 
-export interface Clash {
+interface Clash {
   readonly key: 'kinds' | 'namespaces' | 'names';
   readonly earlier: Node;
   readonly later: Node;

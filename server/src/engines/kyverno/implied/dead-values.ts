@@ -3,7 +3,7 @@ import type { Node } from '../../../model/node';
 import { controlNamed, fieldOf } from '../../pss/controls';
 import type { PodSecurityEntry } from '../legacy/exceptions';
 
-export interface DeadValue {
+interface DeadValue {
   readonly node: Node;
   /** Undefined for a port. */
   readonly meant: string | undefined;

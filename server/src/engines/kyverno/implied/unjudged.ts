@@ -10,7 +10,7 @@ import { findLegacyPolicy } from '../legacy/lookup';
 import { deadKinds } from './dead-kinds';
 
 /** An entry whose policy judges nothing that the exception matches. */
-export interface Unjudged {
+interface Unjudged {
   readonly target: Target;
   readonly key: 'kinds' | 'namespaces';
   /** What the policy does judge. */

@@ -1,5 +1,6 @@
 import type { Span } from '../../../model/document';
 import type { Target } from '../../../model/finding';
+import { locationInString } from '../../../model/in-string';
 import type { Node } from '../../../model/node';
 import { concat, isUnknown, shapeOf, Unknown, type Text } from '../../../model/unknown';
 
@@ -26,7 +27,7 @@ export function targetOf({
   inString,
 }: Pick<Bypass<unknown>, 'source' | 'inString'>): Target | undefined {
   if (!source || !inString || source.string === undefined) return source;
-  return { file: source.file, span: source.doc.spanInString(source.path, inString.start, inString.end) };
+  return locationInString(source, inString);
 }
 
 const FIRST_HOLE = 0xe000;

@@ -1,6 +1,7 @@
 import { deadImage, deadNames } from '../../../engines/kyverno/implied/dead-names';
 import { display } from '../../../model/unknown';
 import { quote } from '../../../model/wording';
+import { changeTo } from '../../change-to';
 import type { Rule } from '../../rule';
 import { readableExceptions } from './exceptions';
 
@@ -18,10 +19,7 @@ export const impossibleName: Rule = {
       yield {
         at: node,
         message: `${quote(display(node.text ?? ''))} matches nothing, since no name holds ${fault === '"' ? 'a quotation mark' : quote(fault)} and only * and ? are special to Kyverno. ${advice}`,
-        fixes:
-          meant === undefined
-            ? []
-            : [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] }],
+        fixes: meant === undefined ? [] : [changeTo(node, meant)],
       };
     }
   },

@@ -1,5 +1,6 @@
 import { deadKinds } from '../../../engines/kyverno/implied/dead-kinds';
 import { quote } from '../../../model/wording';
+import { changeTo } from '../../change-to';
 import type { Rule } from '../../rule';
 import { readableExceptions } from './exceptions';
 
@@ -13,6 +14,6 @@ export const unknownKind: Rule = {
       .map(({ node, reason, meant }) => ({
         at: node,
         message: `${quote(node.string ?? '')} matches no request: ${reason}. Use ${quote(meant)}.`,
-        fixes: [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] }],
+        fixes: [changeTo(node, meant)],
       })),
 };

@@ -2,6 +2,7 @@ import { unmatchedRules } from '../../../engines/kyverno/implied/references';
 import type { Fix } from '../../../model/finding';
 import { isList } from '../../../model/value';
 import { listOf, quote } from '../../../model/wording';
+import { changeTo } from '../../change-to';
 import type { Rule } from '../../rule';
 import { readableExceptions } from './exceptions';
 
@@ -29,7 +30,7 @@ export const unknownRule: Rule = {
         const fix: Fix =
           meant === undefined || isListed
             ? { title: 'Remove it', safe: false, edits: [{ op: 'remove', at: node }] }
-            : { title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] };
+            : changeTo(node, meant);
         const canFix = meant !== undefined || (notGenerated && target.ruleNames.length > 1);
         yield {
           at: node,

@@ -1,3 +1,0 @@
-import type { Provider } from '../provider';
-
-export const reviewFeatures: Provider = {};
