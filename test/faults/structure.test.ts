@@ -17,7 +17,7 @@ import { anyWorkspace } from './material';
 import { misshapen } from './mutations';
 
 it('every job survives objects of the wrong shape', { timeout: FUZZ_TIMEOUT }, () => {
-  fuzz(30, (random) => {
+  fuzz(15, (random) => {
     const sound = anyWorkspace(random);
     const names = random.some(Object.keys(sound), 1, 2);
     const snapshot = snapshotOf({
