@@ -27,7 +27,7 @@ interface Deferred {
 }
 
 export function serveActions(session: Session): ServerCapabilities {
-  const { connection, places, capabilities } = session;
+  const { connection, capabilities } = session;
   const canDefer = capabilities.textDocument?.codeAction?.resolveSupport?.properties.includes('edit');
 
   function offeredAt(context: FileContext, range: Range): OfferedAction[] {
