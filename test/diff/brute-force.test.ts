@@ -114,12 +114,13 @@ function judgeOf(objects: object[], engine: string) {
     ...defaultSettings(TODAY),
     engines: [engine as EngineId],
   });
-  return (object: object, username = 'carol') => {
+  return (object: object, username = 'carol', labels = {}) => {
     const [workload] = Node.root(assumedDoc(plain(object) as never, 'request')).read(readWorkloads);
     const { namespace: space = 'default' } = workload;
     const isKnown = engine !== 'psa' || [...NAMESPACES, 'default'].includes(space as string);
     const request = { ...firstRequest(workload, cluster.settings), sender: { username, groups: [] } };
-    return admit(isKnown ? cluster : cluster.adding([namespace(space as string) as never]), request).verdict;
+    return admit(isKnown ? cluster : cluster.adding([namespace(space as string, labels) as never]), request)
+      .verdict;
   };
 }
 
@@ -154,9 +155,9 @@ describe.each(WORLDS)('$title against brute force', ({ engine, make, objects, us
             (!example.verified && example.request.includes('<suffix>'))
           )
             continue;
-          const { object, sender } = example;
+          const { object, sender, namespaceLabels } = example;
           expect(
-            [was(object, sender.username), is(object, sender.username), example.verified],
+            [...[was, is].map((judge) => judge(object, sender.username, namespaceLabels)), example.verified],
             context + JSON.stringify(example),
           ).toEqual(['denied', 'admitted', true]);
         }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { describeExample } from '../../server/src/analysis/diff/wording';
+import { defaultFilters } from '../../server/src/engines/kyverno/installation/filters';
 import type { Files } from '../support/workspace';
 import {
   admission,
@@ -384,6 +385,44 @@ const ROWS: Row[] = [
       admission({}, { enforce: 'restricted', 'enforce-version': version }),
     ]) as [object[], object[]]),
     'widened',
+  ],
+  ...['namespaces', 'usernames', 'runtimeClasses'].map((list): Row => [
+    `new exempt ${list} where only labels enforce`,
+    [],
+    [admission({}, { enforce: 'privileged' })],
+    [admission({ [list]: ['a'] }, { enforce: 'privileged' })],
+    'widened',
+  ]),
+  [
+    'a new exempt namespace that is known to enforce nothing',
+    [namespace('a')],
+    [admission({}, {})],
+    [admission({ namespaces: ['a'] }, {})],
+    'same',
+  ],
+  [
+    'reordered values of a condition on images',
+    [BASELINE],
+    [when('{{ request.object.spec.containers[].image }}', ['a:*', 'b:*'], 'AllIn')],
+    [when('{{ request.object.spec.containers[].image }}', ['b:*', 'a:*'], 'AllIn')],
+    'same',
+  ],
+  [
+    "the chart's default filters, spelt out",
+    [BASELINE],
+    [],
+    [
+      settings({
+        excludeGroups: 'system:nodes',
+        webhooks: skipping('kube-system', 'kyverno'),
+        resourceFilters: [
+          ...defaultFilters('kyverno').map(({ text }) => text),
+          '[Node/?*,*,*]',
+          '[ClusterRole,*,kyverno:admission-controller]',
+        ].join(' '),
+      }),
+    ],
+    'same',
   ],
   [
     'a new privileged namespace under an unseen default',

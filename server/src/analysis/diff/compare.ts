@@ -25,14 +25,15 @@ interface Reach {
 export function compareClusters(
   before: Cluster,
   after: Cluster,
+  sharers: number,
 ): { changes: Change[]; assumptions: string[] } {
   const [old, now] = [
     dutiesOf({ cluster: before, other: after }),
     dutiesOf({ cluster: after, other: before }),
   ];
   const [opened, closed] = [
-    reachesOf(before, after, new Gaps(old, now)),
-    reachesOf(after, before, new Gaps(now, old)),
+    reachesOf(before, after, new Gaps(old, now), sharers),
+    reachesOf(after, before, new Gaps(now, old), sharers),
   ];
   const [had, has] = [subjectsOf(old), subjectsOf(now)];
   const objections = new Map(
@@ -59,8 +60,8 @@ export function compareClusters(
   return { changes, assumptions: unique(gaps.flatMap(({ duty }) => duty.assumed?.text ?? [])) };
 }
 
-function reachesOf(from: Cluster, to: Cluster, gaps: Gaps): Map<string, Reach> {
-  const trials = new Trials(from, to, gaps);
+function reachesOf(from: Cluster, to: Cluster, gaps: Gaps, sharers: number): Map<string, Reach> {
+  const trials = new Trials(from, to, gaps, sharers);
   const reaches = new Map<string, Reach>();
   for (const lead of gaps.leads()) {
     const { title, node } = lead.cause.subject;

@@ -40,7 +40,11 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
   const pairs = clusterPairs(before, after).filter(
     (pair) => options.cluster === undefined || pair.some(({ name }) => name === options.cluster),
   );
-  const results = pairs.map(([old, now]) => ({ name: now.name, ...diffClusters(old, now, options) }));
+  const touched = pairs.filter(([old, now]) => !isUntouched(old, now));
+  const results = touched.map(([old, now]) => ({
+    name: now.name,
+    ...diffClusters(old, now, touched.length, options),
+  }));
   const named = results.flatMap(({ name, changes }) => changes.map((change) => ({ name, change })));
   const merged = [...groupBy(named, ({ change }) => change.summary).values()].map((alike): Change => ({
     ...alike[0].change,
@@ -62,10 +66,9 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
   };
 }
 
-function diffClusters(old: Cluster, now: Cluster, { changesOnly }: DiffOptions): Diff {
-  if (isUntouched(old, now)) return { changes: [], workloads: [], assumptions: [] };
+function diffClusters(old: Cluster, now: Cluster, sharers: number, { changesOnly }: DiffOptions): Diff {
   const [before, after] = [aligned(old, now), aligned(now, old)];
-  const { changes, assumptions } = compareClusters(before, after);
+  const { changes, assumptions } = compareClusters(before, after, sharers);
   if (changes.length === 0) return { changes, workloads: [], assumptions };
   const general = [
     ...after.derive(activeEngines).flatMap((engine) => engine.assumptions(after)),

@@ -44,10 +44,12 @@ export class Trials {
     private readonly from: Cluster,
     private readonly to: Cluster,
     private readonly gaps: Gaps,
+    /** How many clusters share the limits on attempts. */
+    private readonly sharers: number,
   ) {}
 
   get isThorough(): boolean {
-    return this.attempts < THOROUGH_ATTEMPTS;
+    return this.attempts * this.sharers < THOROUGH_ATTEMPTS;
   }
 
   exampleOf(gap: Gap, model: Model): Example | undefined {
@@ -90,7 +92,8 @@ export class Trials {
 
   private search(gap: Gap, model: Model): Trial | undefined {
     const { key } = gap.duty;
-    if (this.attempts >= MOST_ATTEMPTS || (!this.isThorough && this.fruitless.has(key))) return undefined;
+    if (this.attempts * this.sharers >= MOST_ATTEMPTS || (!this.isThorough && this.fruitless.has(key)))
+      return undefined;
     const offenders = this.offendersOf(gap, model);
     let best: Trial | undefined;
     for (const offender of this.isThorough || !this.proven.has(key) ? offenders : offenders.slice(0, 1)) {

@@ -13,6 +13,7 @@ import {
 } from '../../../expr/sets/formula';
 import { wildcard, type Language } from '../../../expr/sets/language';
 import { hasWildcard } from '../../../expr/wildcard';
+import { unique } from '../../../model/collections';
 import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
 import { isList, toJson } from '../../../model/value';
@@ -82,7 +83,15 @@ function outcomesOf(condition: Node, side: Side): Outcomes {
     hasWildcard(fallback ?? '') ||
     !(isSetTest || /^(Not)?Equals$/.test(operator))
   ) {
-    const text = fingerprint(condition.value, ['message']).replace(/(?<=\{\{)\s+|\s+(?=\}\})/g, '');
+    const members =
+      isSetTest && isList(written.value) ? written.items().map(({ value }) => fingerprint(value)) : [];
+    const operand = members.length > 0 ? unique(members).sort() : (written.value ?? null);
+    const text = fingerprint([
+      key.value ?? null,
+      condition.at('operator').value ?? null,
+      members.length > 0,
+      operand,
+    ]).replace(/(?<=\{\{)\s+|\s+(?=\}\})/g, '');
     return {
       holds: opaque(
         text,

@@ -13,7 +13,7 @@ import {
 import { wildcardMatches } from '../../../expr/wildcard';
 import { assumedDoc } from '../../../model/document';
 import { Node } from '../../../model/node';
-import type { Text } from '../../../model/unknown';
+import { display, type Text } from '../../../model/unknown';
 import type { Opening, Side } from '../../duties/duty';
 import { isMember, KIND, NAME, NAMESPACE, USER } from '../../duties/fields';
 import { selects } from '../../duties/selectors';
@@ -22,6 +22,7 @@ import { compileAt } from '../cel/body';
 import { declarationsOf } from '../cel/environment';
 import { installationOf } from '../installation';
 import type { Bypass } from '../installation/bypass';
+import { FILTERED_KINDS } from '../installation/defaults';
 import type { ResourceFilter } from '../installation/filters';
 import { SENDER_KEYS, type SenderPattern } from '../installation/senders';
 import type { SelectorTerm } from '../installation/webhooks';
@@ -31,7 +32,7 @@ import { kindSet } from './match';
 /** The requests that `gates` keeps from every policy of a family. */
 export function gateOpenings(side: Side, family: 'legacy' | 'cel'): Opening[] {
   if (side.cluster.settings.asWritten) return [];
-  const { resourceFilters, selectorTerms, senders, matchConditions } = installationOf(side.cluster);
+  const { selectorTerms, senders, matchConditions } = installationOf(side.cluster);
   const opening = (setting: string, { source, doubt, text }: Bypass<unknown>, holds: Formula): Opening => ({
     subject: { title: `Kyverno's ${setting} setting`, node: source },
     holds: allOf(holds, fromTruth(doubt ?? true, `${text} is in force`)),
@@ -47,7 +48,7 @@ export function gateOpenings(side: Side, family: 'legacy' | 'cel'): Opening[] {
     return opening('matchConditions', entry, negate(anyOf(holds, fails)));
   });
   return [
-    ...resourceFilters.map((entry) => opening('resourceFilters', entry, filterSet(entry.value, side))),
+    ...filtersOn(side).map((entry) => opening('resourceFilters', entry, filterSet(entry.value, side))),
     ...selectorTerms.map((entry) => opening('webhooks', entry, negate(termSet(entry.value, side)))),
     ...senders
       .filter(({ value }) => !value.forced)
@@ -56,6 +57,18 @@ export function gateOpenings(side: Side, family: 'legacy' | 'cel'): Opening[] {
       ),
     ...conditions,
   ];
+}
+
+/** The assumed defaults are the chart's in short. Where the other side spells out the rest, this side has them too. */
+function filtersOn({ cluster, other }: Side): readonly Bypass<ResourceFilter>[] {
+  const own = installationOf(cluster).resourceFilters;
+  if (own.some(({ source, isDefault }) => source && isDefault)) return own;
+  const isAssumed = own.some(({ isDefault, value: [, namespace] }) => isDefault && namespace === '*');
+  const rest = installationOf(other).resourceFilters.filter(
+    ({ isDefault, value: [kind, namespace] }) =>
+      isAssumed && isDefault && namespace === '*' && !FILTERED_KINDS.includes(display(kind)),
+  );
+  return [...own, ...rest.map((filter) => ({ ...filter, source: undefined }))];
 }
 
 function filterSet([kind, namespace, name]: ResourceFilter, side: Side): Formula {

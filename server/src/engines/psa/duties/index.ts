@@ -1,9 +1,11 @@
 import { allOf, anyOf, is, negate, opaque, TRUE, type Field, type Formula } from '../../../expr/sets/formula';
+import { listed } from '../../../expr/sets/language';
 import { groupBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
 import type { Duty, Guard, Opening, Side } from '../../duties/duty';
 import { KIND, NAMESPACE, OPERATION, RUNTIME_CLASS, SUBRESOURCE, USER } from '../../duties/fields';
+import { hasEntry } from '../../duties/selectors';
 import { breakingValues, offenderAt, podSites, type Site } from '../../duties/sites';
 import { fingerprint, withSpelling } from '../../duties/texts';
 import { findNamespace, readNamespaces } from '../../requests/namespaces';
@@ -33,7 +35,7 @@ export function psaDuties(side: Side): Duty[] {
     ),
   }));
   const given = allOf(is(KIND, 'Pod'), is(OPERATION, 'CREATE'), is(SUBRESOURCE, ''));
-  return podSites().map((site) => ({
+  const duties = podSites().map((site): Duty => ({
     key: `psa ${site.key}`,
     given,
     offenders: (model) => [offenderAt(site, model)],
@@ -50,6 +52,18 @@ export function psaDuties(side: Side): Duty[] {
         ? 'the files hold several admission configurations and do not say which is used'
         : undefined,
   }));
+  // A Namespace that is not in the files may be stricter than the default, and then only an exemption gets past it.
+  const isStrict = hasEntry('namespace-label', ENFORCE_KEY, listed(['restricted']), side);
+  const underLabel = duties.slice(0, 1).map((duty): Duty => ({
+    ...duty,
+    key: 'psa under a label',
+    given: allOf(given, isStrict),
+    guards: duty.guards.map((guard, index) => ({
+      ...guard,
+      openings: configurations[index]?.exemptions ?? [],
+    })),
+  }));
+  return [...duties, ...underLabel];
 }
 
 function exemptionsOf({ entries, fault, unseen, sources }: Configuration, side: Side): Opening[] {
@@ -64,13 +78,13 @@ function exemptionsOf({ entries, fault, unseen, sources }: Configuration, side: 
         ),
       },
     ];
-  const listed = entries.map(({ list, name, node }) => ({
+  const exempt = entries.map(({ list, name, node }) => ({
     subject: { title: `The exemption of ${NOUNS[list]} ${display(name)}`, node },
     holds: withSpelling(name, side, FIELDS[list], (text) => is(FIELDS[list], text)),
   }));
   return unseen
-    ? [...listed, { subject, holds: opaque(unseen.reason, 'a file that is not at hand exempts it') }]
-    : listed;
+    ? [...exempt, { subject, holds: opaque(unseen.reason, 'a file that is not at hand exempts it') }]
+    : exempt;
 }
 
 function regionsOf(configuration: Configuration, side: Side): Region[] {
