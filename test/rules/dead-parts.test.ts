@@ -197,6 +197,14 @@ spec:
     expect(loud(good)).toEqual([]);
   });
 
+  it('is no image without a tag that a known workload has', () => {
+    const exception =
+      policy('level: baseline') + entries('Capabilities, images: [agent]').replace('[Pod]', '[ReplicaSet]');
+    expect(loud(exception)).toContain('kyverno-narrow-image');
+    const replicaSet = DEPLOYMENT.replace('Deployment', 'ReplicaSet').replace('agent:1', 'agent');
+    expect(loud(exception + replicaSet)).not.toContain('kyverno-narrow-image');
+  });
+
   it('is mended by the control that it lacks', () => {
     const mended = applyFix(
       { 'main.yaml': RESTRICTED + entries('HostPath Volumes') },

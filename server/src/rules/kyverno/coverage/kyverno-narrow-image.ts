@@ -1,6 +1,7 @@
 import { imageOf } from '../../../engines/kyverno/pod-security/entries';
 import { excessOf, patternFor, repositoryOf } from '../../../engines/kyverno/pod-security/images';
 import { matchesAny } from '../../../engines/kyverno/legacy/exceptions';
+import { workloadsNear } from '../../../engines/requests/workloads';
 import { describeResource } from '../../../model/resource';
 import { quote } from '../../../model/wording';
 import type { Rule } from '../../rule';
@@ -40,6 +41,9 @@ export const narrowImage: Rule = {
           !isUntagged ||
           matchesSome ||
           hasTaggedTwin ||
+          workloadsNear(context.cluster, exception).some(({ containers }) =>
+            containers.some(({ image }) => image === pattern),
+          ) ||
           matchesAny(entry.images, `${pattern}:1.0`) !== false
         )
           continue;
