@@ -3,7 +3,8 @@ import { judgedWorkloads, simulate } from '../../server/src/analysis/simulate';
 import { formatPath } from '../../server/src/model/value';
 import { placeOf } from '../../server/src/model/workload';
 import { clusterOf } from '../support/workspace';
-import { cpol, deployment, patches, pod, yamlOf } from './objects';
+import { cpol, deployment, patches, pod } from './objects';
+import { yamlOf } from '../support/yaml';
 
 const privileged = (name: string) => ({ name, image: name, securityContext: { privileged: true } });
 const containers = [privileged('app'), { name: 'quiet', image: 'quiet' }];

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { findingsOf, isLoud } from '../support/check';
 import { snapshotOf } from '../support/workspace';
-import { configMap, found, yaml } from './fixtures';
+import { configMap, found } from './fixtures';
+import { yamlOf } from '../support/yaml';
 
 const withChildren = (kind: string, rest = '*,*') => [`[${kind},${rest}]`, `[${kind}/?*,${rest}]`];
 const COMPONENTS = ['admission', 'background', 'cleanup', 'reports'].map((name) => `${name}-controller`);
@@ -70,17 +71,17 @@ describe("Kyverno's defaults", () => {
     ['the ConfigMap in another namespace', configMapIn('policy')],
     ['the values', VALUES],
   ])('get no warning in %s', (_, object) => {
-    const findings = findingsOf(snapshotOf({ 'values.yaml': yaml(object) }));
+    const findings = findingsOf(snapshotOf({ 'values.yaml': yamlOf(object) }));
     expect(findings.filter(isLoud).map(({ message }) => message)).toEqual([]);
   });
 
   it('are missed once one is dropped', () => {
-    const text = yaml(configMapIn('kyverno')).replace('[*/*,kube-public,*]', '');
+    const text = yamlOf(configMapIn('kyverno')).replace('[*/*,kube-public,*]', '');
     expect(found('kyverno-dropped-default', text)).toEqual(['warning resourceFilters']);
   });
 
   it("are told from an old release's list of webhooks, whatever the file is called", () => {
-    const values = yaml({ config: { webhooks: [skipping('kube-system')] } });
+    const values = yamlOf({ config: { webhooks: [skipping('kube-system')] } });
     expect(found('kyverno-webhooks-shape', { 'values.yaml': values })).toHaveLength(1);
   });
 });

@@ -93,6 +93,7 @@ describe.skipIf(!havePrograms('The pre-commit hook', 'pre-commit', 'git'))('the 
       'scripts',
       'schemas',
       'server',
+      'client',
     ]) {
       cpSync(join(REPOSITORY, path), join(hooks, path), {
         recursive: true,

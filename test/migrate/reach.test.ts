@@ -229,9 +229,12 @@ it('gives generated exceptions the same reach, and expressions that cannot fail'
     const findings = findingsOf(snapshotOf({ 'main.yaml': text, 'policy.yaml': toYaml(successor) })).filter(
       isLoud,
     );
+    // A faithful translation keeps the faults of its original.
     expect(
       findings
-        .filter(({ rule }) => !/^cel-no-(namespace-limit|conditions)$/.test(rule))
+        .filter(
+          ({ rule }) => !/^cel-(no-namespace-limit|no-conditions|misses-pods|dead-condition)$/.test(rule),
+        )
         .map(({ message }) => message),
       text,
     ).toEqual([]);

@@ -202,7 +202,7 @@ it('a rule that throws is reported, and the others still run', () => {
 });
 
 it("tools' own files are no workloads", () => {
-  const anything = POLICY.replace('[Pod]', '["*"]').replace(/podSecurity:[^]*/, 'deny: {}\n');
+  const anything = POLICY.replace('[Pod]', '[Kustomization]').replace(/podSecurity:[^]*/, 'deny: {}\n');
   const kustomization = 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n';
   expect(verdicts({ 'policy.yaml': anything, 'a/kustomization.yaml': kustomization })).not.toContain(
     'a/kustomization.yaml denied',

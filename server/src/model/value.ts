@@ -32,7 +32,8 @@ export function child(value: Value | undefined, step: Step): Value | undefined {
 
 export function get(value: Value | undefined, ...path: Path): Value | undefined {
   let current = value;
-  for (const step of path) current = child(current, step);
+  for (let index = 0; index < path.length && current !== undefined; index++)
+    current = child(current, path[index] as Step);
   return current;
 }
 

@@ -13,6 +13,9 @@ export interface Word extends Span {
 
 const TEMPLATE_ACTION = /\{\{.*?\}\}|\{%.*?%\}|\$\{[^}\n]*\}/y;
 const BLOCK_SCALAR_HEADER = /[|>][-+\d]{0,2}[ \t]*(?:#.*)?\r?\n/y;
+const TEMPLATE_ACTIONS = new RegExp(TEMPLATE_ACTION.source, 'g');
+const PLAIN_IN_BLOCK = plainScalar('.');
+const PLAIN_IN_FLOW = plainScalar(String.raw`[^\r\n,[\]{}]`);
 
 /** Scans one document up to `offset` without needing it to be valid. The span excludes quotes. */
 export function wordAt(text: string, offset: number): Word | 'comment' | 'action' | 'block-scalar' {
@@ -29,6 +32,10 @@ export function wordAt(text: string, offset: number): Word | 'comment' | 'action
 
   for (let at = 0; at <= offset && at < text.length;) {
     const character = text.charAt(at);
+    if (character === ' ' && at < offset) {
+      at++;
+      continue;
+    }
     const spaceFollows = /^\s?$/.test(text.charAt(at + 1));
     const action = matchAt(TEMPLATE_ACTION, text, at);
     if (at === offset && (action || /[\s#[\]{},:"']/.test(character))) break;
@@ -66,8 +73,8 @@ export function wordAt(text: string, offset: number): Word | 'comment' | 'action
       at = end + Number(closed);
     } else {
       tokenAt = at;
-      const end = plainEnd(text, at, brackets !== '');
-      const actions = [...text.slice(at, end).matchAll(new RegExp(TEMPLATE_ACTION.source, 'g'))];
+      const end = at + Math.max(1, matchAt(brackets ? PLAIN_IN_FLOW : PLAIN_IN_BLOCK, text, at).length);
+      const actions = offset < end ? [...text.slice(at, end).matchAll(TEMPLATE_ACTIONS)] : [];
       if (actions.some(({ 0: found, index }) => at + index < offset && offset < at + index + found.length))
         return 'action';
       if (offset <= end) return word(at, Math.max(offset, at + text.slice(at, end).trimEnd().length));
@@ -78,13 +85,13 @@ export function wordAt(text: string, offset: number): Word | 'comment' | 'action
 }
 
 function matchAt(sticky: RegExp, text: string, at: number): string {
-  const pattern = new RegExp(sticky);
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0] ?? '';
+  sticky.lastIndex = at;
+  return sticky.exec(text)?.[0] ?? '';
 }
 
-function plainEnd(text: string, start: number, inFlow: boolean): number {
-  const character = inFlow ? String.raw`[^\r\n,[\]{}]` : '.';
-  const plain = String.raw`(?:${TEMPLATE_ACTION.source}|(?!:(?:[\s,]|$)|\s#(?!##ZARF))${character})+`;
-  return start + Math.max(1, matchAt(new RegExp(plain, 'y'), text, start).length);
+function plainScalar(character: string): RegExp {
+  return new RegExp(
+    String.raw`(?:${TEMPLATE_ACTION.source}|(?!:(?:[\s,]|$)|\s#(?!##ZARF))${character})+`,
+    'y',
+  );
 }

@@ -23,7 +23,7 @@ export function podField(pod: Value | undefined, ...path: Path): PodField {
 }
 
 export function below(field: PodField, ...path: Path): PodField {
-  return { value: get(field.value, ...path), path: [...field.path, ...path], container: field.container };
+  return { value: get(field.value, ...path), path: field.path.concat(path), container: field.container };
 }
 
 /** The elements of a list. An unknown list gives one unknown element. */
@@ -38,10 +38,11 @@ export function elementsOf(field: PodField): PodField[] {
 /** Init, regular, then ephemeral containers: the order of every Pod Security check. */
 export function podContainers(pod: Value | undefined): PodContainer[] {
   return CONTAINER_LISTS.flatMap((list) =>
-    elementsOf(podField(pod, 'spec', list)).map((field) => ({
-      ...field,
+    elementsOf(podField(pod, 'spec', list)).map(({ value, path }) => ({
+      value,
+      path,
       list,
-      container: display(asText(get(field.value, 'name')) ?? ''),
+      container: display(asText(get(value, 'name')) ?? ''),
     })),
   );
 }
