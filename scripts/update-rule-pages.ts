@@ -1,10 +1,10 @@
 // Writes the real output into the pages of the named rules; with no name, into all of them and the index.
 import { writeFileSync } from 'node:fs';
 import { RULES } from '../server/src/rules';
-import { indexPage, outputOf, PAGES, readPage } from '../test/docs/rule-page';
+import { indexPage, outputOf, PAGES, readPage, RULES_WITH_EXAMPLE } from '../test/docs/rule-page';
 
 const named = process.argv.slice(2);
-for (const id of named.length > 0 ? named : RULES.map((rule) => rule.id)) {
+for (const id of named.length > 0 ? named : RULES_WITH_EXAMPLE) {
   try {
     const page = readPage(id);
     writeFileSync(page.path, page.withOutput(outputOf(id, page.flagged)));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { RULES } from '../../server/src/rules';
 import type { Rule } from '../../server/src/rules/rule';
 import { checkFile } from '../../server/src/rules/run';
 import { Lines } from '../../server/src/text/lines';
@@ -7,6 +8,11 @@ import { REPOSITORY } from '../support/programs';
 import { ROOT, snapshotOf } from '../support/workspace';
 
 export const PAGES = resolve(REPOSITORY, 'docs/rules');
+
+/** These report a failure of Carveout or of a program that it ran, which no example workspace can show. */
+const WITHOUT_EXAMPLE = ['internal-error', 'render-failed'];
+
+export const RULES_WITH_EXAMPLE = RULES.map(({ id }) => id).filter((id) => !WITHOUT_EXAMPLE.includes(id));
 
 const SHAPE =
   /## Flagged\n[^]*?```yaml\n([^]*?)```\n[^]*?```text\n([^]*?)```\n[^]*?## Fixed\n[^]*?```yaml\n([^]*?)```\n[^]*## When to ignore it\n/d;

@@ -2,12 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { RULES } from '../../server/src/rules';
 import { isLoud } from '../support/check';
-import { findingsIn, indexPage, outputOf, PAGES, readPage } from './rule-page';
+import { findingsIn, indexPage, outputOf, PAGES, readPage, RULES_WITH_EXAMPLE } from './rule-page';
 
-/** These report a failure of Carveout or of a program that it ran, which no example workspace can show. */
-const WITHOUT_EXAMPLE = ['internal-error', 'render-failed'];
-
-describe.each(RULES.map(({ id }) => id).filter((id) => !WITHOUT_EXAMPLE.includes(id)))('%s', (id) => {
+describe.each(RULES_WITH_EXAMPLE)('%s', (id) => {
   it('flags its example, with the output shown', () => {
     const { flagged, output } = readPage(id);
     expect(outputOf(id, flagged)).not.toBe('');
