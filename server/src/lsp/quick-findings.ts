@@ -1,3 +1,4 @@
+import { firstIndex } from '../model/collections';
 import type { Finding, Location } from '../model/finding';
 import { checkPart } from '../rules/run';
 import type { WorkspaceFile } from '../workspace/file';
@@ -61,11 +62,5 @@ function mover(
 
 /** The greatest length up to `most` that is shared. */
 function longest(most: number, isShared: (length: number) => boolean): number {
-  let [low, high] = [0, most];
-  while (low < high) {
-    const middle = (low + high + 1) >>> 1;
-    if (isShared(middle)) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+  return firstIndex(most, (length) => !isShared(length + 1));
 }

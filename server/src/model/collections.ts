@@ -18,13 +18,18 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
-/** The first index at which `holds` is true, where it is true of all later items too; else the length. */
-export function firstWhere<T>(items: readonly T[], holds: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
+/** The first number below `end` for which `holds` is true, where it is true of all later ones too; else `end`. */
+export function firstIndex(end: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, end];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (holds(items[middle] as T)) high = middle;
+    if (holds(middle)) high = middle;
     else low = middle + 1;
   }
   return low;
+}
+
+/** The same, over the items of a sorted list. */
+export function firstWhere<T>(items: readonly T[], holds: (item: T) => boolean): number {
+  return firstIndex(items.length, (index) => holds(items[index] as T));
 }

@@ -1,3 +1,4 @@
+import { firstIndex } from '../model/collections';
 import type { Doc, Span } from '../model/document';
 import { Node } from '../model/node';
 import { childrenOf } from './edit/place';
@@ -33,11 +34,7 @@ function descend(node: Node, offset: number): NodeAt {
   const child = childrenOf(node).find((candidate) => touches(candidate.span('entry'), offset));
   if (child) return descend(child, offset);
   if (node.string === undefined) return { node, part: 'value' };
-  let [low, high] = [0, node.string.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (node.doc.spanInString(node.path, middle, middle + 1).end <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return { node, part: 'value', offsetInString: low };
+  const endsAfter = (index: number): boolean =>
+    node.doc.spanInString(node.path, index, index + 1).end > offset;
+  return { node, part: 'value', offsetInString: firstIndex(node.string.length, endsAfter) };
 }

@@ -1,6 +1,5 @@
-import { nameOf } from '../../engines/kyverno/legacy/match';
+import { matchesName, nameOf } from '../../engines/kyverno/legacy/match';
 import { podContainers } from '../../engines/pss/pod';
-import { matchWildcard } from '../../expr/wildcard';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import { display, prefixOf, type Text } from '../../model/unknown';
@@ -105,8 +104,7 @@ function hasNamesake(request: Request, cluster: Cluster): boolean {
       (other.name !== workload.name || other.kind !== workload.kind) &&
       (other.name.startsWith(own) || own.startsWith(other.name)) &&
       simulate(cluster, other).admissions.some(
-        (each) =>
-          each.request.kind === request.kind && matchWildcard(pattern, nameOf(each.request)) !== false,
+        (each) => each.request.kind === request.kind && matchesName(pattern, each.request) !== false,
       ),
   );
 }

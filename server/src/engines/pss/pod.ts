@@ -80,3 +80,18 @@ export function annotatedFieldPattern(path: Path): string {
     ? `metadata.annotations[${annotation}]`
     : fieldPattern(path);
 }
+
+const HOOKS = [
+  ['livenessProbe'],
+  ['readinessProbe'],
+  ['startupProbe'],
+  ['lifecycle', 'postStart'],
+  ['lifecycle', 'preStop'],
+];
+
+/** The `host` of each probe and lifecycle hook that the container has. */
+export function hookHosts(container: PodField): PodField[] {
+  return HOOKS.filter((hook) => get(container.value, ...hook) !== undefined).flatMap((hook) =>
+    ['httpGet', 'tcpSocket'].map((action) => below(container, ...hook, action, 'host')),
+  );
+}

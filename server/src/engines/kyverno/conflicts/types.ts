@@ -1,9 +1,10 @@
 import { hasWildcard } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
-import { parseApiVersion, type GroupVersionKind } from '../../../model/resource';
+import type { GroupVersionKind } from '../../../model/resource';
 import { POD_OWNERS } from '../../requests/kinds';
 import { resourceName, singularOf } from '../../requests/resource-names';
+import { WELL_KNOWN_TYPES } from '../../requests/well-known';
 import { parseKindSelector } from '../kinds';
 
 /** What a policy says of a type of object. Legacy policies know the kind, the others the group. */
@@ -11,25 +12,8 @@ export interface NamedType extends Partial<GroupVersionKind> {
   readonly resource: string;
 }
 
-const WELL_KNOWN = {
-  v1: 'ConfigMap LimitRange Namespace Node PersistentVolume PersistentVolumeClaim ResourceQuota Secret Service ServiceAccount',
-  'networking.k8s.io/v1': 'Ingress NetworkPolicy',
-  'rbac.authorization.k8s.io/v1': 'ClusterRole ClusterRoleBinding Role RoleBinding',
-  'policy/v1': 'PodDisruptionBudget',
-  'autoscaling/v2': 'HorizontalPodAutoscaler',
-  'storage.k8s.io/v1': 'StorageClass',
-};
-
 function knownTypes(cluster: Cluster): Map<string, GroupVersionKind> {
-  const listed = Object.entries(WELL_KNOWN).flatMap(([apiVersion, kinds]) =>
-    kinds.split(' ').map((kind) => ({ ...parseApiVersion(apiVersion), kind })),
-  );
-  return new Map(
-    [...listed, ...POD_OWNERS].map(({ group, version, kind }) => [
-      resourceName({ group, version, kind }, cluster),
-      { group, version, kind },
-    ]),
-  );
+  return new Map(WELL_KNOWN_TYPES.map((type) => [resourceName(type, cluster), type]));
 }
 
 const exact = (part: string | undefined): string | undefined =>

@@ -170,3 +170,8 @@ function isSender(subject: Node, { username, groups }: Sender): Truth {
     return isUnknown(groups) ? groups : some(groups, (group) => matchWildcard(name, group));
   return kind === 'User' && matchWildcard(name, username);
 }
+
+/** Whether an entry of `names` would match the request. */
+export function matchesName(pattern: Text, request: Request): Truth {
+  return matchWildcard(pattern, nameOf(request));
+}

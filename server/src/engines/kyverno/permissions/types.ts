@@ -4,23 +4,9 @@ import type { Node } from '../../../model/node';
 import { parseApiVersion, readResources, resourceAt } from '../../../model/resource';
 import { Unknown, type Text } from '../../../model/unknown';
 import type { ResourceType } from '../../rbac/access';
-import { RBAC_GROUP } from '../../rbac/objects';
 import { resourceName } from '../../requests/resource-names';
+import { WELL_KNOWN_TYPES } from '../../requests/well-known';
 import { parseKindSelector } from '../kinds';
-
-const WELL_KNOWN: Readonly<Record<string, string>> = {
-  '': `ConfigMap Endpoints Event LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate
-    ReplicationController ResourceQuota Secret Service ServiceAccount`,
-  apps: 'ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet',
-  autoscaling: 'HorizontalPodAutoscaler',
-  batch: 'CronJob Job',
-  'coordination.k8s.io': 'Lease',
-  'kyverno.io': 'CleanupPolicy ClusterCleanupPolicy ClusterPolicy Policy PolicyException UpdateRequest',
-  'networking.k8s.io': 'Ingress IngressClass NetworkPolicy',
-  policy: 'PodDisruptionBudget',
-  [RBAC_GROUP]: 'ClusterRole ClusterRoleBinding Role RoleBinding',
-  'storage.k8s.io': 'StorageClass VolumeAttachment',
-};
 
 /** The resource that a policy means by a kind. Undefined for a wildcard, a variable or a template. */
 export function typeOfKind(
@@ -43,9 +29,8 @@ export function typeOfKind(
 }
 
 function groupOf(kind: string, cluster: Cluster): Text {
-  const known = Object.keys(WELL_KNOWN).find((group) => WELL_KNOWN[group]?.split(/\s+/).includes(kind));
   return (
-    known ??
+    WELL_KNOWN_TYPES.find((type) => type.kind === kind)?.group ??
     cluster.derive(groupsByKind).get(kind) ??
     new Unknown(`the API group of ${kind} is not in this workspace`)
   );

@@ -3,7 +3,7 @@ import { display, isUnknown } from '../../../model/unknown';
 import { get, isList, toJson, type Path } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { listOf } from '../../../model/wording';
-import { fieldPattern, podContainers } from '../../pss/pod';
+import { annotatedFieldPattern, podContainers } from '../../pss/pod';
 import { CHECKS, type PodView, type Suspect } from './checks';
 
 /** One error of one check. */
@@ -54,9 +54,7 @@ export function findBreaches(subject: Subject, only?: readonly string[]): Breach
 }
 
 function fieldOf(path: Path): string {
-  const [top, , key] = path;
-  const field = top === 'metadata' && key !== undefined ? `metadata.annotations[${key}]` : fieldPattern(path);
-  return field.replace(/\d+/g, '*');
+  return annotatedFieldPattern(path).replace(/\d+/g, '*');
 }
 
 export function describeBreach({ field, value, demand, check, breaks }: Breach): string {

@@ -12,7 +12,7 @@ import {
   RESTRICTED_CAPABILITIES,
 } from '../../pss/allowed';
 import { APPARMOR_ANNOTATION, RESTRICTED_VOLUME_TYPES } from '../../pss/controls';
-import { below, elementsOf, isOneOf, isPresent, podField, type PodField } from '../../pss/pod';
+import { below, elementsOf, hookHosts, isOneOf, isPresent, podField, type PodField } from '../../pss/pod';
 
 /** What the checks look at. An exclusion runs them again on a part of it. */
 export interface PodView {
@@ -36,8 +36,6 @@ interface Check {
   readonly demand: string;
   readonly run: (view: PodView) => Suspect[];
 }
-
-const HOOKS = ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle.postStart', 'lifecycle.preStop'];
 
 export const CHECKS: readonly Check[] = [
   { id: 'privileged', demand: 'not be true', run: (view) => inContainers(view, 'privileged').map(isTrue) },
@@ -63,7 +61,7 @@ export const CHECKS: readonly Check[] = [
   {
     id: 'hostProbesAndHostLifecycle',
     demand: 'be unset',
-    run: ({ containers }) => containers.flatMap(hookHosts),
+    run: ({ containers }) => containers.flatMap(hookHosts).map((host) => outside(host, [''])),
   },
   {
     id: 'procMount',
@@ -204,12 +202,6 @@ function volumeType(volume: PodField): Suspect {
     not(ordinary),
     [],
   );
-}
-
-function hookHosts(container: PodField): Suspect[] {
-  return HOOKS.map((hook) => below(container, ...hook.split('.')))
-    .filter(({ value }) => value !== undefined)
-    .flatMap((hook) => ['httpGet', 'tcpSocket'].map((action) => outside(below(hook, action, 'host'), [''])));
 }
 
 function unconfined(view: PodView, key: string): Suspect[] {

@@ -9,6 +9,7 @@ import {
 } from '../../pss/allowed';
 import { APPARMOR_ANNOTATION } from '../../pss/controls';
 import {
+  hookHosts,
   below,
   elementsOf,
   isPresent,
@@ -29,14 +30,6 @@ import {
   type Pod,
   type Probe,
 } from './check';
-
-const HOOKS = [
-  ['livenessProbe'],
-  ['readinessProbe'],
-  ['startupProbe'],
-  ['lifecycle', 'postStart'],
-  ['lifecycle', 'preStop'],
-];
 
 /** In the order of the API server's message. */
 export const BASELINE_CHECKS: readonly Check[] = [
@@ -188,12 +181,6 @@ function isUnconfined(...allowed: string[]): (value: Value | undefined) => Truth
 function countProfiles(broken: readonly Probe[]): number {
   const certain = broken.filter(({ breaks }) => breaks === true);
   return new Set(certain.map(({ path, value }) => (path[0] === 'metadata' ? path : value))).size;
-}
-
-function hookHosts(container: PodField): PodField[] {
-  return HOOKS.flatMap((hook) =>
-    ['httpGet', 'tcpSocket'].map((action) => below(container, ...hook, action, 'host')),
-  );
 }
 
 function eachOf(lists: readonly PodField[], ...path: string[]): PodField[] {
