@@ -3,6 +3,7 @@ import { build } from 'esbuild';
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
+import { warmServer } from './warm-server.mjs';
 
 const debug = process.argv.includes('--debug');
 
@@ -38,3 +39,4 @@ await bundle('server/src/cli/launcher.ts', 'carveout', {
   banner: { js: '#!/usr/bin/env node' },
   define: { BUNDLE_HASH: JSON.stringify(hash) },
 });
+if (!debug) await warmServer();

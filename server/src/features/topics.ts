@@ -12,14 +12,16 @@ import { exceptionAt } from './coverage/subjects';
 export function explainName(context: CursorContext, name: string): Markdown | undefined {
   const id = exceptionAt(context)?.engine;
   const engine = ENGINES.find((each) => (id ? each.id === id : each.owns(context.root)));
-  if (engine?.id === 'kyverno' && isReplaced(name, context.cluster)) return undefined;
+  if (engine?.id === 'kyverno' && context.cluster.derive(replacedNames).has(name)) return undefined;
   return engine && descriptionsOf(engine).get(name);
 }
 
 /** A policy in the workspace wins over the catalog's of that name, and so do its rules. */
-function isReplaced(name: string, cluster: Cluster): boolean {
-  const entries = CATALOG.filter((entry) => entry.name === name || ruleNamesOf(entry).includes(name));
-  return entries.some((entry) => cluster.collect(readPolicyNames).includes(entry.name));
+function replacedNames(cluster: Cluster): Set<string> {
+  const own = new Set(cluster.collect(readPolicyNames));
+  return new Set(
+    CATALOG.filter(({ name }) => own.has(name)).flatMap((entry) => [entry.name, ...ruleNamesOf(entry)]),
+  );
 }
 
 /** A name wins over an alias. */

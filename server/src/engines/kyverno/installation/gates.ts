@@ -47,12 +47,8 @@ const FAILING_CONDITION = new Unknown(
 /** ClusterPolicy and Policy lie behind one more gate than the CEL kinds: the webhooks' `matchConditions`. */
 export function gates(request: Request, cluster: Cluster, family: 'legacy' | 'cel' = 'cel'): Passage {
   if (cluster.settings.asWritten) return OPEN;
-  const all = [
-    selectorGates(request, cluster),
-    family === 'legacy' ? conditionGates(request, cluster) : [],
-    senderGates(request, cluster),
-    filterGates(request, cluster),
-  ];
+  const [before, after] = cluster.deriveFor(sharedGates, request);
+  const all = [before, family === 'legacy' ? conditionGates(request, cluster) : [], after];
   let passage = OPEN;
   for (const { stops, gate, entry, effect } of all.flat()) {
     // A templated namespace or an unnamed sender is taken not to be one of the system's.
@@ -67,6 +63,15 @@ export function gates(request: Request, cluster: Cluster, family: 'legacy' | 'ce
     passage = { judged: and(passage.judged, judged), trace: [...passage.trace, maybe] };
   }
   return passage;
+}
+
+/** Those before the webhooks' `matchConditions`, and those after. Each request is asked about several times. */
+function sharedGates(cluster: Cluster, request: Request): [Gate[], Gate[]] {
+  const mayStop = (found: Gate[]): Gate[] => found.filter(({ stops }) => stops !== false);
+  return [
+    mayStop(selectorGates(request, cluster)),
+    mayStop([...senderGates(request, cluster), ...filterGates(request, cluster)]),
+  ];
 }
 
 function selectorGates(request: Request, cluster: Cluster): Gate[] {
