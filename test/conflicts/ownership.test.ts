@@ -118,15 +118,31 @@ const CONFLICTS = {
   ],
 };
 
+/** With the values that tell the CLI what the example's cluster is like. */
+const ACROSS_FAMILIES = {
+  'the two families': { policies: [mpol('a', runAs(1)), cpol('b', user(2))], values: {} },
+  updates: {
+    policies: [
+      mpol('a', runAs(1), {
+        constraints: { resourceRules: [{ ...PODS, operations: ['CREATE', 'UPDATE'] }] },
+      }),
+      cpol('b', user(2), { operations: ['UPDATE'] }),
+    ],
+    values: { globalValues: { 'request.operation': 'UPDATE' } },
+  },
+  'namespace labels': {
+    policies: [
+      mpol('a', runAs(1)),
+      cpol('b', user(2), { namespaceSelector: { matchLabels: { env: 'prod' } } }),
+    ],
+    values: { namespaceSelector: [{ name: 'default', labels: { env: 'prod' } }] },
+  },
+};
+
 describe(RULE, () => {
   it.each([
     ...Object.entries(CONFLICTS),
-    ['the two families', [mpol('a', runAs(1)), cpol('b', user(2))]],
-    ['updates', [mpol('a', runAs(1), operating('UPDATE')), cpol('b', user(2))]],
-    [
-      'namespace labels',
-      [mpol('a', runAs(1)), cpol('b', user(2), { namespaceSelector: { matchLabels: { env: 'prod' } } })],
-    ],
+    ...Object.entries(ACROSS_FAMILIES).map(([name, { policies }]) => [name, policies] as [string, object[]]),
   ])('warns on both sides of %s', (_, policies) => {
     const findings = found(policies);
     expect(findings.map(({ severity, related }) => [severity, related.length])).toEqual([
@@ -238,14 +254,23 @@ describe.skipIf(!havePrograms('Conflicts in the Kyverno CLI', 'kyverno'))('the r
   );
 
   // The CLI always runs the legacy family first, so the other order takes two runs.
-  it('does so across the families', async () => {
-    const policies = [mpol('a', runAs(1)), cpol('b', user(2))];
-    const resources = [exampleOf(policies)];
-    const celFirst = (await mutatedByKyverno({ policies: [policies[0]], resources }))!;
-    const results = [
-      await mutatedByKyverno({ policies, resources }),
-      await mutatedByKyverno({ policies: [policies[1]], resources: celFirst }),
-    ];
-    expect(results.map((objects) => objects![0].spec.securityContext.runAsUser)).toEqual([1, 2]);
-  }, 60_000);
+  it.each(Object.entries(ACROSS_FAMILIES))(
+    'does so for %s',
+    async (_, { policies, values: told }) => {
+      const values = {
+        apiVersion: 'cli.kyverno.io/v1alpha1',
+        kind: 'Values',
+        metadata: { name: 'values' },
+        ...told,
+      };
+      const resources = [exampleOf(policies)];
+      const celFirst = (await mutatedByKyverno({ policies: [policies[0]], resources, values }))!;
+      const results = [
+        await mutatedByKyverno({ policies, resources, values }),
+        await mutatedByKyverno({ policies: [policies[1]], resources: celFirst, values }),
+      ];
+      expect(results.map((objects) => objects![0].spec.securityContext.runAsUser)).toEqual([1, 2]);
+    },
+    60_000,
+  );
 });
