@@ -1,3 +1,4 @@
+import type { SourceFile } from '../model/document';
 import type { Location, Target } from '../model/finding';
 import { Node } from '../model/node';
 import { isList, isMap } from '../model/value';
@@ -12,4 +13,9 @@ export function locate(target: Target): Location {
     (isMap(target.value) || isList(target.value)) &&
     target.file.text.slice(span.start, span.end).includes('\n');
   return { file: target.file, span: isBlock ? target.span('key') : span };
+}
+
+/** Where a finding about a whole file goes. */
+export function firstLineOf(file: SourceFile): Location {
+  return { file, span: { start: 0, end: Math.max(file.text.search(/[\r\n]/), 0) } };
 }

@@ -74,8 +74,8 @@ function clustersIn(
   config: Config,
   files: readonly WorkspaceFile[],
 ): { named?: ClusterConfig; files: readonly WorkspaceFile[] }[] {
-  const present = config.clusters.filter((named) => files.some(({ source }) => named.files(source.path)));
   if (config.clusters.length === 0) return [{ files }];
+  const present = config.clusters.filter((named) => files.some(({ source }) => named.files(source.path)));
   const isShared = (path: string): boolean => !config.clusters.some((named) => named.files(path));
   return (present.length > 0 ? present : config.clusters).map((named) => ({
     named,

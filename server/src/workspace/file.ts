@@ -43,7 +43,9 @@ export function readFile(
   const { path } = source;
   const role = roleOf(path, layout);
   const chart = layout.chartOf(path);
-  const sameChart = previous && JSON.stringify(previous.chart) === JSON.stringify(chart);
+  // A chart stays the same object until the layout is read again.
+  const sameChart =
+    previous && (previous.chart === chart || JSON.stringify(previous.chart) === JSON.stringify(chart));
   const docs =
     sameChart && previous.source === source && previous.role === role
       ? previous.docs

@@ -1,4 +1,5 @@
 import type { SourceFile } from '../../model/document';
+import { firstLineOf } from '../locate';
 import type { Report, Rule } from '../rule';
 
 /** The runner reports it for any rule that throws. */
@@ -12,7 +13,7 @@ export const internalError: Rule = {
 export function reportFailure(rule: Rule, file: SourceFile, error: unknown): Report {
   const cause = error instanceof Error ? error.message : String(error);
   return {
-    at: { file, span: { start: 0, end: Math.max(file.text.search(/[\r\n]/), 0) } },
+    at: firstLineOf(file),
     message: `Carveout's rule ${rule.id} failed on this file (${cause}), so its findings are missing. The other rules ran.`,
   };
 }

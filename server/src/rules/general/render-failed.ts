@@ -1,3 +1,4 @@
+import { firstLineOf } from '../locate';
 import type { Rule } from '../rule';
 
 export const renderFailed: Rule = {
@@ -7,7 +8,7 @@ export const renderFailed: Rule = {
   *check({ file: { source, renderFailure } }) {
     if (renderFailure === undefined) return;
     yield {
-      at: { file: source, span: { start: 0, end: Math.max(source.text.search(/[\r\n]/), 0) } },
+      at: firstLineOf(source),
       message: `This was not rendered, so what it fills in stays unknown: ${renderFailure}`,
     };
   },
