@@ -76,6 +76,12 @@ export function shapeOf(text: Text): Shape {
   return typeof text === 'string' ? [text] : (text.shape ?? [ANY_TEXT]);
 }
 
+/** One part of a shape as a text of its own. */
+export function textOf(part: string | Gap): Text {
+  if (typeof part === 'string') return part;
+  return new Unknown(`a template writes ${part.label}`, 'template', { shape: [part], standsFor: 'string' });
+}
+
 export function prefixOf(text: Text): string {
   return typeof text === 'string' ? text : text.prefix;
 }

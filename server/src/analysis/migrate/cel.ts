@@ -1,7 +1,8 @@
+import { celString } from '../../expr/cel/quote';
 import { escapeRegex } from '../../expr/regex/syntax';
 import { hasWildcard } from '../../expr/wildcard';
 import { unique, uniqueBy } from '../../model/collections';
-import { shapeOf, type Shape, type Text } from '../../model/unknown';
+import { concat, shapeOf, textOf, type Shape, type Text } from '../../model/unknown';
 
 /** A CEL condition. A string binds at least as tightly as `==`. */
 export type Test = boolean | string | { readonly operator: '&&' | '||'; readonly parts: readonly Test[] };
@@ -52,25 +53,8 @@ export function linesOf(test: Test): string[] {
   });
 }
 
-/** A CEL string. A gap is written as its label, the template action that fills it. */
-export function literal(text: Text): string {
-  return quoted(shapeOf(text));
-}
-
-function quoted(shape: Shape): string {
-  return `'${shape.map((part) => (typeof part === 'string' ? escaped(part) : part.label)).join('')}'`;
-}
-
-/** Braces and hashes are escaped too, so that no template or placeholder arises from plain text. */
-function escaped(text: string): string {
-  return text.replace(/['\\]/g, '\\$&').replace(/[{#\p{C}\u2028\u2029]/gu, (character) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16);
-    return code.length > 4 ? `\\U${code.padStart(8, '0')}` : `\\u${code.padStart(4, '0')}`;
-  });
-}
-
 export function isOneOf(subject: string, values: readonly Text[]): Test {
-  const literals = unique(values.map(literal));
+  const literals = unique(values.map((value) => celString(value)));
   if (literals.length === 0) return false;
   return literals.length === 1 ? `${subject} == ${literals[0]}` : `${subject} in [${literals.join(', ')}]`;
 }
@@ -107,4 +91,8 @@ function matches(subject: string, pattern: Text): Test {
     return [token === '*' ? '.*' : token === '?' ? '.' : escapeRegex(token)];
   });
   return `${subject}.matches(${quoted(['(?s)^', ...regex, '$'])})`;
+}
+
+function quoted(shape: Shape): string {
+  return celString(concat(...shape.map(textOf)));
 }

@@ -1,10 +1,11 @@
 import { isMeasure } from '../../engines/kyverno/patterns/comparisons';
 import { applyOperator } from '../../engines/kyverno/patterns/conditions';
+import { celString } from '../../expr/cel/quote';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Node } from '../../model/node';
 import { isList } from '../../model/value';
 import { quote } from '../../model/wording';
-import { allOf, anyOf, literal, matchesOneOf, negated, oneLine, type Test } from './cel';
+import { allOf, anyOf, matchesOneOf, negated, oneLine, type Test } from './cel';
 import type { Condition } from './match';
 import { itemsOf, Obstacle, requireKeys } from './obstacle';
 import { operandOf, type Operand } from './operands';
@@ -108,8 +109,8 @@ function withAbsence(operand: Operand, test: Test, holdsFor: (key: string | bool
   if (holdsFor(fallback) === holdsFor('')) return test;
   const subject = `${optional}.orValue('')`;
   return holdsFor(fallback)
-    ? anyOf([`${subject} == ${literal('')}`, test])
-    : allOf([`${subject} != ${literal('')}`, test]);
+    ? anyOf([`${subject} == ${celString('')}`, test])
+    : allOf([`${subject} != ${celString('')}`, test]);
 }
 
 function isPresent({ optional, type }: Operand): Test {

@@ -1,4 +1,4 @@
-import { literal } from './cel';
+import { celString } from '../../expr/cel/quote';
 
 /** What the key of a condition reads from the request. */
 export interface Operand {
@@ -49,7 +49,7 @@ export function operandOf(key: string): Operand | undefined {
     return undefined;
   const [root, rest] = steps[0] === 'object' ? ['object', steps.slice(1)] : ['request', steps];
   const optional =
-    root + rest.map((step) => (IDENTIFIER.test(step) ? `.?${step}` : `[?${literal(step)}]`)).join('');
+    root + rest.map((step) => (IDENTIFIER.test(step) ? `.?${step}` : `[?${celString(step)}]`)).join('');
   const mayFail = type !== 'word' && fallback === undefined && element === undefined;
   return { optional, type, element, fallback, mayFail };
 }

@@ -1,8 +1,9 @@
 import { isValidSelector } from '../../engines/requests/selector';
+import { celString } from '../../expr/cel/quote';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Node } from '../../model/node';
 import { shapeOf, type Text } from '../../model/unknown';
-import { allOf, isOneOf, isPattern, literal, matchesOneOf, negated, oneLine, type Test } from './cel';
+import { allOf, isOneOf, isPattern, matchesOneOf, negated, oneLine, type Test } from './cel';
 import { itemsOf, pairsOf, requireKeys } from './obstacle';
 import type { Source } from './source';
 
@@ -60,5 +61,5 @@ function hasValue(map: string, key: string, values: readonly Text[], compare: ty
 }
 
 function entry(map: string, key: string): string {
-  return `${map}[?${literal(key)}]`;
+  return `${map}[?${celString(key)}]`;
 }

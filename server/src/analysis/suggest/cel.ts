@@ -4,6 +4,7 @@ import { isVersionConfigured, kyvernoHas } from '../../engines/kyverno/installat
 import { CEL_GROUP } from '../../engines/kyverno/kinds';
 import { nameOf } from '../../engines/kyverno/legacy/match';
 import { podContainers } from '../../engines/pss/pod';
+import { celText } from '../../expr/cel/quote';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import { concat, display, isUnknown, type Text } from '../../model/unknown';
@@ -12,7 +13,7 @@ import type { Request } from '../../model/workload';
 import { namespaceForKyverno, trialOf, type Draft, type Job } from './draft';
 import { imagesOf } from './legacy';
 import { openNeeds, policyOf, requestsOf, type Need } from './needs';
-import { escaped, hasGeneratedPart, joined, regexFor, writtenPart } from './patterns';
+import { hasGeneratedPart, joined, regexFor, writtenPart } from './patterns';
 
 /** Each candidate costs a simulation. */
 const MOST_VALUES = 60;
@@ -142,11 +143,7 @@ function nameTest(request: Request): Text {
 }
 
 function literal(text: Text): Text {
-  return concat(
-    '"',
-    escaped(text, (part) => JSON.stringify(part).slice(1, -1)),
-    '"',
-  );
+  return celText(text, '"');
 }
 
 /** A deletion has no `object`. */

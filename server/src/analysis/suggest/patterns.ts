@@ -1,5 +1,5 @@
 import { escapeRegex } from '../../expr/regex';
-import { concat, isUnknown, shapeOf, Unknown, type Gap, type Text } from '../../model/unknown';
+import { concat, isUnknown, shapeOf, textOf, type Gap, type Text } from '../../model/unknown';
 
 /** The narrowest Kyverno wildcard for all that a text can become. A template's hole is written out again. */
 export function wildcardFor(text: Text): Text {
@@ -23,7 +23,7 @@ export function regexFor(text: Text): Text {
 export function writtenPart(text: Text): Text {
   const shape = shapeOf(text);
   const end = shape.findIndex(isGenerated);
-  return end < 0 ? text : concat(...shape.slice(0, end).map(asText));
+  return end < 0 ? text : concat(...shape.slice(0, end).map(textOf));
 }
 
 export function hasGeneratedPart(text: Text): boolean {
@@ -34,25 +34,15 @@ export function joined(texts: readonly Text[], separator: string): Text {
   return concat(...texts.flatMap((text, index) => (index > 0 ? [separator, text] : [text])));
 }
 
-/** Changes the known parts of a text. */
-export function escaped(text: Text, escape: (literal: string) => string): Text {
-  return spell(text, escape, asText);
-}
-
 function spell(text: Text, literal: (part: string) => string, generated: (gap: Gap) => Text): Text {
   return concat(
     ...shapeOf(text).map((part) => {
       if (typeof part === 'string') return literal(part);
-      return isGenerated(part) ? generated(part) : asText(part);
+      return isGenerated(part) ? generated(part) : textOf(part);
     }),
   );
 }
 
 function isGenerated(part: string | Gap): boolean {
   return typeof part !== 'string' && part.alphabet !== undefined;
-}
-
-function asText(part: string | Gap): Text {
-  if (typeof part === 'string') return part;
-  return new Unknown(`a template writes ${part.label}`, 'template', { shape: [part], standsFor: 'string' });
 }

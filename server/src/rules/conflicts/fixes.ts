@@ -1,6 +1,6 @@
 import type { Example } from '../../engines/kyverno/conflicts/examples';
 import { LABELS, NAMESPACE, NAMESPACE_LABELS, type Demand } from '../../engines/kyverno/conflicts/demands';
-import { celString } from '../../engines/kyverno/conflicts/field-tests';
+import { celString } from '../../expr/cel/quote';
 import { policyTitle, readClaims, type Claim } from '../../engines/kyverno/conflicts/ownership';
 import { formatField } from '../../engines/kyverno/mutation/fields';
 import { hasWildcard } from '../../expr/wildcard';
@@ -74,7 +74,7 @@ function exclusion({ path, options }: Demand, root: Node, source: Node): Fix[] {
   // A condition keeps autogen on, which a selector would switch off.
   const labels = `object.metadata.?labels[?${celString(key)}].orValue('')`;
   const conditions = root.at('spec', 'matchConditions');
-  const expression = `!(${path === NAMESPACE ? 'request.namespace' : labels} in [${values.map(celString).join(', ')}])`;
+  const expression = `!(${path === NAMESPACE ? 'request.namespace' : labels} in [${values.map((text) => celString(text)).join(', ')}])`;
   if (selector === 1)
     return fix(root.at('spec', 'matchConstraints', 'namespaceSelector', 'matchExpressions'), {
       key,

@@ -1,4 +1,4 @@
-import { celString } from '../../engines/kyverno/conflicts/field-tests';
+import { celString } from '../../expr/cel/quote';
 import { deniedWriters, knowsAnOwner, ownerOf, readGuards } from '../../engines/kyverno/conflicts/guards';
 import { policyTitle } from '../../engines/kyverno/conflicts/ownership';
 import { display } from '../../model/unknown';

@@ -1,3 +1,4 @@
+import { celString } from '../../../expr/cel/quote';
 import { escapeRegex } from '../../../expr/regex/syntax';
 import { unique } from '../../../model/collections';
 import { escapePointerStep } from '../../../model/pointer';
@@ -7,10 +8,6 @@ import { inPod, type Field } from '../mutation/fields';
  * CEL that tells whether another policy writes a field. At admission there is no parser for the expressions inside a
  * policy, so those are tested by their keys and pointers; a `patchStrategicMerge` is walked as data.
  */
-
-export function celString(text: string): string {
-  return `'${text.replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\r', '\\r')}'`;
-}
 
 /** In a raw string, so that the backslashes need no doubling. */
 function rawPattern(pattern: string): string {
@@ -39,7 +36,7 @@ export function patchTest(field: Field): string {
     const [outer, inner] = [index === 0 ? 'patch' : `v${index}`, `v${index + 1}`];
     if (typeof step !== 'string') return `type(${outer}) == list && ${outer}.exists(${inner},`;
     const spellings = [step, `+(${step})`, ...(index < steps.length - 1 ? [`(${step})`] : [])]
-      .map(celString)
+      .map((text) => celString(text))
       .join(', ');
     return `type(${outer}) == map && [${spellings}].filter(k, k in ${outer}).map(k, ${outer}[k]).exists(${inner},`;
   });

@@ -1,3 +1,4 @@
+import { celString } from '../../../expr/cel/quote';
 import type { Cluster } from '../../../model/cluster';
 import { unique, uniqueBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
@@ -7,7 +8,7 @@ import type { Json } from '../../../model/value';
 import { readCelExceptions } from '../cel/exceptions';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { APPENDED, formatField, inPod, type Field } from '../mutation/fields';
-import { celString, patchTest, textTest } from './field-tests';
+import { patchTest, textTest } from './field-tests';
 import { celApiVersion, governedKinds, resourceRulesFor } from './governed';
 import { policyTitle, readClaims } from './ownership';
 
@@ -70,7 +71,11 @@ export function guardrailSpec(owner: Resource, name: string, cluster: Cluster): 
     matchConditions: [
       {
         name: 'not-the-owner',
-        expression: `!([object.kind + '/' + object.metadata.name, object.kind + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.name]\n  .exists(id, id in [${unique(allowed).map(celString).join(', ')}]))\n`,
+        expression: `!([object.kind + '/' + object.metadata.name, object.kind + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.name]\n  .exists(id, id in [${unique(
+          allowed,
+        )
+          .map((text) => celString(text))
+          .join(', ')}]))\n`,
       },
     ],
     variables: Object.entries(variables).map(([variable, expression]) => ({
@@ -85,7 +90,7 @@ export function guardrailSpec(owner: Resource, name: string, cluster: Cluster): 
       {
         message: `An exception to ${title} or to its guardrail must be listed in ${name} first.`,
         expression: `!variables.excepted.exists(name, name in [${unique([display(owner.name), key, name])
-          .map(celString)
+          .map((text) => celString(text))
           .join(', ')}])`,
       },
     ],
