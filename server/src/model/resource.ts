@@ -48,8 +48,12 @@ export function resourceAt(root: Node, group: string, ...kinds: readonly string[
   return resource?.group === group && kinds.includes(resource.kind) ? resource : undefined;
 }
 
+/** `shop/cart`, or `cart` where there is no namespace. */
+export function qualifiedName({ namespace, name }: { namespace?: Text | null; name: Text }): string {
+  return namespace ? `${display(namespace)}/${display(name)}` : display(name);
+}
+
 /** `Deployment shop/cart` */
 export function describeResource(resource: Pick<Resource, 'kind' | 'name' | 'namespace'>): string {
-  const namespace = resource.namespace === undefined ? '' : `${display(resource.namespace)}/`;
-  return `${resource.kind} ${namespace}${display(resource.name)}`;
+  return `${resource.kind} ${qualifiedName(resource)}`;
 }

@@ -72,6 +72,27 @@ export function firstUnknown(value: Value | undefined): Unknown | undefined {
   return isList(value) ? undefined : value[MORE_KEYS];
 }
 
+/**
+ * Whether two values are written alike, in any order of keys. Two holes are when they have one origin and shape, which
+ * does not prove that they are filled alike. With `nullIsAbsent`, a null field is no field, as for the API server.
+ */
+export function sameValue(left: Value | undefined, right: Value | undefined, nullIsAbsent = false): boolean {
+  if (left === right || (nullIsAbsent && (left ?? null) === (right ?? null))) return true;
+  if (isUnknown(left)) return isUnknown(right) && JSON.stringify(left) === JSON.stringify(right);
+  if (isList(left))
+    return (
+      isList(right) &&
+      left.length === right.length &&
+      left.every((item, index) => sameValue(item, right[index], nullIsAbsent))
+    );
+  if (!isMap(left) || !isMap(right) || !left[MORE_KEYS] !== !right[MORE_KEYS]) return false;
+  return (
+    Object.keys(left).every((key) =>
+      sameValue(left[key], Object.hasOwn(right, key) ? right[key] : undefined, nullIsAbsent),
+    ) && Object.keys(right).every((key) => Object.hasOwn(left, key) || (nullIsAbsent && right[key] === null))
+  );
+}
+
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
 
 /** For output: holes become the text that stands for them. */

@@ -5,8 +5,8 @@ import { whyNotLoaded } from '../../engines/kyverno/installation/watched';
 import type { LegacyException } from '../../engines/kyverno/legacy/exceptions';
 import { mayMatchKind } from '../../engines/kyverno/legacy/kind-patterns';
 import type { Cluster } from '../../model/cluster';
-import type { Exception } from '../../model/exception';
 import type { Node } from '../../model/node';
+import { qualifiedName } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { isOneOf, oneLine, type Test } from './cel';
 import { conditionsOf } from './conditions';
@@ -110,7 +110,7 @@ function requireInForce(exception: LegacyException, cluster: Cluster): void {
     whyNotLoaded({ ...exception, form: 'kyverno-cel' }, cluster)?.result !== false
   )
     throw new Obstacle(unloaded.node, `${unloaded.text} As a CEL exception it would come into force.`);
-  if (exception.name !== '' && cluster.derive(celExceptionNames).has(identityOf(exception)))
+  if (exception.name !== '' && cluster.derive(celExceptionNames).has(qualifiedName(exception)))
     throw new Obstacle(
       node.at('metadata', 'name'),
       'A CEL exception of this name exists already, and would be overwritten.',
@@ -118,11 +118,7 @@ function requireInForce(exception: LegacyException, cluster: Cluster): void {
 }
 
 function celExceptionNames(cluster: Cluster): Set<string> {
-  return new Set(cluster.collect(readCelExceptions).map(identityOf));
-}
-
-function identityOf({ namespace, name }: Exception): string {
-  return `${display(namespace ?? '')}/${display(name)}`;
+  return new Set(cluster.collect(readCelExceptions).map(qualifiedName));
 }
 
 function resourceRules({ successor }: NamedPolicy): Node[] {

@@ -2,6 +2,7 @@ import { POD_OWNERS } from '../../engines/requests/kinds';
 import { readWorkloads } from '../../engines/requests/workloads';
 import { sameText } from '../../expr/shape';
 import type { Cluster } from '../../model/cluster';
+import { qualifiedName } from '../../model/resource';
 import { display, type Text } from '../../model/unknown';
 import type { Workload } from '../../model/workload';
 import { variantOf } from './variant';
@@ -32,7 +33,7 @@ export function formatTarget({
   namespace,
   name,
 }: Pick<Workload, 'kind' | 'namespace' | 'name'>): string {
-  return [kind, ...(namespace === undefined ? [] : [display(namespace)]), display(name)].join('/');
+  return `${kind}/${qualifiedName({ namespace, name })}`;
 }
 
 /** The workloads of that name. Failing those, the ones that can get it where a manifest leaves name or namespace open. */

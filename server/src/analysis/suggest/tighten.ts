@@ -5,7 +5,7 @@ import type { Exception } from '../../model/exception';
 import type { Edit } from '../../model/finding';
 import { describeResource } from '../../model/resource';
 import { isUnknown } from '../../model/unknown';
-import { firstUnknown, toJson, withValue, type Value } from '../../model/value';
+import { firstUnknown, sameValue, toJson, withValue, type Value } from '../../model/value';
 import { coverageOfException, coverageOfPair, type Coverage } from '../coverage';
 import { counterpartOf } from './extend';
 import { narrowerFields } from './narrower';
@@ -36,7 +36,7 @@ export function tighteningOf(cluster: Cluster, exception: Exception): Tightening
     .filter(({ violation }) => violation.waivedBy.includes(exception));
   if (needs.every(({ filtered }) => filtered)) return undefined;
   const changes = narrowerFields(exception, needs, cluster).filter(
-    ({ at, value }) => !isSame(at.value, value),
+    ({ at, value }) => !sameValue(toJson(at.value), toJson(value)),
   );
   if (changes.length === 0 || changes.some(({ value }) => firstUnknown(value))) return undefined;
 
@@ -74,10 +74,6 @@ function lossOf(was: Coverage, now: Coverage): { subjects: string[]; lifts: stri
     subjects: dropped.map(({ container }) => `container ${container?.name} of ${name}`),
     lifts: liftsOf(was).filter((lift) => !liftsOf(now).includes(lift)),
   };
-}
-
-function isSame(left: Value | undefined, right: Value | undefined): boolean {
-  return JSON.stringify(toJson(left)) === JSON.stringify(toJson(right));
 }
 
 function isWithin(needs: readonly Need[], others: readonly Need[]): boolean {

@@ -3,6 +3,7 @@ import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
 import { assumedDoc } from '../../model/document';
 import { Node } from '../../model/node';
+import { qualifiedName } from '../../model/resource';
 import { and, some, type Truth } from '../../model/truth';
 import { display, isUnknown, Unknown, type Text } from '../../model/unknown';
 import { isMap, type Value } from '../../model/value';
@@ -119,5 +120,5 @@ function selects({ selectors }: Role, { labels }: Role): Truth {
 }
 
 function keyOf({ kind, namespace, name }: Pick<Role, 'kind' | 'namespace' | 'name'>): string {
-  return `${kind}/${display(namespace ?? '')}/${display(name)}`;
+  return `${kind}/${qualifiedName({ namespace, name })}`;
 }

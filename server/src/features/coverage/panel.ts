@@ -5,10 +5,10 @@ import { engineOf, readExceptions } from '../../engines';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
 import type { Exception } from '../../model/exception';
-import { describeResource } from '../../model/resource';
+import { describeResource, qualifiedName } from '../../model/resource';
 import type { Workload } from '../../model/workload';
 import type { FileContext } from '../provider';
-import { coveragesOf, subjectAt, titleOf } from './subjects';
+import { coveragesOf, subjectAt } from './subjects';
 import { describeVerdict, summaryOf } from './summary';
 import { tableOf } from './table';
 import { tryOut } from './trial';
@@ -50,7 +50,7 @@ function exceptionView(
   const known = coverages.find(({ matched }) => matched === true) ?? coverages[0];
   return {
     subject: 'exception',
-    label: titleOf(exception),
+    label: qualifiedName(exception),
     summary: coverages.length > 0 ? summaryOf(coverages) : 'matches no workload in this workspace',
     reach: engineOf(exception).reach(exception, cluster),
     workloads: coverages.map((coverage) => tableOf(coverage.cluster, coverage.simulation, placeOf, coverage)),
@@ -67,7 +67,7 @@ function workloadView(
   placeOf: PlaceOf,
 ): SubjectView {
   const simulation = simulate(cluster, workload);
-  const others = labelled(cluster.collect(readExceptions), titleOf);
+  const others = labelled(cluster.collect(readExceptions), qualifiedName);
   const other = others.get(question.other ?? '');
   return {
     subject: 'workload',

@@ -5,7 +5,6 @@ import { readWorkloads } from '../../engines/requests/workloads';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, uniqueBy } from '../../model/collections';
 import type { Exception } from '../../model/exception';
-import { display } from '../../model/unknown';
 import type { Workload } from '../../model/workload';
 import { spans } from '../cursor';
 import type { CursorContext, FileContext } from '../provider';
@@ -32,10 +31,6 @@ export function subjectAt(context: FileContext, offset: number): Exception | Wor
   const exceptions = root?.read(readExceptions) ?? [];
   const workload = root?.read(readWorkloads).find((each) => isJudged(context.cluster, each));
   return exceptions.find(({ node }) => spans(node, offset)) ?? exceptions[0] ?? workload;
-}
-
-export function titleOf({ name, namespace }: Exception): string {
-  return namespace === undefined ? display(name) : `${display(namespace)}/${display(name)}`;
 }
 
 interface PlacedCoverage extends Coverage {

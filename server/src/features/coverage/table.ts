@@ -2,9 +2,8 @@ import { coverageOfWorkload, type Coverage } from '../../analysis/coverage';
 import { gridOf, type Cell, type Row } from '../../analysis/grid';
 import type { Simulation } from '../../analysis/simulate';
 import type { Cluster } from '../../model/cluster';
-import { describeResource } from '../../model/resource';
+import { describeResource, qualifiedName } from '../../model/resource';
 import { display } from '../../model/unknown';
-import { titleOf } from './subjects';
 import { describeCovered } from './summary';
 import type { CellView, PlaceOf, RowView, WorkloadView } from './views';
 
@@ -32,7 +31,7 @@ export function tableOf(
   function cellView({ state, reason, source, exceptions }: Cell): CellView {
     const links = [
       ...(source ? [{ label: 'Go to the source', place: placeOf(source) }] : []),
-      ...exceptions.map((exception) => ({ label: titleOf(exception), place: placeOf(exception.node) })),
+      ...exceptions.map((exception) => ({ label: qualifiedName(exception), place: placeOf(exception.node) })),
     ];
     return { state, why: reason, links: links.filter(({ place }) => place !== undefined) };
   }

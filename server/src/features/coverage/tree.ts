@@ -1,10 +1,10 @@
 import type { ContainerCoverage, Coverage } from '../../analysis/coverage';
 
 import type { Exception } from '../../model/exception';
-import { describeResource } from '../../model/resource';
+import { describeResource, qualifiedName } from '../../model/resource';
 import { isUnknown } from '../../model/unknown';
 import type { Snapshot } from '../../workspace/snapshot';
-import { coveragesOf, titleOf } from './subjects';
+import { coveragesOf } from './subjects';
 import { describeCovered, describeVerdict, summaryOf } from './summary';
 import type { CellState, PlaceOf, TreeEntry } from './views';
 
@@ -18,7 +18,7 @@ export function exceptionEntry(
   const coverages = coveragesOf({ snapshot }, exception);
   const states = coverages.map(stateOfWorkload);
   return {
-    label: titleOf(exception),
+    label: qualifiedName(exception),
     description: coverages.length > 0 ? summaryOf(coverages) : 'no workload here',
     state: WORST_FIRST.find((state) => states.includes(state)) ?? 'passing',
     ...(coverages.length === 0 && { children: [] }),

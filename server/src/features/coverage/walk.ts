@@ -1,7 +1,6 @@
 import type { Coverage } from '../../analysis/coverage';
-import { describeResource } from '../../model/resource';
+import { describeResource, qualifiedName } from '../../model/resource';
 import { answerOf } from '../../model/truth';
-import { titleOf } from './subjects';
 import { describeVerdict } from './summary';
 import type { PlaceOf, WalkView } from './views';
 
@@ -21,7 +20,7 @@ export function walkOf(coverage: Coverage, placeOf: PlaceOf): WalkView {
     place: placeOf(node),
     result: answerOf(result),
   }));
-  const [title, workload] = [titleOf(exception), describeResource(simulation.workload)];
+  const [title, workload] = [qualifiedName(exception), describeResource(simulation.workload)];
   if (relevant.length === 0) return { steps, conclusion: `Nothing that ${title} names judges ${workload}.` };
   if (coverage.matched === false) {
     const request = meeting?.admission.request;

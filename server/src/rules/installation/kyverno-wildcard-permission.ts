@@ -3,7 +3,7 @@ import { extensionsOf } from '../../engines/kyverno/permissions/extensions';
 import { ruleAllows } from '../../engines/rbac/access';
 import type { Edit } from '../../model/finding';
 import type { Node } from '../../model/node';
-import type { Json } from '../../model/value';
+import { sameValue, type Json } from '../../model/value';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { smallestRules } from './grants';
@@ -51,7 +51,7 @@ export const wildcardPermission: Rule = {
 function replacement(rule: Node, list: Node, [first, ...others]: readonly Json[]): Edit[] {
   if (first === undefined) return [];
   const changed = Object.entries(first as Record<string, Json>).filter(
-    ([key, value]) => JSON.stringify(value) !== JSON.stringify(rule.at(key).value),
+    ([key, value]) => !sameValue(value, rule.at(key).value),
   );
   const set = changed.map(([key, value]): Edit => ({ op: 'set', at: rule.at(key), value }));
   return others.length > 0 ? [...set, { op: 'append', at: list, values: others }] : set;

@@ -1,7 +1,7 @@
 import type { Doc } from '../../model/document';
 import type { Node } from '../../model/node';
 import { isUnknown } from '../../model/unknown';
-import { asList, get, isList, isMap, toJson, withValue } from '../../model/value';
+import { asList, get, isList, isMap, sameValue, toJson, withValue } from '../../model/value';
 import type { Json, Path, Step, Value } from '../../model/value';
 import { isJsonList } from '../write';
 import { changeCollection } from './collections';
@@ -23,7 +23,7 @@ export class Plan {
   /** Each of these three tells whether it could be planned. */
   set(node: Node, value: Json): boolean {
     if (!isWritten(node)) return this.add(node, () => value);
-    if (same(node.value, value)) return true;
+    if (sameValue(toJson(node.value), value)) return true;
     if (isList(node.value) && isJsonList(value) && !isAlias(node)) return this.setList(node, value);
     if (isMap(node.value) && isMap(value) && !isAlias(node)) {
       const dropped = node.entries().filter(([key]) => !Object.hasOwn(value, key));
@@ -61,7 +61,7 @@ export class Plan {
       return items.every((item, index) => this.set(item, values[index] ?? null));
     let kept = 0;
     for (const item of items) {
-      if (kept < values.length && same(item.value, values[kept] ?? null)) kept++;
+      if (kept < values.length && sameValue(toJson(item.value), values[kept] ?? null)) kept++;
       else this.remove(item);
     }
     return this.append(node, values.slice(kept));
@@ -91,10 +91,6 @@ export class Plan {
     places.set(key, pending);
     return pending;
   }
-}
-
-function same(old: Value | undefined, value: Json): boolean {
-  return JSON.stringify(toJson(old)) === JSON.stringify(value);
 }
 
 function changesOf({ node, value, replaces, removed }: Pending): Change[] | undefined {

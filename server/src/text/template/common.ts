@@ -1,7 +1,17 @@
 import { groupBy, unique } from '../../model/collections';
 import type { Doc } from '../../model/document';
-import { concat, isUnknown, prefixOf, Unknown } from '../../model/unknown';
-import { asText, get, isList, isMap, MORE_KEYS, type Path, type Step, type Value } from '../../model/value';
+import { concat, prefixOf, Unknown } from '../../model/unknown';
+import {
+  asText,
+  get,
+  isList,
+  isMap,
+  MORE_KEYS,
+  sameValue,
+  type Path,
+  type Step,
+  type Value,
+} from '../../model/value';
 import { setKey, type OpenMap } from '../values';
 
 /** A value on one path through a template. */
@@ -25,13 +35,13 @@ const DEPENDS = 'it depends on a condition in the template';
 export function commonOf([first, ...others]: readonly [Doc, ...Doc[]]): Common {
   const placeOf = (doc: Doc): Place => ({ doc, path: [], value: doc.value });
   // Paths that give another kind of object have nothing in common with this one.
-  const alike = others.filter((doc) => same(get(doc.value, 'kind'), get(first.value, 'kind')));
+  const alike = others.filter((doc) => sameValue(get(doc.value, 'kind'), get(first.value, 'kind')));
   return merge([placeOf(first), ...alike.map(placeOf)]);
 }
 
 function merge(places: Places): Common {
   const [first] = places;
-  if (places.every(({ value }) => same(value, first.value))) return first;
+  if (places.every(({ value }) => sameValue(value, first.value))) return first;
   const set = places.filter(({ value }) => value !== null);
   const [model = first] = set;
   if (set.every(({ value }) => isMap(value))) return mergeMaps(places, model);
@@ -92,16 +102,6 @@ function mergeLists(places: Places, model: Place): Common {
 
 function below({ doc, path, value }: Place, step: Step): Place {
   return { doc, path: [...path, step], value: get(value, step) ?? null };
-}
-
-function same(a: Value | undefined, b: Value | undefined): boolean {
-  if (isUnknown(a) || isUnknown(b))
-    return isUnknown(a) && isUnknown(b) && JSON.stringify(a) === JSON.stringify(b);
-  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, index) => same(item, b[index]));
-  if (!isMap(a) || !isMap(b)) return a === b;
-  const keys = Object.keys(a);
-  const sameKeys = keys.length === Object.keys(b).length && !a[MORE_KEYS] === !b[MORE_KEYS];
-  return sameKeys && keys.every((key) => Object.hasOwn(b, key) && same(a[key], b[key]));
 }
 
 function commonPrefix(a: string, b: string): string {

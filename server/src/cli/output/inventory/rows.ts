@@ -86,10 +86,6 @@ export function isAssumed(row: Row): boolean {
   return row.default && row.file === null;
 }
 
-export function titleOf({ namespace, name }: Row): string {
-  return namespace === null ? name : `${namespace}/${name}`;
-}
-
 export function placeOf(row: Row): string {
   return row.file === null ? (row.default ? 'assumed' : 'configured') : `${row.file}:${row.line}`;
 }

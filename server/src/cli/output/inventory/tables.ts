@@ -1,14 +1,15 @@
 import { ENTRY_TYPES } from '../../../analysis/inventory/entry';
 import { md } from '../../../features/markdown';
+import { qualifiedName } from '../../../model/resource';
 import { count } from '../../../model/wording';
 import { plain } from '../terminal';
-import { expiryOf, neededByOf, placeOf, titleOf, type Row } from './rows';
+import { expiryOf, neededByOf, placeOf, type Row } from './rows';
 
 type Columns = Readonly<Record<string, (row: Row) => string | number | boolean | null>>;
 
 const MARKDOWN: Columns = {
   Type: ({ type }) => ENTRY_TYPES[type],
-  Name: titleOf,
+  Name: qualifiedName,
   Place: placeOf,
   Reach: ({ scope }) => scope,
   Waives: ({ waives }) => waives.join(', '),

@@ -1,8 +1,9 @@
 import { ENTRY_TYPES } from '../../../analysis/inventory/entry';
 import { groupBy } from '../../../model/collections';
+import { qualifiedName } from '../../../model/resource';
 import { count, listOf } from '../../../model/wording';
 import { plain, styled } from '../terminal';
-import { expiryOf, neededByOf, placeOf, titleOf, type Row } from './rows';
+import { expiryOf, neededByOf, placeOf, type Row } from './rows';
 
 const MOST_WORKLOADS = 8;
 
@@ -41,7 +42,7 @@ function linesOf(row: Row): string[] {
       ? styled(row.expiryState === 'soon' ? 'yellow' : 'red', text)
       : plain(text);
   return [
-    `  ${styled('blue', titleOf(row))}${row.default ? ' (default)' : ''}  ${styled('dim', placeOf(row))}`,
+    `  ${styled('blue', qualifiedName(row))}${row.default ? ' (default)' : ''}  ${styled('dim', placeOf(row))}`,
     `    ${plain(row.scope)}`,
     ...Object.entries(facts).flatMap(([label, text]) =>
       text ? `    ${styled('dim', `${label}:`.padEnd(11))}${show(label, text)}` : [],

@@ -1,7 +1,7 @@
 import { allOf, FALSE, fromTruth, negate, TRUE, type Formula } from '../../../expr/sets/formula';
 import { uniqueBy } from '../../../model/collections';
 import type { Exception, MatchStep } from '../../../model/exception';
-import { display } from '../../../model/unknown';
+import { qualifiedName } from '../../../model/resource';
 import type { Guard, Side, Subject } from '../../duties/duty';
 import { whyNotInForce } from '../in-force';
 import { kyvernoHas } from '../installation';
@@ -18,7 +18,7 @@ export interface Waiver extends Outcomes {
 
 export function subjectOf({ name, namespace, node }: Exception, objection: MatchStep | undefined): Subject {
   return {
-    title: `PolicyException ${namespace === undefined ? '' : `${display(namespace)}/`}${display(name)}`,
+    title: `PolicyException ${qualifiedName({ namespace, name })}`,
     node,
     objection: objection?.result === false ? objection.text : undefined,
   };

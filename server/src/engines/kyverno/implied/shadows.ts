@@ -1,7 +1,7 @@
 import { wildcardMatches } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
-import { firstUnknown } from '../../../model/value';
+import { firstUnknown, sameValue } from '../../../model/value';
 import { rejectionsOf } from '../admission';
 import { whyNotLoaded } from '../installation/watched';
 import type { LegacyException, PodSecurityEntry } from '../legacy/exceptions';
@@ -72,16 +72,12 @@ function coversFilter(wide: Filter, narrow: Filter): boolean {
     const [outer, inner] = [field(wide, key), field(narrow, key)];
     // `*` leaves subresources out.
     if (key === 'kinds' && inner.items().some(({ string }) => string?.includes('/')))
-      return isEqual(outer, inner);
+      return sameValue(outer.value, inner.value);
     return PATTERN_FIELDS.includes(key)
       ? coversAll(outer.items(), inner.items())
-      : key === 'operations' || isEqual(outer, inner);
+      : key === 'operations' || sameValue(outer.value, inner.value);
   };
   return fields.length > 0 && fieldsOf(narrow).length > 0 && fields.every(covers);
-}
-
-function isEqual(left: Node, right: Node): boolean {
-  return JSON.stringify(left.value) === JSON.stringify(right.value);
 }
 
 /** Entries that are as wide as each other can add up, so only a limit to one field counts as lost. */

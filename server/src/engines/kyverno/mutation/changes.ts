@@ -1,6 +1,5 @@
 import { unique } from '../../../model/collections';
-import { display, isUnknown } from '../../../model/unknown';
-import { isList, isMap, MORE_KEYS, type Value, type ValueMap } from '../../../model/value';
+import { isList, isMap, sameValue, type Value, type ValueMap } from '../../../model/value';
 import { labelOf, type Field } from './fields';
 
 export interface Change {
@@ -9,20 +8,9 @@ export interface Change {
   readonly after: Value | undefined;
 }
 
-/** Two holes are the same when they have one origin. Null counts as absent. */
+/** To the API server a null field is no field, so a patch that only adds or drops one changes nothing. */
 export function isSame(left: Value | undefined, right: Value | undefined): boolean {
-  if ((left ?? null) === (right ?? null)) return true;
-  if (isUnknown(left))
-    return isUnknown(right) && left.reason === right.reason && display(left) === display(right);
-  if (isList(left))
-    return (
-      isList(right) && left.length === right.length && left.every((item, index) => isSame(item, right[index]))
-    );
-  if (!isMap(left) || !isMap(right)) return false;
-  return (
-    isSame(left[MORE_KEYS], right[MORE_KEYS]) &&
-    keysOf(left, right).every((key) => isSame(own(left, key), own(right, key)))
-  );
+  return sameValue(left, right, true);
 }
 
 export function keysOf(left: ValueMap, right: ValueMap): string[] {

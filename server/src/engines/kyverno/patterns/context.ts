@@ -2,8 +2,8 @@ import { QueryError } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
-import { resourceAt, type Resource } from '../../../model/resource';
-import { display, isUnknown, Unknown, type Text } from '../../../model/unknown';
+import { qualifiedName, resourceAt, type Resource } from '../../../model/resource';
+import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { asList, asText, get, MORE_KEYS, type Value } from '../../../model/value';
 import { attempt, type Scope } from './scope';
 import { substitute } from './variables';
@@ -62,9 +62,8 @@ function loadConfigMap(reference: Value | undefined, scope: Scope): Value {
 }
 
 function configMapsByName(cluster: Cluster): Map<string, Resource[]> {
-  return groupBy(
-    cluster.collect(readConfigMaps),
-    ({ namespace = 'default', name }) => `${display(namespace)}/${display(name)}`,
+  return groupBy(cluster.collect(readConfigMaps), ({ namespace = 'default', name }) =>
+    qualifiedName({ namespace, name }),
   );
 }
 
