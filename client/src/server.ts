@@ -1,5 +1,12 @@
 import { EventEmitter, workspace, type Disposable } from 'vscode';
-import { LanguageClient, RevealOutputChannelOn, State, TransportKind } from 'vscode-languageclient/node';
+import {
+  ErrorAction,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+  type ErrorHandler,
+} from 'vscode-languageclient/node';
 import {
   CHANGED,
   SETTINGS_SECTION,
@@ -32,15 +39,17 @@ export class Server implements Disposable {
           trusted: workspace.isTrusted,
         }),
         revealOutputChannelOn: RevealOutputChannelOn.Never,
+        errorHandler: {
+          // A keystroke can meet a dead server's pipe before it closes. By default that stops the client for good.
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => crashes.closed(),
+        },
       },
     );
+    const crashes: ErrorHandler = this.client.createDefaultErrorHandler();
     this.client.onNotification(CHANGED, () => this.changed.fire());
     this.client.onNotification(SETTLED, (settled: Settled) => this.settled.fire(settled));
-    this.client.onDidChangeState(({ newState }) => {
-      // The client keeps a dead server's diagnostics, and the next server knows nothing of them.
-      if (newState === State.Stopped) this.client.diagnostics?.clear();
-      this.changed.fire();
-    });
+    this.client.onDidChangeState(() => this.changed.fire());
   }
 
   get stopped(): boolean {

@@ -90,6 +90,18 @@ async function insertsSnippet(language: string) {
   await execute('workbench.action.revertAndCloseActiveEditor');
 }
 
+async function survives(arrange: (kill: () => void) => void) {
+  const document = await open('kyverno/exception.yaml');
+  const children = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,pid=,args='], { encoding: 'utf8' });
+  const ours = new RegExp(`^ *${process.pid} +(\\d+) .*carveout.*dist/carveout\\.js`, 'm');
+  const server = Number(ours.exec(children)![1]);
+  arrange(() => process.kill(server, 'SIGKILL'));
+  await replace(document, 'rulenames', 'ruleNames');
+  await eventually('the finding to go', () => problemsOf(document).length === 0);
+  await replace(document, 'ruleNames', 'rulenames');
+  await eventually('a finding', () => problemsOf(document).length > 0);
+}
+
 const TESTS: Record<string, () => Promise<unknown>> = {
   'a fix clears a Kyverno finding': () => fixClears('typo/exception.yaml', 'podsecurity', 'podSecurity:'),
   'a fix clears a UDS finding': () => fixClears('uds/exemption.yaml', 'delta', 'uds-policy-exemptions'),
@@ -122,18 +134,16 @@ const TESTS: Record<string, () => Promise<unknown>> = {
     await eventually('a finding', () => problemsOf(document).length > 0);
   },
   ...(process.platform !== 'win32' && {
-    async 'a killed server comes back, and leaves nothing stale'() {
-      const document = await open('kyverno/exception.yaml');
-      const children = execFileSync('ps', ['-A', '-ww', '-o', 'ppid=,pid=,args='], { encoding: 'utf8' });
-      const [, server] = new RegExp(`^ *${process.pid} +(\\d+) .*carveout.*dist/carveout\\.js`, 'm').exec(
-        children,
-      )!;
-      process.kill(Number(server), 'SIGKILL');
-      await replace(document, 'rulenames', 'ruleNames');
-      await eventually('the finding to go', () => problemsOf(document).length === 0);
-      await replace(document, 'ruleNames', 'rulenames');
-      await eventually('a finding', () => problemsOf(document).length > 0);
-    },
+    'a killed server comes back, and leaves nothing stale': () => survives((kill) => kill()),
+    'a server comes back when a keystroke meets its closed pipe': () =>
+      survives((kill) => {
+        const listener = vscode.workspace.onDidChangeTextDocument(() => {
+          listener.dispose();
+          kill();
+          // While this thread is blocked the client cannot learn of the death, so it writes to the pipe.
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+        });
+      }),
   }),
 };
 
