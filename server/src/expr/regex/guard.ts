@@ -21,10 +21,16 @@ export class GuardedRun {
   /** Undefined past the limit. */
   test(text: string): boolean | undefined {
     this.scope.text = text;
+    // The limit is wall time, so on a busy machine even a quick pattern can miss it once.
+    const found = this.attempt() ?? this.attempt();
+    if (found === undefined) overruns.set(this.scope.pattern.source, text);
+    return found;
+  }
+
+  private attempt(): boolean | undefined {
     try {
       return this.script.runInContext(this.scope, { timeout: TIME_LIMIT_MS }) === true;
     } catch {
-      overruns.set(this.scope.pattern.source, text);
       return undefined;
     }
   }
