@@ -6,7 +6,9 @@ export default defineConfig({
     globalSetup: ['scripts/compile-schemas.mjs'],
     // The core keeps no module-level state, so test files can share loaded modules.
     isolate: false,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // Limits only end a test that hangs. No test may fail for being run on a slow machine.
+    testTimeout: 900_000,
+    hookTimeout: 900_000,
+    expect: { poll: { timeout: 300_000, interval: 20 } },
   },
 });

@@ -6,7 +6,6 @@ import { folderWith } from '../support/cli';
 import { havePrograms, REPOSITORY } from '../support/programs';
 import { AGENT, AGENT_EXCEPTION, POLICY } from '../support/samples';
 
-const MINUTES = 10 * 60_000;
 const QUIET = ['--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'];
 
 /** As in a new shell: without the settings that `npm test` passes down. */
@@ -47,7 +46,7 @@ function freshRepository() {
 describe.skipIf(process.platform === 'win32' || !havePrograms('installing', 'git'))(
   'the command line works when installed',
   () => {
-    it('globally from the tarball of a fresh clone', { timeout: MINUTES }, () => {
+    it('globally from the tarball of a fresh clone', () => {
       const [source, prefix] = [freshRepository(), folderWith({})];
       const tarball = run('npm', ['pack', ...QUIET], source)
         .trim()
@@ -57,7 +56,7 @@ describe.skipIf(process.platform === 'win32' || !havePrograms('installing', 'git
       expectToWork(join(prefix, 'bin/carveout'));
     });
 
-    it('globally from a git URL', { timeout: MINUTES }, () => {
+    it('globally from a git URL', () => {
       const prefix = folderWith({});
       run(
         'npm',

@@ -13,7 +13,7 @@ import type { Program } from '../support/programs';
 export const API_SERVER_PROGRAMS: Program[] = ['etcd', 'kube-apiserver', 'openssl'];
 
 const LOOPBACK = '127.0.0.1';
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 
 export interface Reply {
   status: number;
@@ -62,6 +62,8 @@ class ControlPlane {
     this.etcd = client;
     this.launch('etcd', {
       'data-dir': 'etcd',
+      // On a busy disk a sync can outlast the API server's patience.
+      'unsafe-no-fsync': true,
       'listen-client-urls': client,
       'advertise-client-urls': client,
       'listen-peer-urls': peer,

@@ -125,44 +125,40 @@ function judgeOf(objects: object[], engine: string) {
 }
 
 describe.each(WORLDS)('$title against brute force', ({ engine, make, objects, users = ['carol'] }) => {
-  it(
-    'never hides a widening, swaps with its sides, and gives examples that flip',
-    { timeout: 600_000 },
-    () => {
-      const seen = new Set<string>();
-      for (let seed = 1; seed <= CASES; seed++) {
-        const random = new Random(seed);
-        const [before, after] = versionsOf(random, (pick) => make(random, pick));
-        const [was, is] = [judgeOf(before, engine), judgeOf(after, engine)];
-        const moves = new Set(
-          objects.flatMap((object) => users.map((user) => `${was(object, user)} ${is(object, user)}`)),
-        );
-        const { direction, changes } = compare(before, after);
-        const context = `seed ${seed}: ${JSON.stringify({ before, after, said: changes.map(({ summary }) => summary) })}`;
-        seen.add(direction);
+  it('never hides a widening, swaps with its sides, and gives examples that flip', () => {
+    const seen = new Set<string>();
+    for (let seed = 1; seed <= CASES; seed++) {
+      const random = new Random(seed);
+      const [before, after] = versionsOf(random, (pick) => make(random, pick));
+      const [was, is] = [judgeOf(before, engine), judgeOf(after, engine)];
+      const moves = new Set(
+        objects.flatMap((object) => users.map((user) => `${was(object, user)} ${is(object, user)}`)),
+      );
+      const { direction, changes } = compare(before, after);
+      const context = `seed ${seed}: ${JSON.stringify({ before, after, said: changes.map(({ summary }) => summary) })}`;
+      seen.add(direction);
 
-        expect(direction, context).not.toBe('unknown');
-        if (moves.has('denied admitted')) expect(['widened', 'mixed'], context).toContain(direction);
-        if (moves.has('admitted denied')) expect(['narrowed', 'mixed'], context).toContain(direction);
-        expect(compare(after, before).direction, context).toBe(SWAPPED[direction]);
-        for (const { opens, example } of changes) {
-          expect(example !== undefined, context).toBe(opens === 'yes');
-          // These say that the verdict stays, or name one suffix of many, which the simulation cannot be given.
-          if (
-            !example ||
-            example.effect ||
-            example.stillDeniedBy.length > 0 ||
-            (!example.verified && example.request.includes('<suffix>'))
-          )
-            continue;
-          const { object, sender, namespaceLabels } = example;
-          expect(
-            [...[was, is].map((judge) => judge(object, sender.username, namespaceLabels)), example.verified],
-            context + JSON.stringify(example),
-          ).toEqual(['denied', 'admitted', true]);
-        }
+      expect(direction, context).not.toBe('unknown');
+      if (moves.has('denied admitted')) expect(['widened', 'mixed'], context).toContain(direction);
+      if (moves.has('admitted denied')) expect(['narrowed', 'mixed'], context).toContain(direction);
+      expect(compare(after, before).direction, context).toBe(SWAPPED[direction]);
+      for (const { opens, example } of changes) {
+        expect(example !== undefined, context).toBe(opens === 'yes');
+        // These say that the verdict stays, or name one suffix of many, which the simulation cannot be given.
+        if (
+          !example ||
+          example.effect ||
+          example.stillDeniedBy.length > 0 ||
+          (!example.verified && example.request.includes('<suffix>'))
+        )
+          continue;
+        const { object, sender, namespaceLabels } = example;
+        expect(
+          [...[was, is].map((judge) => judge(object, sender.username, namespaceLabels)), example.verified],
+          context + JSON.stringify(example),
+        ).toEqual(['denied', 'admitted', true]);
       }
-      expect([...seen]).toEqual(expect.arrayContaining(['widened', 'narrowed', 'same']));
-    },
-  );
+    }
+    expect([...seen]).toEqual(expect.arrayContaining(['widened', 'narrowed', 'same']));
+  });
 });

@@ -1,8 +1,7 @@
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { PATIENTLY, startClient } from '../lsp/client';
+import { startClient } from '../lsp/client';
 import { folderWith } from '../support/cli';
 import { havePrograms } from '../support/programs';
 import { commitAll } from './repository';
@@ -25,14 +24,14 @@ describe.skipIf(!havePrograms('the diff lens', 'git'))('the lens', () => {
     client.open('a.yaml');
     client.change('a.yaml', textOf('^db'));
     await expect
-      .poll(titles, PATIENTLY)
+      .poll(titles)
       .toEqual([
         'Widens since HEAD: Pod shop/db with hostPID true was denied by DisallowHostNamespaces and is now admitted.',
       ]);
     writeFileSync(join(client.root, 'a.yaml'), textOf('^db'));
     commitAll(client.root);
     client.noticed('.git/index');
-    await expect.poll(titles, PATIENTLY).toEqual([]);
+    await expect.poll(titles).toEqual([]);
   });
 
   it('runs git only in a trusted workspace', async () => {
@@ -48,8 +47,7 @@ describe.skipIf(!havePrograms('the diff lens', 'git'))('the lens', () => {
       return () => existsSync(join(bin, 'git.ran'));
     };
     const [untrusted, trusted] = [await start(false), await start(true)];
-    await expect.poll(trusted, PATIENTLY).toBe(true);
-    await delay(100);
+    await expect.poll(trusted).toBe(true);
     expect(untrusted()).toBe(false);
   });
 });

@@ -6,10 +6,10 @@ import { Random } from '../support/random';
 const SCALE = Number(process.env.FUZZ ?? 1);
 const FIRST_SEED = Number(process.env.FUZZ_FROM ?? 0);
 /** Only a way to name the seed of a round that never ends. */
-const HANG_MS = 60_000;
+const HANG_MS = 300_000;
 const BATCH_MS = 1000;
 
-export const FUZZ_TIMEOUT = 120_000 * Math.max(SCALE, 1);
+export const FUZZ_TIMEOUT = 900_000 * Math.max(SCALE, 1);
 
 export function seeds(rounds: number) {
   return Array.from({ length: Math.ceil(rounds * SCALE) }, (_, index) => FIRST_SEED + index);

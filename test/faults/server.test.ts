@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { writeFiles } from '../editor/folder';
-import { PATIENTLY, startClient } from '../lsp/client';
+import { startClient } from '../lsp/client';
 import { Random } from '../support/random';
 import { nextChange } from './editing';
 import { seeds } from './fuzz';
@@ -47,7 +47,7 @@ it.each(seeds(2))(
       }
     }
     const fresh = await startClient(files, { initializationOptions: { showsViews: true } });
-    await expect.poll(() => fresh.received, PATIENTLY).not.toEqual([]);
-    await expect.poll(() => onScreen(client), PATIENTLY).toEqual(onScreen(fresh));
+    await fresh.settled();
+    await expect.poll(() => onScreen(client)).toEqual(onScreen(fresh));
   },
 );

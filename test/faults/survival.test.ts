@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { corePath } from '../../server/src/host/files';
 import { walk } from '../../server/src/host/walk';
 import { rewrite } from '../../server/src/host/write';
-import { PATIENTLY, startClient } from '../lsp/client';
+import { startClient } from '../lsp/client';
 import { BIN, carveout, folderWith } from '../support/cli';
 import { AGENT, AGENT_EXCEPTION, POLICY } from '../support/samples';
 import { CHART } from './material';
@@ -76,13 +76,13 @@ describe.skipIf(process.platform !== 'linux')('processes', () => {
       const { bin, env } = hangingPrograms('helm');
       const TMPDIR = folderWith({});
       const { child, ended } = start(['check', '--render'], folderWith(CHART), { ...env, TMPDIR });
-      await expect.poll(() => existsSync(join(bin, 'helm.ran')), PATIENTLY).toBe(true);
+      await expect.poll(() => existsSync(join(bin, 'helm.ran'))).toBe(true);
       const helm = readFileSync(join(bin, 'helm.ran'), 'utf8').trim();
       expect(isRunning(helm)).toBe(true);
       child.kill(signal);
       expect(await ended).toEqual([null, signal]);
       expect(readdirSync(TMPDIR)).toEqual([]);
-      await expect.poll(() => isRunning(helm), PATIENTLY).toBe(false);
+      await expect.poll(() => isRunning(helm)).toBe(false);
     },
   );
 
@@ -96,7 +96,7 @@ describe.skipIf(process.platform !== 'linux')('processes', () => {
     );
     const isFixed = (name: string) => readFileSync(join(cwd, name), 'utf8').includes('/v2\n');
     const { child, ended } = start(['check', '--fix'], cwd);
-    await expect.poll(() => isFixed(names[0]), { ...PATIENTLY, interval: 1 }).toBe(true);
+    await expect.poll(() => isFixed(names[0]), { interval: 1 }).toBe(true);
     child.kill('SIGINT');
     await ended;
     expect(readdirSync(cwd)).toEqual(names);
@@ -115,7 +115,7 @@ describe.skipIf(process.platform !== 'linux')('processes', () => {
     client.open('app/e.yaml');
     client.notify('textDocument/didSave', { textDocument: { uri: client.uriOf('app/e.yaml') } });
     expect(await client.ask('codeLens', 'app/e.yaml')).not.toEqual([]);
-    await expect.poll(() => client.received, PATIENTLY).not.toEqual([]);
+    await client.settled();
     expect(readdirSync(bin)).toEqual(['git', 'helm', 'kustomize']);
   });
 });

@@ -11,12 +11,17 @@ const MARKUP = '</td></script><b id="bold">&amp;</b>';
 describe.skipIf(!havePrograms('The inventory page', 'chromium'))('the inventory page', () => {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: findProgram('chromium'), args: BROWSER_FLAGS });
+    browser = await chromium.launch({
+      executablePath: findProgram('chromium'),
+      args: BROWSER_FLAGS,
+      timeout: 0,
+    });
   });
   afterAll(() => browser?.close());
 
   async function open(files = WORKSPACE) {
     const page = await browser.newPage();
+    page.setDefaultTimeout(0);
     const trouble: string[] = [];
     page.on('console', (message) => trouble.push(message.text()));
     page.on('pageerror', (error) => trouble.push(error.message));

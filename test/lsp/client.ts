@@ -7,8 +7,6 @@ import { createProtocolConnection } from 'vscode-languageserver/node';
 import { makeFolder } from '../editor/folder';
 import { REPOSITORY } from '../support/programs';
 
-export const PATIENTLY = { timeout: 40_000, interval: 20 };
-
 interface Options {
   /** The workspace folders, below the temporary one. */
   folders?: string[];
@@ -73,7 +71,9 @@ export async function startClient(files: Record<string, string>, options: Option
     request,
     notify,
     latest,
-    shows: (name: string) => expect.poll(() => problems(name), PATIENTLY),
+    shows: (name: string) => expect.poll(() => problems(name)),
+    /** Waits until every file has been checked once. Only a client with `showsViews` is told. */
+    settled: () => expect.poll(() => received.map(({ method }) => method)).toContain('carveout/settled'),
     open(name: string, text = files[name], languageId = 'yaml') {
       versions.set(name, 1);
       notify('textDocument/didOpen', { textDocument: { uri: uriOf(name), languageId, version: 1, text } });

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { deployment, EXCEPTION, KYVERNO, MISSPELT } from '../editor/fixtures';
 import { writeFiles } from '../editor/folder';
 import { Random } from '../support/random';
-import { PATIENTLY, positionOf, startClient } from './client';
+import { positionOf, startClient } from './client';
 
 const TYPO = ['schema-unknown-key'];
 const OTHER_IMAGE = deployment('agent', 'example.com/other:1.4');
@@ -21,7 +21,7 @@ describe('diagnostics', () => {
     expect(diagnostic.range.start).toEqual(positionOf(MISSPELT, 'podsecurity'));
     expect(existsSync(fileURLToPath(diagnostic.codeDescription.href))).toBe(true);
     client.close('untitled:Untitled-1');
-    await expect.poll(() => client.latest('untitled:Untitled-1').diagnostics, PATIENTLY).toEqual([]);
+    await expect.poll(() => client.latest('untitled:Untitled-1').diagnostics).toEqual([]);
   });
 
   it('counts UTF-16 units, with CRLF and an incremental edit', async () => {
@@ -36,11 +36,13 @@ describe('diagnostics', () => {
   });
 
   it('answers the last version of a burst, and the edited file first', async () => {
-    const client = await startClient(KYVERNO);
+    const client = await startClient(KYVERNO, { initializationOptions: { showsViews: true } });
+    await client.settled();
     client.open('exception.yaml');
     client.open('workload.yaml');
+    for (const name of ['exception.yaml', 'workload.yaml'])
+      await expect.poll(() => client.latest(name)?.version).toBe(1);
     await client.shows('exception.yaml').toEqual([]);
-    await client.shows('workload.yaml').toEqual([]);
     const before = client.published.length;
     for (let index = 0; index < 50; index++) client.change('workload.yaml', `${deployment()}# ${index}\n`);
     const version = client.change('workload.yaml', OTHER_IMAGE);
@@ -81,7 +83,7 @@ describe('diagnostics', () => {
     };
     for (const [name, change] of Object.entries(steps)) {
       client.noticed(...change());
-      await expect.poll(() => client.latest(name).diagnostics, PATIENTLY).toEqual([]);
+      await expect.poll(() => client.latest(name).diagnostics).toEqual([]);
     }
     await client.shows('new/moved.yaml').toEqual(TYPO);
   });
@@ -133,13 +135,13 @@ describe('diagnostics', () => {
       await edited.ask(feature, name, { position, range, context: { diagnostics: [] } });
     }
     const fresh = await startClient(texts, options);
-    await expect.poll(() => fresh.received, PATIENTLY).not.toEqual([]);
+    await fresh.settled();
     const shown = (client) =>
       names.map((name) =>
         (client.latest(name)?.diagnostics ?? []).map(({ code, range }) => ({ code, range })),
       );
     expect(shown(fresh).flat()).not.toEqual([]);
-    await expect.poll(() => shown(edited), PATIENTLY).toEqual(shown(fresh));
+    await expect.poll(() => shown(edited)).toEqual(shown(fresh));
   });
 });
 
@@ -187,10 +189,7 @@ describe('folders and settings', () => {
       { folders: ['a', 'b'] },
     );
     await expect
-      .poll(
-        async () => (await client.ask('codeLens', 'b/w.yaml'))?.map(({ command }) => command.title),
-        PATIENTLY,
-      )
+      .poll(async () => (await client.ask('codeLens', 'b/w.yaml'))?.map(({ command }) => command.title))
       .toEqual(['denied: Capabilities']);
   });
 

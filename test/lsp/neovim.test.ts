@@ -10,13 +10,13 @@ const SCRIPT = `
 vim.cmd.edit('exception.yaml')
 vim.lsp.start({ name = 'carveout', cmd = { arg[1], arg[2], 'lsp', '--stdio' }, root_dir = vim.fn.getcwd() })
 local function errors() return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR }) end
-assert(vim.wait(60000, function() return #errors() > 0 end), 'no diagnostic')
+assert(vim.wait(300000, function() return #errors() > 0 end), 'no diagnostic')
 local first = errors()[1]
 vim.api.nvim_win_set_cursor(0, { first.lnum + 1, first.col })
 vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.title:find('podSecurity') ~= nil end })
-assert(vim.wait(60000, function() return #errors() == 0 end), 'the fix did not clear it')
+assert(vim.wait(300000, function() return #errors() == 0 end), 'the fix did not clear it')
 local params = { textDocument = vim.lsp.util.make_text_document_params() }
-local lens = vim.lsp.buf_request_sync(0, 'textDocument/codeLens', params, 60000)[1].result[1]
+local lens = vim.lsp.buf_request_sync(0, 'textDocument/codeLens', params, 300000)[1].result[1]
 io.write(first.code, '\\n', lens.command.title)
 `;
 

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { EXCEPTION, KYVERNO } from '../editor/fixtures';
 import { makeFolder, writeFiles } from '../editor/folder';
 import { havePrograms } from '../support/programs';
-import { PATIENTLY, startClient } from './client';
+import { startClient } from './client';
 
 const CHART = {
   'Chart.yaml': 'apiVersion: v2\nname: agent\nversion: 1.0.0\n',
@@ -41,7 +41,7 @@ describe.skipIf(process.platform === 'win32')('programs', () => {
       capabilities: { workspace: { configuration: true } },
       settings: () => settings,
     });
-    await expect.poll(() => client.received, PATIENTLY).not.toEqual([]);
+    await client.settled();
     expect(ran()).toBe(false);
   });
 
@@ -52,10 +52,10 @@ describe.skipIf(process.platform === 'win32')('programs', () => {
     const reports = () =>
       client.received.filter(({ method }) => method === '$/progress').map(({ params }) => params);
     const begun = () => reports().findLast(({ value }) => value.title?.includes('rendering'));
-    await expect.poll(() => ran() && begun()?.value.cancellable, PATIENTLY).toBe(true);
+    await expect.poll(() => ran() && begun()?.value.cancellable).toBe(true);
     expect(await client.ask('codeLens', 'templates/exception.yaml')).toHaveLength(1);
     client.notify('window/workDoneProgress/cancel', { token: begun().token });
-    await expect.poll(reports, PATIENTLY).toContainEqual({ token: begun().token, value: { kind: 'end' } });
+    await expect.poll(reports).toContainEqual({ token: begun().token, value: { kind: 'end' } });
     expect(client.latest('Chart.yaml')).toBeUndefined();
   });
 });
@@ -64,6 +64,6 @@ describe.skipIf(!havePrograms('Rendering in the editor', 'helm'))('in a trusted 
   it('a rendered chart decides what its templates leave open', async () => {
     const client = await startClient(CHART, { initializationOptions: { trusted: true } });
     const title = async () => (await client.ask('codeLens', 'templates/exception.yaml'))?.[0].command.title;
-    await expect.poll(title, PATIENTLY).toBe('covers 1 of 3 containers in 1 workload');
+    await expect.poll(title).toBe('covers 1 of 3 containers in 1 workload');
   });
 });

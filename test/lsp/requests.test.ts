@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { EXCEPTION, KYVERNO, MISSPELT } from '../editor/fixtures';
-import { PATIENTLY, positionOf, startClient } from './client';
+import { positionOf, startClient } from './client';
 
 const edited = (text: string, edits) => TextDocument.applyEdits(TextDocument.create('', '', 0, text), edits);
 
 async function lesson(options = {}) {
   const client = await startClient(KYVERNO, options);
   client.open('exception.yaml');
-  await expect.poll(async () => (await client.ask('codeLens', 'workload.yaml'))?.length, PATIENTLY).toBe(2);
+  await expect.poll(async () => (await client.ask('codeLens', 'workload.yaml'))?.length).toBe(2);
   return client;
 }
 

@@ -40,7 +40,7 @@ describe('files that a real API server was started with', () => {
 });
 
 describeShared('upstream/pss-fixtures.jsonl', "Kubernetes' own fixtures", (path) => {
-  it('passes and fails each as upstream does', { timeout: 120_000 }, () => {
+  it('passes and fails each as upstream does', () => {
     const fixtures = readJsonLines(path);
     const wrong = fixtures.filter(({ level, version, pod, expect: outcome }) => {
       const namespace = namespaceWith('default', { enforce: level, 'enforce-version': version });

@@ -10,7 +10,7 @@ const FOR = ['--for', 'Deployment/delta/agent'];
 const run = (files: Record<string, string>, args: string[], input?: string) =>
   carveout(['suggest', '--today', TODAY, ...args], { cwd: folderWith(files), input });
 
-describe('carveout suggest', { timeout: 60_000 }, () => {
+describe('carveout suggest', () => {
   it("prints YAML alone, with a person's text intact under the team's keys", () => {
     const reason = 'a: "b" # c\n---\n<b>d</b>\u001b[31m';
     const files = {

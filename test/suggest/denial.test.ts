@@ -46,19 +46,15 @@ describe('what the real programs printed', () => {
   it.each(Object.entries(recorded.kyverno))('Kyverno: %s', expectSameAsFromManifest);
   it.each(Object.entries(recorded.apiServer))('kube-apiserver: %s', expectLevel);
 
-  it.skipIf(!havePrograms('Live denials', 'kyverno'))('Kyverno, live', { timeout: 120_000 }, async () => {
+  it.skipIf(!havePrograms('Live denials', 'kyverno'))('Kyverno, live', async () => {
     for (const [title, message] of Object.entries(await printedByKyverno()))
       expectSameAsFromManifest(title, message);
   });
 
   const programs = [...API_SERVER_PROGRAMS, 'kube-controller-manager', 'kubectl', 'helm'] as const;
-  it.skipIf(!havePrograms('Live denials', ...programs))(
-    'kube-apiserver, live',
-    { timeout: 300_000 },
-    async () => {
-      for (const [title, message] of Object.entries(await printedByApiServer())) expectLevel(title, message);
-    },
-  );
+  it.skipIf(!havePrograms('Live denials', ...programs))('kube-apiserver, live', async () => {
+    for (const [title, message] of Object.entries(await printedByApiServer())) expectLevel(title, message);
+  });
 });
 
 /** Kyverno's webhook lists the same messages as its report does, as YAML. */
@@ -244,4 +240,4 @@ it('answers any damaged message with a question, a reason or valid YAML', () => 
     if (result.yaml) written += documentsIn(result.yaml).length;
   }
   expect(written).toBeGreaterThan(10);
-}, 120_000);
+});

@@ -1,8 +1,7 @@
 import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { withControlPlane } from '../conformance/api-server';
+import { eventually, withControlPlane } from '../conformance/api-server';
 import { kyvernoOutput } from '../conformance/kyverno-cli';
 import { writeFiles } from '../editor/folder';
 import { celPolicy, HARDENED, patternPolicy, podSecurityPolicy, workloadOf } from './objects';
@@ -119,8 +118,7 @@ export function printedByApiServer() {
       };
       const events = (...flags: string[]) =>
         run('kubectl', 'events', '--namespace', 'delta', '--types', 'Warning', ...flags);
-      for (let tries = 0; tries < 120 && !(await events()).includes('FailedCreate'); tries++)
-        await sleep(500);
+      await eventually('a failed Pod', async () => (await events()).includes('FailedCreate'));
       const list = JSON.parse(await events('--output', 'json'));
       return {
         ...messages,

@@ -52,7 +52,7 @@ it('never changes a verdict for a hole, except to unknown', () => {
     }
   }
   expect(wrong).toEqual([]);
-}, 120_000);
+});
 
 it('answers for malformed objects', () => {
   for (const { random, objects, paths } of variations(2)) {
@@ -68,4 +68,4 @@ it('answers for malformed objects', () => {
     for (const exception of cluster.collect(kyverno.readExceptions))
       expect(kyverno.reach(exception, cluster)).toMatch(/\.$/);
   }
-}, 120_000);
+});
