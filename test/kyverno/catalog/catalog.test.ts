@@ -113,6 +113,49 @@ describe("with the chart's values", () => {
     ],
   ])('follows %s', (values, verdict) => expect(verdictWith({ 'a.yaml': flux(values) })).toBe(verdict));
 
+  const excluding = (policy: string, namespace: string) =>
+    `{ validationFailureAction: Enforce, policyExclude: { ${policy}: { any: [{ resources: { namespaces: [${namespace}] } }] } } }`;
+
+  it.each([
+    ['disallow-host-path', 'admitted'],
+    ['disallow-host-namespaces', 'unknown'],
+  ])('lays an exclusion from %s over another file of values', (policy, verdict) => {
+    const files = {
+      'a.yaml': excluding('disallow-host-namespaces', 'shop'),
+      'b.yaml': excluding(policy, 'ci'),
+    };
+    expect(verdictWith(files)).toBe(verdict);
+  });
+
+  it('keeps the policies that neither file excludes', () => {
+    const files = {
+      'a.yaml': excluding('disallow-host-path', 'shop'),
+      'b.yaml': excluding('restrict-sysctls', 'ci'),
+    };
+    expect(verdictWith(files)).toBe('denied');
+  });
+
+  it('says that it leaves policies out when values are missing', () => {
+    const cluster = clusterOf({ 'a.yaml': flux('{}', 'valuesFiles: [prod.yaml]') });
+    expect(catalogAssumptions(cluster)).toMatchObject([{ text: expect.stringContaining('are unknown') }]);
+  });
+
+  const CEL = 'policyType: ValidatingPolicy';
+
+  it.each([
+    'validationFailureAction: Enforce, policyExclude: HOLE',
+    'validationFailureAction: Enforce, policyPreconditions: HOLE',
+    'validationFailureActionByPolicy: { disallow-host-namespaces: HOLE }',
+    'validationFailureActionOverrides: { all: HOLE }',
+    `${CEL}, validationFailureActionByPolicy: { disallow-host-namespaces: HOLE }`,
+    `${CEL}, validationFailureAction: Enforce, vpolExclude: HOLE`,
+    `${CEL}, validationFailureAction: Enforce, vpolExclude: { excludeNamespaces: [ci, HOLE] }`,
+    `${CEL}, validationFailureAction: Enforce, vpolExclude: { excludeSubjects: [{ kind: User, name: HOLE }] }`,
+  ])('is unsure with %s', (values) => {
+    const release = flux(`{ ${values.replace('HOLE', '{{ .Values.chosen }}')} }`);
+    expect(verdictWith({ 'Chart.yaml': 'name: platform', 'templates/a.yaml': release })).toBe('unknown');
+  });
+
   it("takes the form from the chart's version, and adds listed policies", () => {
     expect(
       assumed({ 'a.yaml': flux('{ includeRestrictedPolicies: [restrict-volume-types] }', 'version: 3.9.0') }),

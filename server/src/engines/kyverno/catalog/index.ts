@@ -6,6 +6,7 @@ import { Node } from '../../../model/node';
 import { asList, type ValueMap } from '../../../model/value';
 import { atLeast } from '../../../model/version';
 import { count, listOf } from '../../../model/wording';
+import { versionInChart } from '../installation/charts';
 import { CATALOG, editionOf } from './entries';
 import { CHART, type CatalogEntry, type PolicyType } from './entry';
 import { readPolicyNames, readReferences, type Reference } from './references';
@@ -46,7 +47,9 @@ export function installedForm(name: string, cluster: Cluster): PolicyType | unde
 
 export function catalogAssumptions(cluster: Cluster): Assumption[] {
   const { whole, policies, installation } = cluster.derive(planOf);
-  if (policies.length === 0) return [];
+  const rest = `Some values of the ${CHART} chart are unknown, so only those of its policies that an exception names are judged.`;
+  const unseen = !whole && showsChart(cluster) ? [{ text: rest, setting: SETTING }] : [];
+  if (policies.length === 0) return unseen;
   const { podSecurityStandard, validationFailureAction } = installation.values;
   const action = /^enforce$/i.test(typeof validationFailureAction === 'string' ? validationFailureAction : '')
     ? 'enforcing'
@@ -61,7 +64,7 @@ export function catalogAssumptions(cluster: Cluster): Assumption[] {
   const text = whole
     ? `The ${CHART} chart is installed (${standard}, ${action}, ${count(policies.length, 'policy', 'policies')})${source}.`
     : `${names} ${policies.length === 1 ? 'is' : 'are'} installed as in the ${CHART} chart, ${action}${source}.`;
-  return [{ text, setting: SETTING }];
+  return [{ text, setting: SETTING }, ...unseen];
 }
 
 function renderPolicies(cluster: Cluster): Node[] {
@@ -76,7 +79,7 @@ function planOf(cluster: Cluster): Plan {
   const releases = chartReleases(cluster);
   const { values: written, complete } = valuesOf(releases);
   const values = complete && catalog !== CHART ? written : { ...STRICTEST, ...written };
-  const releasedWith = kyvernoVersionOf(releases[0]?.version);
+  const releasedWith = releases[0] && versionInChart(releases[0]);
   const version = releasedWith ?? configured;
   const installation = { values, edition: editionOf(version), namespace: releases[0]?.namespace };
   const whole = catalog === CHART || complete || written.podSecurityStandard !== undefined;
@@ -93,12 +96,6 @@ function planOf(cluster: Cluster): Plan {
   const own = new Set(cluster.collect(readPolicyNames));
   const form = values.policyType === type || (complete && releasedWith !== undefined) ? type : undefined;
   return { whole, policies: assumed.filter(({ entry }) => !own.has(entry.name)), installation, form };
-}
-
-/** Chart 3.7 comes with Kyverno 1.17. */
-function kyvernoVersionOf(chartVersion = ''): string | undefined {
-  const minor = /^[v~=]?3\.(\d+)(\.|$)/.exec(chartVersion)?.[1];
-  return minor === undefined ? undefined : `1.${Number(minor) + 10}`;
 }
 
 function policyTypeOf(values: ValueMap, named: readonly Reference[], version = '0'): PolicyType {

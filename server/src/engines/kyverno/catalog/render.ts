@@ -1,5 +1,5 @@
-import type { Text } from '../../../model/unknown';
-import { asList, get, isMap, type Value, type ValueMap } from '../../../model/value';
+import { isUnknown, type Text } from '../../../model/unknown';
+import { asList, firstUnknown, get, isMap, type Value, type ValueMap } from '../../../model/value';
 import type { CatalogEntry, Edition, PolicyType } from './entry';
 
 /** The chart with the values that it is installed with. */
@@ -54,6 +54,7 @@ function legacyPolicy(entry: CatalogEntry, { values, edition, namespace }: Insta
 
 function validatingPolicy(entry: CatalogEntry, { values, edition }: Installation): ValueMap {
   const exclude = get(values, 'vpolExcludeByPolicy', entry.name) ?? values.vpolExclude;
+  const action = actionOf(entry, values);
   const conditions = [...exclusions(exclude), ...asList(get(exclude, 'matchConditions'))];
   return {
     apiVersion: 'policies.kyverno.io/v1',
@@ -61,7 +62,7 @@ function validatingPolicy(entry: CatalogEntry, { values, edition }: Installation
     metadata: { name: entry.name },
     spec: {
       ...optional('failurePolicy', values.failurePolicy),
-      validationActions: [actionOf(entry, values) === 'Enforce' ? 'Deny' : 'Audit'],
+      validationActions: [isUnknown(action) ? action.opaque : action === 'Enforce' ? 'Deny' : 'Audit'],
       matchConstraints: {
         resourceRules: [
           { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['pods'] },
@@ -75,13 +76,15 @@ function validatingPolicy(entry: CatalogEntry, { values, edition }: Installation
 }
 
 function exclusions(exclude: Value | undefined): ValueMap[] {
-  const tests = [
-    ...asList(get(exclude, 'excludeNamespaces')).map(
-      (name) => `request.namespace == ${JSON.stringify(name)}`,
-    ),
-    ...asList(get(exclude, 'excludeSubjects')).map(isSubject),
+  const unless = (key: string, test: (item: Value) => string): ValueMap[] =>
+    asList(get(exclude, key)).map((item, index) => ({
+      name: `${key}-${index}`,
+      expression: firstUnknown(item)?.opaque ?? `!(${test(item)})`,
+    }));
+  return [
+    ...unless('excludeNamespaces', (name) => `request.namespace == ${JSON.stringify(name)}`),
+    ...unless('excludeSubjects', isSubject),
   ];
-  return tests.length > 0 ? [{ name: 'excluded', expression: `!(${tests.join(' || ')})` }] : [];
 }
 
 function isSubject(subject: Value): string {

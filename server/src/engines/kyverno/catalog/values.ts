@@ -1,9 +1,8 @@
 import { deepEqual } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
-import { groupBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
-import { isUnknown } from '../../../model/unknown';
-import { isMap, MORE_KEYS, type ValueMap } from '../../../model/value';
+import { isUnknown, Unknown } from '../../../model/unknown';
+import { isMap, MORE_KEYS, type Value, type ValueMap } from '../../../model/value';
 import { releasesOf, type Release } from '../../releases';
 import { CHART } from './entry';
 
@@ -14,6 +13,18 @@ const TELLTALE_KEYS = [
   'validationFailureActionByPolicy',
   'policyExclude',
 ];
+
+/** A doubt about one of these goes into the policies. For any other key, the strictest value is assumed and shown. */
+const EXEMPTING_KEYS = [
+  'policyExclude',
+  'policyPreconditions',
+  'validationFailureActionByPolicy',
+  'validationFailureActionOverrides',
+  'vpolExclude',
+  'vpolExcludeByPolicy',
+];
+
+const DISAGREEMENT = new Unknown(`the files give the ${CHART} chart different values`);
 
 /** The installations of the chart that the workspace shows. */
 export function chartReleases(cluster: Cluster): readonly Release[] {
@@ -29,7 +40,7 @@ function findReleases(cluster: Cluster): Release[] {
 }
 
 interface ChartValues {
-  /** The values that are known, and that no two releases disagree on. */
+  /** Those of all the releases, laid over each other. Where two disagree, the value is unknown. */
   readonly values: ValueMap;
   /** Whether what they leave out is at the chart's default. */
   readonly complete: boolean;
@@ -37,17 +48,23 @@ interface ChartValues {
 
 export function valuesOf(releases: readonly Release[]): ChartValues {
   const maps = releases.map(({ values }) => values.value ?? {});
-  const written = maps.flatMap((map) => (isMap(map) ? Object.entries(map) : []));
-  const byKey = [...groupBy(written, ([key]) => key).values()];
-  const agreed = byKey.filter(
-    ([[, first], ...others]) =>
-      !isUnknown(first) && others.every(([, other]) => deepEqual(first, other) === true),
-  );
-  const open =
-    releases.some(({ partial }) => partial) ||
-    maps.some((map) => !isMap(map) || map[MORE_KEYS] !== undefined);
+  const all = maps.filter(isMap).reduce(layered, {});
+  const entries = Object.entries(all);
+  const kept = entries.filter(([key, value]) => !isUnknown(value) || EXEMPTING_KEYS.includes(key));
+  const open = releases.some(({ partial }) => partial) || !maps.every(isMap) || all[MORE_KEYS] !== undefined;
   return {
-    values: Object.fromEntries(agreed.map(([first]) => first)),
-    complete: releases.length > 0 && !open && agreed.length === byKey.length,
+    values: Object.fromEntries(kept),
+    complete: releases.length > 0 && !open && kept.length === entries.length,
   };
+}
+
+/** Helm merges maps, and the files do not say whose list or scalar wins. */
+function layered(below: ValueMap, above: ValueMap): ValueMap {
+  const shared = Object.entries(above).flatMap(([key, value]): [string, Value][] => {
+    const other = Object.hasOwn(below, key) ? below[key] : undefined;
+    if (other === undefined) return [];
+    if (isMap(other) && isMap(value)) return [[key, layered(other, value)]];
+    return [[key, deepEqual(other, value) === true ? value : DISAGREEMENT]];
+  });
+  return { ...below, ...above, ...Object.fromEntries(shared) };
 }
