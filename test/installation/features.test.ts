@@ -65,4 +65,16 @@ describe('hover', () => {
     };
     expect(hoverAt(files)).toContain('`team-a`, through ClusterRoleBinding one');
   });
+
+  it.each([
+    ['uds-policy-exemptions', true],
+    ['shop', false],
+  ])('says who may write an Exemption, with a binding in %s', (namespace, isListed) => {
+    const files = {
+      'a.yaml':
+        'apiVersion: uds.dev/v1alpha1\nkind: Exem$0ption\nmetadata: { namespace: uds-policy-exemptions }',
+      'b.yaml': yamlOf(binding('cluster-admin', { kind: 'Group', name: 'team-a' }, namespace)),
+    };
+    expect(hoverAt(files)?.includes('team-a') ?? false).toBe(isListed);
+  });
 });

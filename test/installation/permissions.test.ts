@@ -223,5 +223,23 @@ describe('who may write policies', () => {
     const text = yamlOf(writer, binding('one', group('system:serviceaccounts'), 'shop'));
     expect(found(WIDE, text)).toEqual(['warning system:serviceaccounts']);
     expect(found(WIDE, text, { kyverno: { exceptionNamespace: 'other' } })).toEqual([]);
+    expect(found(WIDE, { 'a.yaml': text, 'b.yaml': yamlOf(helmRelease({})) })).toEqual([]);
   });
+
+  it.each([
+    [undefined, false, 1],
+    ['uds-policy-exemptions', false, 1],
+    ['zarf', false, 1],
+    ['shop', false, 0],
+    ['shop', true, 1],
+  ])(
+    'includes UDS Exemptions in %s, with all namespaces allowed: %s',
+    (namespace, allowAllNsExemptions, count) => {
+      const config = object('uds.dev/v1alpha1', 'ClusterConfig', {
+        spec: { policy: { allowAllNsExemptions } },
+      });
+      const text = yamlOf(config, binding('cluster-admin', group('system:authenticated'), namespace));
+      expect(found(WIDE, text)).toHaveLength(count);
+    },
+  );
 });

@@ -101,6 +101,20 @@ it('takes the namespace from the Zarf package or kustomization that ships the Ex
   expect(rulesIn({ ...files, 'kustomization.yaml': kustomization })).toEqual([]);
 });
 
+it.each([
+  ['shop', 'error', 'denied'],
+  ['zarf', 'warning', 'admitted'],
+])('judges an Exemption that Zarf puts in %s as one written there', (namespace, severity, verdict) => {
+  const manifests = [{ name: 'a', namespace, files: ['exemption.yaml'] }];
+  const files = {
+    'exemption.yaml': yamlOf(exemption(entry('^app-.*'), null)),
+    'zarf.yaml': yamlOf({ kind: 'ZarfPackageConfig', components: [{ name: 'a', manifests }] }),
+    'app.yaml': yamlOf(workload('Job')),
+  };
+  expect(loudIn(files)).toMatchObject([{ rule: 'uds-exemption-namespace', severity }]);
+  expect(verdictsIn(files)).toEqual([verdict]);
+});
+
 it('lets two branches of a template list one policy', () => {
   const branch = (flag: string) =>
     `{{- if .Values.${flag} }}\n        - RestrictHostPorts\n        {{- end }}`;

@@ -8,8 +8,8 @@ import { and, some, type Truth } from '../../model/truth';
 import { display, isUnknown, Unknown, type Text } from '../../model/unknown';
 import { isMap, type Value } from '../../model/value';
 import { matchesSelector } from '../requests/selector';
-import { ruleAllows, type Access } from './access';
-import { builtInRoles } from './built-in';
+import { ruleAllows, type Access, type ResourceType } from './access';
+import { builtInRoles, WRITE } from './built-in';
 import { readBindings, readRoles, type Binding, type Role, type Subject } from './objects';
 
 export interface Identity {
@@ -61,6 +61,13 @@ export class Rbac {
     return and(
       applies,
       isUnknown(grants) ? grants : some(grants, ({ rule, held }) => and(ruleAllows(rule, access), held)),
+    );
+  }
+
+  /** Whether the binding certainly lets its subjects change objects of this type there. */
+  letsWrite(binding: Binding, type: ResourceType, namespace: Text | undefined): boolean {
+    return WRITE.split(' ').some(
+      (verb) => this.bindingAllows(binding, { ...type, verb, namespace }) === true,
     );
   }
 

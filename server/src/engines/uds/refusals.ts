@@ -3,7 +3,7 @@ import { sameText } from '../../expr/shape';
 import type { Cluster } from '../../model/cluster';
 import type { Node } from '../../model/node';
 import { and, or, type Truth } from '../../model/truth';
-import { display, isUnknown, Unknown } from '../../model/unknown';
+import { display, isUnknown, Unknown, type Text } from '../../model/unknown';
 import { schemaProblems } from '../../text/schema';
 import { bindingsOf } from './bindings';
 import { EXEMPTION_NAMESPACE, listedPolicies, type Entry, type Exemption } from './exemptions';
@@ -21,7 +21,7 @@ interface Standing {
 
 /** Read it through `cluster.deriveFor`. */
 export function standingOf(cluster: Cluster, exemption: Exemption): Standing {
-  const { node, entries, source, namespace } = exemption;
+  const { node, entries, source } = exemption;
   const refused = (at: Node, reason: string): Standing => ({ inForce: false, node: at, reason });
   const problems = bindingsOf(exemption).flatMap(schemaProblems);
   const fatal = problems.find(({ type }) => type !== 'unknown-key');
@@ -33,7 +33,7 @@ export function standingOf(cluster: Cluster, exemption: Exemption): Standing {
     if (placed === false) {
       return refused(
         node.at('metadata', 'namespace'),
-        `it is in ${display(namespace ?? '')}, not in ${EXEMPTION_NAMESPACE}`,
+        `it is in ${display(namespaceOf(cluster, exemption) ?? '')}, not in ${EXEMPTION_NAMESPACE}`,
       );
     }
     const [misfit] = entries.flatMap(misfitPolicies);
@@ -50,16 +50,29 @@ export function standingOf(cluster: Cluster, exemption: Exemption): Standing {
   return { inForce, node, reason: isUnknown(inForce) ? inForce.reason : '' };
 }
 
+/** Where it ends up: Zarf may give it a namespace. */
+export function namespaceOf(cluster: Cluster, { namespace, node }: Exemption): Text | undefined {
+  return namespace ?? shippedNamespace(cluster, node.file);
+}
+
 /** The validator is part of the webhook, so it misses an Exemption in a namespace that the webhook ignores. */
 export function isValidated(cluster: Cluster, exemption: Exemption): boolean {
-  return !isIgnored(cluster, exemption.namespace);
+  return !isIgnored(cluster, namespaceOf(cluster, exemption));
 }
 
 export function isPlacedWell(cluster: Cluster, exemption: Exemption): Truth {
   const namespace =
-    exemption.namespace ??
-    shippedNamespace(cluster, exemption.node.file) ??
+    namespaceOf(cluster, exemption) ??
     new Unknown('the Exemption names no namespace, so it depends on where it is applied');
+  return isAllowedIn(cluster, namespace);
+}
+
+/** Whether an Exemption that is written to this namespace takes effect. */
+export function acceptsExemptionsIn(cluster: Cluster, namespace: Text): Truth {
+  return isIgnored(cluster, namespace) || isAllowedIn(cluster, namespace);
+}
+
+function isAllowedIn(cluster: Cluster, namespace: Text): Truth {
   return or(sameText(namespace, EXEMPTION_NAMESPACE), cluster.derive(allowsAllNamespaces));
 }
 

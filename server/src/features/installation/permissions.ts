@@ -1,13 +1,15 @@
 import { kyverno } from '../../engines/kyverno';
 import { CONTROLLERS, type Controller } from '../../engines/kyverno/installation/defaults';
 import { allLacks, isGranted } from '../../engines/kyverno/permissions';
+import { rbacWithKyverno } from '../../engines/kyverno/permissions/accounts';
 import { aggregationLabel, readAggregatedRoles } from '../../engines/kyverno/permissions/extensions';
 import type { Need } from '../../engines/kyverno/permissions/need';
 import { allNeeds, needsOf } from '../../engines/kyverno/permissions/needs';
-import { policyWriters } from '../../engines/kyverno/permissions/writers';
 import { describeType } from '../../engines/rbac/access';
-import { readRoles } from '../../engines/rbac/objects';
+import { readBindings, readRoles } from '../../engines/rbac/objects';
+import { isClusterScoped } from '../../engines/requests/kinds';
 import { resourceName } from '../../engines/requests/resource-names';
+import { uds } from '../../engines/uds';
 import type { Cluster } from '../../model/cluster';
 import { uniqueBy } from '../../model/collections';
 import { describeResource, readResources } from '../../model/resource';
@@ -86,7 +88,7 @@ export function hoverPermissions(context: CursorContext): Markdown | undefined {
   );
   return paragraphs(
     describeNeeds(needs, cluster),
-    isOnKind && kyverno.owns(root) ? describeWriters(context) : undefined,
+    isOnKind && (kyverno.owns(root) || uds.owns(root)) ? describeWriters(context) : undefined,
   );
 }
 
@@ -117,15 +119,12 @@ function describeNeeds(needs: readonly Need[], cluster: Cluster): Markdown | und
 function describeWriters({ root, cluster }: CursorContext): Markdown | undefined {
   const [object] = root.read(readResources);
   if (!object) return undefined;
-  const resource = resourceName(object, cluster);
+  const type = { group: object.group, resource: resourceName(object, cluster) };
+  const namespace = isClusterScoped(object.kind) ? undefined : object.namespace;
   const lines = cluster
-    .derive(policyWriters)
-    .filter(
-      ({ binding, types }) =>
-        types.some((type) => type.group === object.group && type.resource === resource) &&
-        [undefined, object.namespace].includes(binding.namespace),
-    )
-    .flatMap(({ binding }) =>
+    .collect(readBindings)
+    .filter((binding) => rbacWithKyverno(cluster).letsWrite(binding, type, namespace))
+    .flatMap((binding) =>
       binding.subjects.map(({ name }) => md`${code(display(name))}, through ${describeResource(binding)}`),
     );
   return lines.length > 0

@@ -1,10 +1,17 @@
+import { activeEngines } from '../../engines';
+import type { Engine } from '../../engines/engine';
 import { kyverno } from '../../engines/kyverno';
-import { takesEffect, writableThrough } from '../../engines/kyverno/permissions/writers';
-import { describeType } from '../../engines/rbac/access';
+import { LEGACY_GROUP } from '../../engines/kyverno/kinds';
+import { rbacWithKyverno } from '../../engines/kyverno/permissions/accounts';
+import { governingTypes } from '../../engines/kyverno/permissions/writers';
+import { describeType, type ResourceType } from '../../engines/rbac/access';
 import { readBindings, readRoles, type Subject } from '../../engines/rbac/objects';
+import { uds } from '../../engines/uds';
+import { EXEMPTION_NAMESPACE } from '../../engines/uds/exemptions';
+import { acceptsExemptionsIn } from '../../engines/uds/refusals';
 import type { Cluster } from '../../model/cluster';
 import type { Node } from '../../model/node';
-import { display } from '../../model/unknown';
+import { display, type Text } from '../../model/unknown';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { offer } from './strings';
@@ -16,6 +23,7 @@ const WIDE_GROUPS: Readonly<Record<string, string>> = {
 };
 /** Only administrators run Pods there. */
 const TRUSTED_NAMESPACES = ['kube-system', 'kyverno', 'argocd', 'flux-system'];
+const EXEMPTIONS = { group: 'uds.dev', resource: 'exemptions' };
 
 export const widePolicyAccess: Rule = {
   id: 'kyverno-wide-policy-access',
@@ -25,13 +33,13 @@ export const widePolicyAccess: Rule = {
     for (const binding of written(readBindings)) {
       for (const subject of binding.subjects) {
         const who = membersOf(subject);
-        if (who === undefined || !cluster.derive(concernsKyverno)) continue;
-        const types = cluster
-          .deriveFor(writableThrough, binding)
-          .filter((type) => takesEffect(type, binding, cluster));
+        if (who === undefined) continue;
+        const types = typesInUse(cluster, binding.namespace).filter((type) =>
+          rbacWithKyverno(cluster).letsWrite(binding, type, binding.namespace),
+        );
         if (types.length === 0) continue;
         const place = binding.namespace === undefined ? '' : ` in ${display(binding.namespace)}`;
-        const isException = types.some(({ resource }) => resource === 'policyexceptions');
+        const isException = types.some((type) => type === EXEMPTIONS || type.resource === 'policyexceptions');
         yield {
           at: subject.node.at('name'),
           message: `Through ${display(binding.roleKind)} ${display(binding.roleName)}, ${who} may write ${listOf(types.map(describeType), 'and', 3)}${place}, and so ${isException ? 'exempt any workload' : 'change what Kyverno enforces'}. Bind the role to the GitOps controller or a small group.`,
@@ -54,12 +62,21 @@ function membersOf({ type, name }: Subject): string | undefined {
     : undefined;
 }
 
-/** A binding to cluster-admin is none of our business in a repository that has nothing of Kyverno's. */
-function concernsKyverno(cluster: Cluster): boolean {
-  const namesItsGroups = (rule: Node): boolean =>
-    rule
-      .at('apiGroups')
-      .texts()
-      .some((group) => display(group).endsWith('kyverno.io'));
-  return kyverno.inUse(cluster) || cluster.collect(readRoles).some(({ rules }) => rules.some(namesItsGroups));
+/** A binding to cluster-admin is none of our business in a repository that has nothing of an engine's. */
+function typesInUse(cluster: Cluster, namespace: Text | undefined): ResourceType[] {
+  const isInUse = (engine: Engine, group: string): boolean =>
+    cluster.derive(activeEngines).includes(engine) ||
+    cluster.collect(readRuleGroups).some((named) => named.endsWith(group));
+  const takesExemptions =
+    isInUse(uds, EXEMPTIONS.group) && acceptsExemptionsIn(cluster, namespace ?? EXEMPTION_NAMESPACE) === true;
+  return [
+    ...(takesExemptions ? [EXEMPTIONS] : []),
+    ...(isInUse(kyverno, LEGACY_GROUP) ? governingTypes(cluster, namespace) : []),
+  ];
+}
+
+function readRuleGroups(root: Node): string[] {
+  return root
+    .read(readRoles)
+    .flatMap(({ rules }) => rules.flatMap((rule) => rule.at('apiGroups').texts().map(display)));
 }

@@ -1,5 +1,5 @@
 import { EXEMPTION_NAMESPACE, readExemptions } from '../../engines/uds/exemptions';
-import { isPlacedWell, isValidated } from '../../engines/uds/refusals';
+import { isPlacedWell, isValidated, namespaceOf } from '../../engines/uds/refusals';
 import type { Node } from '../../model/node';
 import { baseName } from '../../model/paths';
 import { display, isUnknown } from '../../model/unknown';
@@ -18,8 +18,8 @@ export const exemptionNamespace: Rule = {
       const at = exemption.node.at('metadata', 'namespace');
       const fixes = [setTo(at, EXEMPTION_NAMESPACE)];
       const advice = `Put it in ${EXEMPTION_NAMESPACE}; the workload's namespace belongs in the matcher.`;
-      const where = quote(display(exemption.namespace ?? ''));
-      if (exemption.namespace === undefined) {
+      const where = quote(display(namespaceOf(cluster, exemption) ?? ''));
+      if (exemption.namespace === undefined && isValidated(cluster, exemption)) {
         if (placed !== false && cluster.collect(readKustomizedNamespaces).includes(EXEMPTION_NAMESPACE))
           continue;
         const message = `This Exemption names no namespace, and UDS Core rejects it anywhere but in ${EXEMPTION_NAMESPACE}. Add that namespace.`;
