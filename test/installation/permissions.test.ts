@@ -155,6 +155,12 @@ describe('what grants it', () => {
     expect(found(MISSING, yamlOf(cleanup('Pod', 'shop'), bound))).toEqual(['info Pod']);
   });
 
+  it('may be a binding, where an expression chooses the namespace', () => {
+    const account = { kind: 'ServiceAccount', name: 'kyverno-background-controller', namespace: 'kyverno' };
+    const policy = celGenerating('resource.Get("v1", "secrets", "default", "a")');
+    expect(found(MISSING, yamlOf(policy, binding('edit', account, 'ci')))).toEqual([]);
+  });
+
   it('may be a template', () => {
     const templated = yamlOf(role('background', rule('secrets', 'HOLE'))).replace(
       'HOLE',

@@ -92,6 +92,7 @@ describe('gates', () => {
     expect(outcome(bound, { user: 'root' })).toBe('admitted / Excluded sender');
     expect(outcome(files, { user: 'root' })).toMatch(/^unknown/);
     expect(outcome(files, { user: 'system:serviceaccount:kube-system:job-controller' })).toBe('denied');
+    expect(outcome(files, { user: 'system:serviceaccount:kube-system:helm-controller' })).toMatch(/^unknown/);
   });
 
   it('doubts a bypass that a template or one of two copies brings', () => {
@@ -142,6 +143,11 @@ describe('Helm values', () => {
     expect(verdict({ 'a.yaml': yamlOf(helmRelease({}, '3.7.1', { valuesFrom: [{ name: 'more' }] })) })).toBe(
       'admitted',
     );
+  });
+
+  it('count exceptions everywhere before 1.13, when the namespace is left empty', () => {
+    const values = { features: { policyExceptions: { enabled: true, namespace: '' } } };
+    expect(verdict({ 'a.yaml': yamlOf(helmRelease(values, '3.2.6')) })).toBe('admitted');
   });
 
   it.each([

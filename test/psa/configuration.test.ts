@@ -120,6 +120,14 @@ describe('of several configurations', () => {
     const templates = { 'a.yaml': rancher('strict', BODY), 'b.yaml': rancher('loose', 'defaults: {}') };
     expect(verdictsIn({ ...templates, 'cluster.yaml': cluster }, 'shop')).toEqual(['denied']);
   });
+
+  it('no other template stands in for the one that a Rancher cluster names', () => {
+    const cluster =
+      'kind: Cluster\nspec: { defaultPodSecurityAdmissionConfigurationTemplateName: rancher-restricted }';
+    expect(
+      verdictsIn({ 'a.yaml': rancher('strict', BODY), 'cluster.yaml': cluster }, 'shop', 'tools'),
+    ).toEqual(['unknown', 'unknown']);
+  });
 });
 
 describe('what was not seen', () => {

@@ -60,6 +60,16 @@ describe('a verdict', () => {
     );
   });
 
+  it.each([
+    ['localhost/{{ .Values.profile }}', 'admitted'],
+    ['{{ .Values.place }}/web', 'unknown'],
+    ['other/{{ .Values.profile }}', 'denied'],
+  ])('of the AppArmor annotation %s is %s', (value, verdict) => {
+    const annotations = `annotations: { container.apparmor.security.beta.kubernetes.io/gone: "${value}" }`;
+    const web = pod(RESTRICTED).replace('name: web', `name: web, ${annotations}`);
+    expect(judge({ 'ns.yaml': baseline, 'web.yaml': web }).verdict).toBe(verdict);
+  });
+
   it('is unknown where the API server refuses the Namespace', () => {
     expect(
       judge({ 'ns.yaml': namespace({ enforce: 'privileged', warn: 'Baseline' }), 'web.yaml': pod() }).verdict,

@@ -115,6 +115,24 @@ it.each([
   expect(verdictsIn(files)).toEqual([verdict]);
 });
 
+it('never offers to list what is no policy', () => {
+  const pod = workload('Pod');
+  const metadata = { ...pod.metadata, annotations: { 'uds-core.pepr.dev/mutated': 'yes please' } };
+  expect(rulesIn(yamlOf(exemption(entry('^app$')), { ...pod, metadata }))).toEqual([
+    'uds-leftover-annotation',
+  ]);
+});
+
+it('lets another entry lift RestrictVolumeTypes where a template names the namespace', () => {
+  const entries = [
+    entry('^app-.*', ['RestrictHostPathWrite'], { namespace: 'HOLE' }),
+    entry('^app-.*', ['RestrictVolumeTypes']),
+  ];
+  const text = yamlOf(exemption(entries));
+  expect(rulesIn(text.replace('HOLE', 'other'))).toEqual(['uds-missing-policy']);
+  expect(rulesIn(text.replace('HOLE', '{{ .Release.Namespace }}'))).toEqual([]);
+});
+
 it('lets two branches of a template list one policy', () => {
   const branch = (flag: string) =>
     `{{- if .Values.${flag} }}\n        - RestrictHostPorts\n        {{- end }}`;

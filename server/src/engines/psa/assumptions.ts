@@ -1,10 +1,11 @@
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import type { Assumption } from '../../model/decision';
+import { baseName } from '../../model/paths';
 import { listOf } from '../../model/wording';
 import { configurationsOf, type Configuration } from './config';
 import { pointersTo } from './config/links';
-import { fileNameOf, readPointers } from './config/pointers';
+import { readPointers } from './config/pointers';
 import { kubernetesVersion } from './levels';
 
 export function assumptions(cluster: Cluster): Assumption[] {
@@ -46,5 +47,5 @@ function aboutOne(configuration: Configuration, cluster: Cluster): string[] {
 }
 
 function nameOf({ sources }: Configuration): string {
-  return fileNameOf(sources.find(({ node }) => node.doc.origin !== 'assumed')?.address ?? '');
+  return baseName(sources.find(({ node }) => node.doc.origin !== 'assumed')?.address ?? '');
 }

@@ -8,7 +8,7 @@ import { asText, get, type Path } from '../../model/value';
 import { quote } from '../../model/wording';
 import type { Request } from '../../model/workload';
 import { offencesUnder } from './checks';
-import { configurationsOf } from './config';
+import { configurationsOf, type Configuration } from './config';
 import { NOUNS, type Entry, type List } from './config/entries';
 import { policiesIn, policyName } from './policy';
 
@@ -29,6 +29,11 @@ export function exempts(entry: Entry, request: Request): Truth {
   return actual !== undefined && actual !== '' && sameText(entry.name, actual);
 }
 
+/** The entry that certainly exempts the whole namespace. */
+export function exemptionOfNamespace({ entries }: Configuration, namespace: Text): Entry | undefined {
+  return entries.find(({ list, name }) => list === 'namespaces' && sameText(name, namespace) === true);
+}
+
 function comparedWith(list: List, request: Request): Text | undefined {
   const { namespace, sender, object } = request;
   if (list === 'namespaces') return namespace;
@@ -38,27 +43,26 @@ function comparedWith(list: List, request: Request): Text | undefined {
 
 export function examine(entry: Entry, request: Request, cluster: Cluster): Match {
   const configuration = configurationsOf(cluster).find(({ entries }) => entries.includes(entry));
-  const step: MatchStep = configuration
-    ? matchStep(entry, request)
-    : {
-        field: 'in-force',
-        node: entry.node,
-        result: false,
-        text: 'The API server is not given this configuration.',
-      };
-  const fault = configuration?.fault;
-  const steps: MatchStep[] = fault
-    ? [{ field: 'in-force', node: entry.node, result: false, text: `It is not in force: ${fault}.` }]
-    : [step];
+  const outOfForce = (text: string): MatchStep => ({
+    field: 'in-force',
+    node: entry.node,
+    result: false,
+    text,
+  });
+  const step = !configuration
+    ? outOfForce('The API server is not given this configuration.')
+    : configuration.fault
+      ? outOfForce(`It is not in force: ${configuration.fault}.`)
+      : matchStep(entry, request);
   const enforced = configuration && policiesIn(cluster, configuration, request.namespace ?? '').enforce;
   const policies = enforced ? [policyName(enforced)] : [];
   const offences = enforced ? offencesUnder(request.object, enforced, cluster) : [];
   const broken = unique(offences.flatMap(({ control }) => control ?? policies));
   return {
     relevant: request.kind === 'Pod' && request.podPath !== undefined,
-    matched: !fault && step.result,
+    matched: step.result,
     near: false,
-    steps,
+    steps: [step],
     policies,
     containers: request.workload.containers.map(({ name }) => ({
       container: name,

@@ -63,13 +63,3 @@ export function nameBeyond(wide: Regex, narrow: Regex, likely: readonly string[]
     findName([wide], [narrow]);
   return typeof found === 'string' ? found : undefined;
 }
-
-/** Whether `outer` certainly matches every name that `inner` does, in both phases. */
-export function includesNames(outer: Entry, inner: Entry): boolean {
-  if (!(outer.matcher instanceof Regex && inner.matcher instanceof Regex)) return false;
-  if (outer.pattern === inner.pattern) return true;
-  return (
-    findName([inner.matcher], [outer.matcher]) === undefined &&
-    !matchesSomePrefix(inner.matcher, [outer.matcher])
-  );
-}

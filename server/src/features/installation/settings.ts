@@ -1,15 +1,10 @@
 import { kyvernoVersion } from '../../engines/kyverno/installation';
 import type { Bypass } from '../../engines/kyverno/installation/bypass';
 import { whyDead } from '../../engines/kyverno/installation/dead-filters';
-import {
-  CHART_KEYS,
-  CONFIG_KEYS,
-  FILTERED_KINDS,
-  NODES_GROUP,
-} from '../../engines/kyverno/installation/defaults';
+import { FILTERED_KINDS, NODES_GROUP } from '../../engines/kyverno/installation/defaults';
 import { defaultFilters, writtenFilters, type Filter } from '../../engines/kyverno/installation/filters';
-import { SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
-import { configSources, type ConfigSource } from '../../engines/kyverno/installation/sources';
+import { allSendersOf } from '../../engines/kyverno/installation/senders';
+import { configSources, knownKeys, type ConfigSource } from '../../engines/kyverno/installation/sources';
 import { termsOf } from '../../engines/kyverno/installation/webhooks';
 import { readWorkloads } from '../../engines/requests/workloads';
 import { POD_OWNERS } from '../../engines/requests/kinds';
@@ -17,6 +12,7 @@ import { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { display } from '../../model/unknown';
 import { bullets, code, md, paragraphs, type Markdown } from '../markdown';
+import { knownNamespaces } from '../namespaces';
 import type { Completion, CursorContext } from '../provider';
 
 interface Setting {
@@ -39,22 +35,18 @@ function settingAt({ cluster, root, node, part }: CursorContext): Setting | unde
   return { source, key, isOnKey: part === 'key' && node.path.length === depthIn(source) + 1 };
 }
 
-function keysOf({ form }: ConfigSource): Map<string, string> {
-  return new Map(Object.entries(form === 'values' ? { ...CONFIG_KEYS, ...CHART_KEYS } : CONFIG_KEYS));
-}
-
 export function completeSettings(context: CursorContext): Completion[] {
   const setting = settingAt(context);
   if (!setting) return [];
   const { source, key, isOnKey } = setting;
   const { node, string, cluster, part } = context;
   if (isOnKey)
-    return [...keysOf(source)]
+    return [...knownKeys(source)]
       .filter(([label]) => !node.parent?.at(label).isSet)
       .map(([label, detail]) => ({ label, detail }));
   if (part !== 'value') return [];
   if (key === 'excludeGroups') return [{ label: NODES_GROUP, detail: 'the default' }];
-  if (key === 'resourceFiltersIncludeNamespaces') return namespaces(cluster).map((label) => ({ label }));
+  if (key === 'resourceFiltersIncludeNamespaces') return knownNamespaces(cluster).map((label) => ({ label }));
   const defaults = defaultFilters(source.namespace).map(({ text }) => text);
   if (key === 'resourceFiltersExclude') return defaults.map((label) => ({ label }));
   if (key !== 'resourceFilters' && key !== 'resourceFiltersInclude') return [];
@@ -77,7 +69,7 @@ export function completeSettings(context: CursorContext): Completion[] {
       ...workloads.map((each) => each.kind),
       ...FILTERED_KINDS,
     ],
-    [...namespaces(cluster), '*'],
+    [...knownNamespaces(cluster), '*'],
     [
       ...workloads.flatMap((each) =>
         each.kind === kind && each.namespace === namespace ? display(each.name) : [],
@@ -86,15 +78,6 @@ export function completeSettings(context: CursorContext): Completion[] {
     ],
   ];
   return unique(choices[typed.length - 1] ?? []).map((label) => ({ label, replaces: typed.at(-1)?.length }));
-}
-
-function namespaces(cluster: Cluster): string[] {
-  const names = cluster
-    .collect(readWorkloads)
-    .map(({ kind, name, namespace, namespaceAssumed }) =>
-      kind === 'Namespace' ? name : namespaceAssumed ? undefined : namespace,
-    );
-  return unique(names).filter((name) => typeof name === 'string');
 }
 
 export function hoverSettings(context: CursorContext): Markdown | undefined {
@@ -107,14 +90,12 @@ export function hoverSettings(context: CursorContext): Markdown | undefined {
     (!inString || !string || (inString.start <= string.offset && string.offset <= inString.end));
   const filter = isOnKey ? undefined : writtenFilters(source).find(isUnderCursor);
   if (filter) return describeFilter(filter, cluster);
-  const sender = isOnKey
-    ? undefined
-    : SENDER_SORTS.flatMap((by) => sendersOf(source, by) ?? []).find(isUnderCursor);
+  const sender = isOnKey ? undefined : allSendersOf(source).find(isUnderCursor);
   if (sender) {
     const effect = sender.value.forced ? 'is judged, whatever else excludes it' : 'skips every policy';
     return md`**Excluded sender.** A request from ${code(display(sender.value.pattern))} ${effect}.${defaultNote(sender)}`;
   }
-  const about = keysOf(source).get(key);
+  const about = knownKeys(source).get(key);
   if (about === undefined || (!isOnKey && key !== 'webhooks')) return undefined;
   const terms = key === 'webhooks' ? (termsOf(source, kyvernoVersion(cluster)) ?? []) : [];
   return paragraphs(

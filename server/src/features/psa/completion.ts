@@ -15,6 +15,7 @@ import { readWorkloads } from '../../engines/requests/workloads';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { md } from '../markdown';
+import { knownNamespaces } from '../namespaces';
 import { isAt, type Completion, type CursorContext } from '../provider';
 import { describeSetting, LEVEL_SUMMARIES } from './wording';
 
@@ -71,16 +72,10 @@ function valuesOf(setting: Setting, cluster: Cluster): Completion[] {
 /** Service accounts are left out: listing the one that a workload runs as is the usual mistake. */
 function namesFor(list: List, cluster: Cluster): string[] {
   const workloads = cluster.collect(readWorkloads);
-  const declared = (kind: string): unknown[] =>
-    workloads.filter((object) => object.kind === kind).map(({ name }) => name);
   const names = {
-    namespaces: () => [
-      ...declared('Namespace'),
-      ...workloads.map(({ namespace, namespaceAssumed }) => !namespaceAssumed && namespace),
-      'kube-system',
-    ],
+    namespaces: () => [...knownNamespaces(cluster), 'kube-system'],
     runtimeClasses: () => [
-      ...declared('RuntimeClass'),
+      ...workloads.map(({ kind, name }) => kind === 'RuntimeClass' && name),
       ...workloads.map(({ pod }) => pod?.at('spec', 'runtimeClassName').value),
     ],
     usernames: () => [cluster.settings.user],

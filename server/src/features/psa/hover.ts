@@ -2,6 +2,7 @@ import { leastPermissiveLevel } from '../../engines/psa/checks';
 import { configurationsOf } from '../../engines/psa/config';
 import type { Entry } from '../../engines/psa/config/entries';
 import { readEntries } from '../../engines/psa/config/sources';
+import { exemptionOfNamespace } from '../../engines/psa/exemptions';
 import { isLevel, LABEL_PREFIX, MODES, settingOfLabel } from '../../engines/psa/levels';
 import { policiesIn, policyName, type Policy } from '../../engines/psa/policy';
 import { judgedWorkloads, simulate } from '../../analysis/simulate';
@@ -52,7 +53,7 @@ export function hoverOnLabel(context: CursorContext): Markdown | undefined {
 function inForce(cluster: Cluster, namespace: Text): Markdown | undefined {
   const [configuration, other] = configurationsOf(cluster);
   if (!configuration || other || configuration.fault) return undefined;
-  if (configuration.entries.some(({ list, name }) => list === 'namespaces' && name === namespace))
+  if (exemptionOfNamespace(configuration, namespace))
     return md`**No label has any effect here:** the admission configuration exempts namespace ${code(display(namespace))}.`;
   const policies = policiesIn(cluster, configuration, namespace);
   return paragraphs(

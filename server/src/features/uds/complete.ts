@@ -1,5 +1,4 @@
 import { judgedWorkloads, simulate } from '../../analysis/simulate';
-import { readNamespaces } from '../../engines/requests/namespaces';
 import { EXEMPTION_NAMESPACE, readExemptions, type Entry } from '../../engines/uds/exemptions';
 import { isIgnored } from '../../engines/uds/installation';
 import { nameMatches, namespaceMatches } from '../../engines/uds/matching';
@@ -11,6 +10,7 @@ import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { describeResource } from '../../model/resource';
 import type { Workload } from '../../model/workload';
+import { knownNamespaces } from '../namespaces';
 import { isAt, type Completion, type CursorContext } from '../provider';
 import { entryAt } from './cursor';
 
@@ -74,11 +74,7 @@ function policies(entry: Entry, { cluster, node }: CursorContext): Completion[] 
 }
 
 function namespaces(cluster: Cluster): Completion[] {
-  const used = judgedWorkloads(cluster).flatMap(({ namespace, namespaceAssumed }) =>
-    namespaceAssumed ? [] : [namespace],
-  );
-  return unique([...used, ...cluster.collect(readNamespaces).map(({ name }) => name)])
-    .filter((name) => typeof name === 'string')
+  return knownNamespaces(cluster)
     .filter((name) => name !== EXEMPTION_NAMESPACE && !isIgnored(cluster, name))
     .map((label) => ({ label }));
 }

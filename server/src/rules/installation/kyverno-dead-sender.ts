@@ -1,5 +1,5 @@
 import { whyDeadSender } from '../../engines/kyverno/installation/dead-senders';
-import { SENDER_KEYS, SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
+import { allSendersOf, SENDER_KEYS } from '../../engines/kyverno/installation/senders';
 import type { Rule } from '../rule';
 import { ownEntries, sourcesIn } from './sources';
 import { inString, offer } from './strings';
@@ -10,9 +10,7 @@ export const deadSender: Rule = {
   summary: 'An excluded user, group or role can match nobody',
   *check(context) {
     for (const source of sourcesIn(context)) {
-      for (const { value, at, source: node, inString: part } of ownEntries(
-        SENDER_SORTS.flatMap((by) => sendersOf(source, by) ?? []),
-      )) {
+      for (const { value, at, source: node, inString: part } of ownEntries(allSendersOf(source))) {
         const { by, pattern, forced } = value;
         const fault =
           typeof pattern === 'string' && !/[["']/.test(node.string ?? '')

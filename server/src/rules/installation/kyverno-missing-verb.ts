@@ -1,19 +1,19 @@
 import { allLacks } from '../../engines/kyverno/permissions';
-import { extensionsOf } from '../../engines/kyverno/permissions/extensions';
 import { describeType } from '../../engines/rbac/access';
 import { groupBy, unique } from '../../model/collections';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { addVerbs, consequence } from './grants';
+import { extensionsIn } from './sources';
 
 export const missingVerb: Rule = {
   id: 'kyverno-missing-verb',
   severity: 'warning',
   summary: 'A role for a controller names the resource but not all the verbs that a policy needs',
-  *check({ cluster, file }) {
-    const { path } = file.source;
-    if (!extensionsOf(cluster).some(({ rules }) => rules.file.path === path)) return;
-    const lacks = cluster.derive(allLacks).filter(({ shortRule }) => shortRule?.file.path === path);
+  *check(context) {
+    if (extensionsIn(context).length === 0) return;
+    const { path } = context.file.source;
+    const lacks = context.cluster.derive(allLacks).filter(({ shortRule }) => shortRule?.file.path === path);
     for (const same of groupBy(
       lacks,
       (lack) => `${lack.shortRule?.span().start} ${describeType(lack)}`,

@@ -1,7 +1,7 @@
 import { closest } from '../../expr/spelling';
-import { CHART_KEYS, CONFIG_KEYS } from '../../engines/kyverno/installation/defaults';
+import { CHART_KEYS } from '../../engines/kyverno/installation/defaults';
 import { SENDER_KEYS } from '../../engines/kyverno/installation/senders';
-import type { ConfigSource } from '../../engines/kyverno/installation/sources';
+import { knownKeys, type ConfigSource } from '../../engines/kyverno/installation/sources';
 import { contentOf } from '../../engines/kyverno/installation/webhooks';
 import type { Node } from '../../model/node';
 import { isUnknown } from '../../model/unknown';
@@ -28,8 +28,8 @@ export const unreadSetting: Rule = {
   },
 };
 
-function misspelt({ form, keys }: ConfigSource, key: string, node: Node): Report | undefined {
-  const known = Object.keys(form === 'values' ? { ...CONFIG_KEYS, ...CHART_KEYS } : CONFIG_KEYS);
+function misspelt(source: ConfigSource, key: string, node: Node): Report | undefined {
+  const known = [...knownKeys(source).keys()];
   if (known.includes(key)) return undefined;
   const at = { node, part: 'key' } as const;
   if (Object.hasOwn(CHART_KEYS, key))
@@ -44,7 +44,7 @@ function misspelt({ form, keys }: ConfigSource, key: string, node: Node): Report
     message: `Kyverno does not read "${key}", so it has no effect. Use ${meant}.`,
     fixes: offer(
       `Rename to ${meant}`,
-      keys.at(meant).isSet ? [] : [{ op: 'rename-key', at: node, key: meant }],
+      source.keys.at(meant).isSet ? [] : [{ op: 'rename-key', at: node, key: meant }],
     ),
   };
 }

@@ -1,4 +1,4 @@
-import { SENDER_KEYS, SENDER_SORTS, sendersOf } from '../../engines/kyverno/installation/senders';
+import { allSendersOf, SENDER_KEYS } from '../../engines/kyverno/installation/senders';
 import { whomItCovers } from '../../engines/kyverno/installation/wide-senders';
 import type { Rule } from '../rule';
 import { ownEntries, sourcesIn } from './sources';
@@ -11,7 +11,7 @@ export const wideSender: Rule = {
     'An excluded user or group covers everyone, every service account, or the controllers that create Pods',
   *check(context) {
     for (const source of sourcesIn(context)) {
-      const entries = ownEntries(SENDER_SORTS.flatMap((by) => sendersOf(source, by) ?? []));
+      const entries = ownEntries(allSendersOf(source));
       const forced = entries.filter(({ value }) => value.forced).map(({ value }) => value);
       for (const entry of entries.filter(({ value }) => !value.forced)) {
         const covered = whomItCovers(entry.value, forced, context.cluster);

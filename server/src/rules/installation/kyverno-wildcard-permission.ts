@@ -1,5 +1,4 @@
 import { needsServedBy } from '../../engines/kyverno/permissions';
-import { extensionsOf } from '../../engines/kyverno/permissions/extensions';
 import { ruleAllows } from '../../engines/rbac/access';
 import type { Edit } from '../../model/finding';
 import type { Node } from '../../model/node';
@@ -7,6 +6,7 @@ import { sameValue, type Json } from '../../model/value';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { smallestRules } from './grants';
+import { extensionsIn } from './sources';
 import { offer } from './strings';
 
 const WILDCARDS = { verbs: 'every verb', resources: 'every resource', apiGroups: 'every API group' };
@@ -15,10 +15,9 @@ export const wildcardPermission: Rule = {
   id: 'kyverno-wildcard-permission',
   severity: 'warning',
   summary: "A role for one of Kyverno's controllers has a wildcard",
-  *check({ cluster, file }) {
-    for (const extension of extensionsOf(cluster).filter(
-      ({ rules }) => rules.file.path === file.source.path,
-    )) {
+  *check(context) {
+    const { cluster } = context;
+    for (const extension of extensionsIn(context)) {
       for (const rule of extension.rules.items()) {
         const stars = Object.entries(WILDCARDS).flatMap(([key, meaning]) =>
           rule

@@ -1,18 +1,18 @@
 import { allLacks } from '../../engines/kyverno/permissions';
-import { aggregationLabel, extensionsOf } from '../../engines/kyverno/permissions/extensions';
+import { aggregationLabel } from '../../engines/kyverno/permissions/extensions';
 import { describeType } from '../../engines/rbac/access';
 import { listOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { consequence, redirect } from './grants';
+import { extensionsIn } from './sources';
 
 export const wrongController: Rule = {
   id: 'kyverno-wrong-controller',
   severity: 'warning',
   summary: 'A role gives its verbs to another controller than the one that needs them',
-  *check({ cluster, file }) {
-    for (const extension of extensionsOf(cluster).filter(
-      ({ rules }) => rules.file.path === file.source.path,
-    )) {
+  *check(context) {
+    const { cluster } = context;
+    for (const extension of extensionsIn(context)) {
       const { title, labels, rules, controllers } = extension;
       const lack = cluster.derive(allLacks).find(({ misdirected }) => misdirected === extension);
       if (!lack || !controllers[0]) continue;

@@ -1,5 +1,6 @@
 import { targetOf, type Bypass } from '../../engines/kyverno/installation/bypass';
 import { configSources, type ConfigSource } from '../../engines/kyverno/installation/sources';
+import { extensionsOf, type Extension } from '../../engines/kyverno/permissions/extensions';
 import type { Target } from '../../model/finding';
 import type { Node } from '../../model/node';
 import type { RuleContext } from '../rule';
@@ -8,6 +9,10 @@ export type Written<B> = B & { readonly source: Node; readonly at: Target };
 
 export function sourcesIn({ cluster, file }: RuleContext): ConfigSource[] {
   return configSources(cluster).filter(({ keys }) => keys.file.path === file.source.path);
+}
+
+export function extensionsIn({ cluster, file }: RuleContext): Extension[] {
+  return extensionsOf(cluster).filter(({ rules }) => rules.file.path === file.source.path);
 }
 
 /** The entries that someone wrote and that are no defaults, each with its place. */

@@ -1,11 +1,12 @@
 import { coverageOfException } from '../../analysis/coverage';
-import { configurationsOf } from '../../engines/psa/config';
+import { configurationsOf, type Configuration } from '../../engines/psa/config';
 import { NOUNS, type Entry } from '../../engines/psa/config/entries';
-import { fileNameOf } from '../../engines/psa/config/pointers';
+import { exemptionOfNamespace } from '../../engines/psa/exemptions';
 import { ENFORCE_KEY } from '../../engines/psa/levels';
 import { readNamespaces } from '../../engines/requests/namespaces';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
+import { baseName } from '../../model/paths';
 import { describeResource } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { quote } from '../../model/wording';
@@ -15,7 +16,6 @@ import { removeEntry } from './fixes';
 
 interface Override {
   readonly entry: Entry;
-  readonly namespace: string;
   /** For an entry that is no namespace, a workload there that it lets in. */
   readonly workload?: Workload;
 }
@@ -28,30 +28,33 @@ export const psaLabelOverridden: Rule = {
     for (const { node, name } of written(readNamespaces)) {
       const label = node.at('metadata', 'labels', ENFORCE_KEY);
       if (typeof name !== 'string' || (label.value !== 'baseline' && label.value !== 'restricted')) continue;
-      const [override] = cluster.derive(overridesByNamespace).get(name) ?? [];
+      const entry = loadable(cluster)
+        .map((configuration) => exemptionOfNamespace(configuration, name))
+        .find((found) => found !== undefined);
+      const override = entry ? { entry } : cluster.derive(waivedByNamespace).get(name)?.[0];
       if (override) yield { at: label, ...describe(override, label.value) };
     }
   },
 };
 
-function overridesByNamespace(cluster: Cluster): Map<string, Override[]> {
-  const entries = configurationsOf(cluster).flatMap(({ entries, fault }) => (fault ? [] : entries));
-  const overrides = entries.flatMap((entry): Override[] => {
-    if (entry.list === 'namespaces') return [{ entry, namespace: display(entry.name) }];
-    return coverageOfException(cluster, entry)
-      .filter(({ waived, simulation }) => waived.length > 0 && !simulation.workload.namespaceAssumed)
-      .map(({ simulation: { workload } }) => ({
-        entry,
-        workload,
-        namespace: display(workload.namespace ?? ''),
-      }));
-  });
-  return groupBy(overrides, ({ namespace }) => namespace);
+function loadable(cluster: Cluster): Configuration[] {
+  return configurationsOf(cluster).filter(({ fault }) => !fault);
+}
+
+function waivedByNamespace(cluster: Cluster): Map<string, Override[]> {
+  const overrides = loadable(cluster)
+    .flatMap(({ entries }) => entries.filter(({ list }) => list !== 'namespaces'))
+    .flatMap((entry) =>
+      coverageOfException(cluster, entry)
+        .filter(({ waived, simulation }) => waived.length > 0 && !simulation.workload.namespaceAssumed)
+        .map(({ simulation: { workload } }) => ({ entry, workload })),
+    );
+  return groupBy(overrides, ({ workload }) => display(workload.namespace ?? ''));
 }
 
 function describe({ entry, workload }: Override, level: string): Omit<Report, 'at'> {
   const isDefault = entry.node.doc.origin === 'assumed';
-  const place = isDefault ? "Talos's default configuration" : fileNameOf(entry.node.file.path);
+  const place = isDefault ? "Talos's default configuration" : baseName(entry.node.file.path);
   const exempts = `${place} exempts ${NOUNS[entry.list]} ${quote(display(entry.name))}`;
   const links = isDefault
     ? {}

@@ -1,4 +1,6 @@
-import { lists, readEntries, type Entry } from '../../engines/uds/exemptions';
+import { lists, type Entry } from '../../engines/uds/exemptions';
+import { mayBeLiftedBeside } from '../../engines/uds/overlaps';
+import { isPolicy } from '../../engines/uds/policies';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { describeResource } from '../../model/resource';
@@ -22,7 +24,7 @@ export const missingPolicy: Rule = {
         const blocked = aim.simulation.violations.filter(
           ({ engine, status }) => engine === 'uds' && status === 'blocked',
         );
-        const missing = blocked.filter(({ policy }) => !entry.policies.includes(policy));
+        const missing = blocked.filter(({ policy }) => isPolicy(policy) && lists(entry, policy) === false);
         const [first] = missing;
         if (!first) continue;
         const where = first.container === undefined ? '' : `in container ${first.container}, `;
@@ -51,13 +53,8 @@ function adding(entry: Entry, values: readonly string[]): Omit<Report, 'message'
 }
 
 function lacksVolumeTypes(cluster: Cluster, entry: Entry): boolean {
-  if (lists(entry, 'RestrictHostPathWrite') !== true || lists(entry, 'RestrictVolumeTypes') !== false)
-    return false;
-  return !cluster
-    .collect(readEntries)
-    .some(
-      (other) =>
-        lists(other, 'RestrictVolumeTypes') !== false &&
-        (typeof other.target !== 'string' || other.target === entry.target),
-    );
+  return (
+    lists(entry, 'RestrictHostPathWrite') === true &&
+    !mayBeLiftedBeside(cluster, entry, 'RestrictVolumeTypes')
+  );
 }

@@ -1,12 +1,11 @@
-import { coverageOfPair } from '../../analysis/coverage';
 import { faultOf } from '../../engines/uds/faults';
 import { isMutating } from '../../engines/uds/policies';
-import { unique } from '../../model/collections';
+import { uniqueBy } from '../../model/collections';
 import { describeResource } from '../../model/resource';
 import { display } from '../../model/unknown';
 import { listOf, quote } from '../../model/wording';
 import type { Rule } from '../rule';
-import { aimOf, matchedAims } from './aims';
+import { matchedAims } from './aims';
 import { acceptedEntries, nameNode } from './entries';
 import { retarget, setTo } from './fixes';
 import { missesOf } from './misses';
@@ -37,9 +36,7 @@ export const onePhaseMatch: Rule = {
       const { advice, fixes } = retarget(
         cluster,
         entry,
-        unique([aim.workload, ...matchedAims(cluster, entry).map(({ workload }) => workload)]).flatMap(
-          (workload) => aimOf(coverageOfPair(cluster, entry, workload)),
-        ),
+        uniqueBy([aim, ...matchedAims(cluster, entry)], ({ workload }) => workload),
       );
       const [before, after] = [quote(display(aim.names.mutate)), quote(display(aim.names.validate))];
       const pods = `the Pods of ${describeResource(aim.workload)}`;

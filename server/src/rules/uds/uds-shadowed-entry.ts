@@ -1,8 +1,4 @@
-import type { Entry } from '../../engines/uds/exemptions';
-import { includesNames } from '../../engines/uds/faults';
-import { indexEntries } from '../../engines/uds/matching';
-import { standingOf } from '../../engines/uds/refusals';
-import type { Cluster } from '../../model/cluster';
+import { widerEntry } from '../../engines/uds/overlaps';
 import { display } from '../../model/unknown';
 import type { Rule } from '../rule';
 import { acceptedEntries, nameNode } from './entries';
@@ -13,17 +9,8 @@ export const shadowedEntry: Rule = {
   severity: 'warning',
   summary: 'An entry that another one makes redundant',
   *check(context) {
-    const { cluster } = context;
     for (const entry of acceptedEntries(context)) {
-      if (typeof entry.target !== 'string' || entry.policies.length === 0) continue;
-      const others = cluster.derive(indexEntries).candidates(entry.target, entry.matcher?.prefix ?? '');
-      const wider = others.find(
-        (other, position) =>
-          other !== entry &&
-          covers(cluster, other, entry) &&
-          // Of two equal entries the first stays.
-          (position < others.indexOf(entry) || !covers(cluster, entry, other)),
-      );
+      const wider = widerEntry(context.cluster, entry);
       if (!wider) continue;
       const isOnly = entry.exemption.entries.length === 1;
       yield {
@@ -39,13 +26,3 @@ export const shadowedEntry: Rule = {
     }
   },
 };
-
-function covers(cluster: Cluster, outer: Entry, inner: Entry): boolean {
-  return (
-    outer.target === inner.target &&
-    outer.node.doc.origin !== 'template' &&
-    inner.policies.every((policy) => typeof policy === 'string' && outer.policies.includes(policy)) &&
-    cluster.deriveFor(standingOf, outer.exemption).inForce === true &&
-    includesNames(outer, inner)
-  );
-}

@@ -29,10 +29,9 @@ export function exceptionFlags(cluster: Cluster, version: string): ExceptionFlag
   const configured = cluster.settings.kyverno.exceptionNamespace;
   if (configured !== undefined)
     return { exceptionsEnabled: { value: true }, exceptionNamespace: { value: configured } };
-  // Until 1.13 exceptions were on, and counted everywhere.
-  const unset = atLeast(version, '1.13')
-    ? { enabled: 'false', namespace: '' }
-    : { enabled: 'true', namespace: '*' };
+  // Until 1.13 exceptions were on, and without a namespace counted everywhere.
+  const isOptIn = atLeast(version, '1.13');
+  const unset = { enabled: String(!isOptIn), namespace: '' };
   const deployed = controllerDeployments(cluster).filter(({ controller }) => controller === 'admission');
   const withArguments = deployed.map(({ container }) => container.at('args')).filter(({ isSet }) => isSet);
   const all =
@@ -43,9 +42,10 @@ export function exceptionFlags(cluster: Cluster, version: string): ExceptionFlag
           return release.partial ? flags : completed(flags, unset, flags.enabled?.source ?? release.node);
         });
   const enabled = agreed(all.map((flags) => flags.enabled));
+  const namespace = agreed(all.map((flags) => flags.namespace));
   return {
     exceptionsEnabled: { value: enabled ? isOn(enabled.value) : true, source: enabled?.source },
-    exceptionNamespace: agreed(all.map((flags) => flags.namespace)),
+    exceptionNamespace: !isOptIn && namespace?.value === '' ? { ...namespace, value: '*' } : namespace,
   };
 }
 

@@ -6,7 +6,7 @@ import { concat, display, isUnknown, Unknown, type Text } from '../../../model/u
 import { isList } from '../../../model/value';
 import type { Sender } from '../../../model/workload';
 import { binds, rbacOf } from '../../rbac';
-import { controllerUsername } from '../../requests/kinds';
+import { controllerUsername, POD_OWNERS } from '../../requests/kinds';
 import { Masked, type Bypass } from './bypass';
 import { NODES_GROUP } from './defaults';
 import type { ConfigSource } from './sources';
@@ -45,6 +45,11 @@ export function sendersOf(
     return (isList(node.value) ? node.items() : [node]).flatMap((each) => entriesAt(each, by));
   if (!complete) return undefined;
   return form === 'values' ? defaultSenders(by) : [];
+}
+
+/** Those of all four keys. */
+export function allSendersOf(source: ConfigSource): SenderEntry[] {
+  return SENDER_SORTS.flatMap((by) => sendersOf(source, by) ?? []);
 }
 
 function entriesAt(source: Node, by: SenderPattern['by']): SenderEntry[] {
@@ -88,15 +93,17 @@ function holdsRole(pattern: Text, kind: string, sender: Sender, cluster: Cluster
     const name = kind === 'Role' ? concat(namespace ?? '', ':', roleName) : roleName;
     return roleKind === kind && and(matchWildcard(pattern, name), binds(binding, sender));
   });
-  const prefix = controllerUsername('');
-  if (!sender.username.startsWith(prefix) || !sender.username.endsWith('-controller'))
-    return or(bound, UNKNOWN_ROLES);
+  const controller = POD_OWNERS.find(
+    ({ creates }) => creates && controllerUsername(creates.controller) === sender.username,
+  )?.creates?.controller;
+  if (controller === undefined) return or(bound, UNKNOWN_ROLES);
   // What Kubernetes binds to its own controllers is known.
   const builtIn = [
-    `controller:${sender.username.slice(prefix.length)}`,
+    `controller:${controller}`,
     'basic-user',
     'discovery',
     'public-info-viewer',
+    'service-account-issuer-discovery',
   ];
   return or(
     bound,

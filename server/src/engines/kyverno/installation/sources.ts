@@ -3,7 +3,7 @@ import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { display, type Text } from '../../../model/unknown';
 import { isInChartCopy, kyvernoReleases } from './charts';
-import { CONFIG_KEYS, USUAL_NAMESPACE } from './defaults';
+import { CHART_KEYS, CONFIG_KEYS, USUAL_NAMESPACE } from './defaults';
 import { readControllers, type ControllerDeployment } from './manifests';
 
 /** A place that holds Kyverno's configuration. */
@@ -50,6 +50,11 @@ export function readConfigMaps(root: Node): ConfigSource[] {
   return isOurs
     ? [{ form: 'configmap', keys, namespace: resource.namespace ?? USUAL_NAMESPACE, complete }]
     : [];
+}
+
+/** The keys that such a source takes, with what each does. */
+export function knownKeys({ form }: ConfigSource): Map<string, string> {
+  return new Map(Object.entries(form === 'values' ? { ...CONFIG_KEYS, ...CHART_KEYS } : CONFIG_KEYS));
 }
 
 export function controllerDeployments(cluster: Cluster): ControllerDeployment[] {

@@ -2,6 +2,7 @@ import { childrenOf, pathOf, qualifiedName, type Expr } from '../../../expr/cel/
 import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
 import { parseApiVersion, readResources } from '../../../model/resource';
+import { Unknown } from '../../../model/unknown';
 import type { ResourceType } from '../../rbac/access';
 import { compileAt } from '../cel/body';
 import { declarationsOf } from '../cel/environment';
@@ -10,6 +11,8 @@ import { CLEANUP_VERBS, generatingVerbs, MUTATING_VERBS, type Need } from './nee
 import { typeOfKind } from './types';
 
 type Named = ResourceType & Pick<Need, 'node' | 'namespace'>;
+
+const COMPUTED = new Unknown('an expression chooses the namespace');
 
 /** Of a GeneratingPolicy, a MutatingPolicy that changes existing objects, or a DeletingPolicy. */
 export function celNeeds(root: Node, cluster: Cluster): Need[] {
@@ -93,7 +96,7 @@ function generatedTypes(spec: Node, cluster: Cluster): Named[] {
     const name = qualifiedName(expr)?.toLowerCase();
     const [first, second] = expr.args.map(literalOf);
     if (name === 'generator.apply')
-      return inside(expr.args.slice(-1)).map((type) => ({ ...type, namespace: first }));
+      return inside(expr.args.slice(-1)).map((type) => ({ ...type, namespace: first ?? COMPUTED }));
     if (name === 'resource.get' || name === 'resource.list') {
       return first && second ? [{ group: parseApiVersion(first).group, resource: second, node }] : [];
     }

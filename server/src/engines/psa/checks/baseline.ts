@@ -1,5 +1,6 @@
+import { matchWildcard } from '../../../expr/wildcard';
 import { and, not, or, type Truth } from '../../../model/truth';
-import { isUnknown, prefixOf } from '../../../model/unknown';
+import { isUnknown } from '../../../model/unknown';
 import { asText, type Value } from '../../../model/value';
 import {
   allowedSeLinuxTypes,
@@ -173,8 +174,7 @@ function unknownName(container: PodField): Truth {
 }
 
 function isUnconfined(...allowed: string[]): (value: Value | undefined) => Truth {
-  return (value) =>
-    and(isOutside(allowed)(value), not(prefixOf(asText(value) ?? '').startsWith('localhost/')));
+  return (value) => and(isOutside(allowed)(value), not(matchWildcard('localhost/*', asText(value) ?? '')));
 }
 
 /** The API server counts each type once, and every annotation. */

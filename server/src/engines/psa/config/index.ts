@@ -1,6 +1,7 @@
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
 import type { Node } from '../../../model/node';
+import { baseName } from '../../../model/paths';
 import { display, isUnknown, Unknown } from '../../../model/unknown';
 import { ExceptionIndex } from '../../footprints';
 import { consequenceOf } from '../bindings';
@@ -8,7 +9,7 @@ import type { Setting } from '../levels';
 import type { Entry } from './entries';
 import { firstFault } from './faults';
 import { pathTargets, pointersTo, sourcesNamed } from './links';
-import { fileNameOf, readPointers } from './pointers';
+import { namesTemplate, readPointers } from './pointers';
 import { pathOf, readLiveSources, type Source } from './sources';
 import { talosStacks } from './talos';
 
@@ -39,8 +40,13 @@ function findConfigurations(cluster: Cluster): Configuration[] {
   const sources = cluster.collect(readLiveSources).filter(({ form }) => !form.startsWith('talos'));
   const pointers = cluster.collect(readPointers);
   const named = unique(pointers.flatMap((pointer) => sourcesNamed(cluster, pointer)));
-  const outer = sources.filter(({ form }) => form !== 'bare');
-  const chosen = [named, outer, sources].find((candidates) => candidates.length > 0) ?? [];
+  // A file is often renamed on its way to the node. A Rancher template never is.
+  const unnamed =
+    pointers.length === 0
+      ? sources
+      : sources.filter(({ form }) => form !== 'rancher' && !pointers.every(namesTemplate));
+  const outer = unnamed.filter(({ form }) => form !== 'bare');
+  const chosen = [named, outer, unnamed].find((candidates) => candidates.length > 0) ?? [];
   const found = [
     ...chosen.flatMap((source) => startingFrom(source, cluster)),
     ...cluster.derive(talosStacks).map((stack) => configurationOf(stack, cluster)),
@@ -84,7 +90,7 @@ function configurationOf(sources: readonly Source[], cluster: Cluster): Configur
 }
 
 function faultText({ form, address }: Source, fault: string): string {
-  return `${consequenceOf(form)}, because of ${fileNameOf(address)}: ${fault}`;
+  return `${consequenceOf(form)}, because of ${baseName(address)}: ${fault}`;
 }
 
 function absent(address: string): Unknown {

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../model/cluster';
-import { fileNameOf, readPointers, type Pointer } from './pointers';
+import { baseName } from '../../../model/paths';
+import { readPointers, type Pointer } from './pointers';
 import { pathOf, readLiveSources, type Source } from './sources';
 
 /**
@@ -7,9 +8,9 @@ import { pathOf, readLiveSources, type Source } from './sources';
  * so only the file name can be compared; a file in the same folder wins.
  */
 export function sourcesNamed(cluster: Cluster, { node, address }: Pointer): Source[] {
-  const name = fileNameOf(address);
-  const named = cluster.collect(readLiveSources).filter((source) => fileNameOf(source.address) === name);
-  const folder = node.file.path.slice(0, -fileNameOf(node.file.path).length);
+  const name = baseName(address);
+  const named = cluster.collect(readLiveSources).filter((source) => baseName(source.address) === name);
+  const folder = node.file.path.slice(0, -baseName(node.file.path).length);
   const relative = folder + address.replace(/^\.\//, '');
   const beside = named.filter((source) => [relative, folder + name].includes(source.address));
   return beside.length > 0 ? beside : named;

@@ -47,6 +47,6 @@ function addressIn(value: Value | undefined, path: Path): string | undefined {
     : undefined;
 }
 
-export function fileNameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
+export function namesTemplate({ node }: Pointer): boolean {
+  return node.step === RANCHER_KEY;
 }
