@@ -22,6 +22,20 @@ export function isMap(value: Value | undefined): value is ValueMap {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !isUnknown(value);
 }
 
+/** An element that stands for any number of elements. If it has a shape, each of them has that shape. */
+export function isOpenElement(value: unknown): value is Unknown & { readonly standsFor: 'items' } {
+  return isUnknown(value) && value.standsFor === 'items';
+}
+
+export function isStringHole(value: unknown): value is Unknown & { readonly standsFor: 'string' } {
+  return isUnknown(value) && value.standsFor === 'string';
+}
+
+/** A hole that may be of any type, null or left out. It does not prove the key that it stands at. */
+export function mayBeAbsent(value: unknown): value is Unknown & { readonly standsFor: 'anything' | 'items' } {
+  return isUnknown(value) && value.standsFor !== 'string';
+}
+
 /** One step down. Below an unknown, or at a key that a template may add, the answer is unknown. */
 export function child(value: Value | undefined, step: Step): Value | undefined {
   if (typeof value !== 'object' || value === null) return undefined;

@@ -1,6 +1,7 @@
 import { isUnknown } from '../../model/unknown';
+import { isOpenElement, mayBeAbsent } from '../../model/value';
 import { hasKey, keyOf } from './compare';
-import { CelError, CelMap, isCelList, isItems, kindOf, Optional, type CelValue, type Result } from './values';
+import { CelError, CelMap, isCelList, kindOf, Optional, type CelValue, type Result } from './values';
 
 /** `target.key` and `target[key]`. Once a step is optional, so are those after it. */
 export function access(target: CelValue, key: CelValue, optional: boolean): Result {
@@ -12,8 +13,7 @@ export function access(target: CelValue, key: CelValue, optional: boolean): Resu
   if (found === undefined)
     return optional ? new Optional() : new CelError(`no such key: ${String(keyOf(key))}`);
   if (found instanceof CelError) return found;
-  const mayBeAbsent = isUnknown(found) && found.standsFor !== 'string';
-  return !optional ? found : mayBeAbsent ? found.opaque : new Optional(found);
+  return !optional ? found : mayBeAbsent(found) ? found.opaque : new Optional(found);
 }
 
 function lookUp(target: CelValue, key: CelValue): Result | undefined {
@@ -24,7 +24,7 @@ function lookUp(target: CelValue, key: CelValue): Result | undefined {
   }
   if (!isCelList(target)) return undefined;
   if (typeof step !== 'bigint') return new CelError(`a list has no ${kindOf(key)} keys`);
-  return target.slice(0, Number(step) + 1).find(isItems)?.opaque ?? target[Number(step)];
+  return target.slice(0, Number(step) + 1).find(isOpenElement)?.opaque ?? target[Number(step)];
 }
 
 /** `has(target.field)` */

@@ -101,7 +101,7 @@ export function pathOf(expr: Expr): string[] | undefined {
 }
 
 /** `sets.contains` for `sets.contains(a, b)`: the name of the function, if the target is a library. */
-export function qualifiedName({ target, name }: Call): string | undefined {
+export function dottedName({ target, name }: Call): string | undefined {
   return target?.kind === 'name' ? `${target.name}.${name}` : undefined;
 }
 
@@ -132,7 +132,7 @@ export interface Macro {
 
 export function macroOf(call: Call): Macro | undefined {
   const { name, args, target } = call;
-  const binds = qualifiedName(call) === 'cel.bind' && args.length === 3;
+  const binds = dottedName(call) === 'cel.bind' && args.length === 3;
   const count = binds ? 1 : Object.hasOwn(MACROS, name) ? MACROS[name]?.[args.length] : undefined;
   const [range, body] = [binds ? args[1] : target, args.at(-1)];
   if (count === undefined || !range || !body) return undefined;

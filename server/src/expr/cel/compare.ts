@@ -1,7 +1,8 @@
 import { and, every, or, some, type Truth } from '../../model/truth';
 import { isUnknown } from '../../model/unknown';
+import { isOpenElement, mayBeAbsent } from '../../model/value';
 import { sameText } from '../shape';
-import { CelMap, isCelList, isItems, Opaque, Optional, Uint, type CelValue, type MapKey } from './values';
+import { CelMap, isCelList, Opaque, Optional, Uint, type CelValue, type MapKey } from './values';
 
 function numberOf(value: CelValue): bigint | number | undefined {
   if (value instanceof Uint) return value.value;
@@ -25,7 +26,7 @@ export function equal(left: CelValue, right: CelValue): Truth {
   }
   if (isCelList(left)) {
     if (!isCelList(right)) return false;
-    const hole = left.find(isItems) ?? right.find(isItems);
+    const hole = left.find(isOpenElement) ?? right.find(isOpenElement);
     return (
       hole?.opaque ??
       (left.length === right.length && every(left.keys(), (at) => equal(left[at] ?? null, right[at] ?? null)))
@@ -63,12 +64,12 @@ function hasKeysOf(left: CelMap, right: CelMap): Truth {
 export function hasKey(map: CelMap, key: MapKey): Truth {
   const value = map.entries.get(key);
   if (value === undefined) return map.detail.more ?? false;
-  return isUnknown(value) && value.standsFor !== 'string' ? value.opaque : true;
+  return mayBeAbsent(value) ? value.opaque : true;
 }
 
 export function contains(collection: readonly CelValue[] | CelMap, wanted: CelValue): Truth {
   if (isCelList(collection))
-    return some(collection, (item) => (isItems(item) ? item.opaque : equal(item, wanted)));
+    return some(collection, (item) => (isOpenElement(item) ? item.opaque : equal(item, wanted)));
   if (isUnknown(wanted))
     return or(
       some(collection.entries.keys(), (key) => equal(key, wanted)),

@@ -2,7 +2,7 @@ import { tooCostly } from '../../model/cost';
 import { isUnknown, type Unknown } from '../../model/unknown';
 import type { Path } from '../../model/value';
 import { access, presence } from './access';
-import { macroOf, qualifiedName, type Call, type Expr, type Item, type MapLiteral } from './ast';
+import { macroOf, dottedName, type Call, type Expr, type Item, type MapLiteral } from './ast';
 import { keyOf } from './compare';
 import { calleeOf, operatorOverloads } from './library';
 import { TYPE_NAMES, typeValue } from './library/conversions';
@@ -194,10 +194,7 @@ class Evaluator {
     }
     const callee = calleeOf(call);
     return this.strict(target && callee.isMethod ? [target, ...args] : args, locals, (values) => {
-      const answered = this.scope.call?.(
-        qualifiedName(call) ?? name,
-        values.slice(values.length - args.length),
-      );
+      const answered = this.scope.call?.(dottedName(call) ?? name, values.slice(values.length - args.length));
       return answered === undefined ? this.apply(callee.name, callee.overloads, values) : answered;
     });
   }

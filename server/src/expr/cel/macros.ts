@@ -1,4 +1,5 @@
 import { isUnknown, type Unknown } from '../../model/unknown';
+import { isOpenElement, mayBeAbsent } from '../../model/value';
 import type { Expr, Macro } from './ast';
 import { keyOf } from './compare';
 import { sortedBy } from './library/lists';
@@ -8,7 +9,6 @@ import {
   holeIn,
   isCelList,
   isError,
-  isItems,
   kindOf,
   Optional,
   type CelValue,
@@ -73,14 +73,14 @@ function turnsOf(range: CelValue, variables: number): Turn[] | undefined {
   if (range instanceof CelMap) {
     const turns = [...range.entries].map(([key, value]) => ({
       values: [key, value],
-      doubt: isUnknown(value) && value.standsFor !== 'string' ? value.opaque : undefined,
+      doubt: mayBeAbsent(value) ? value.opaque : undefined,
     }));
     return range.detail.more ? [...turns, uncertain(range.detail.more)] : turns;
   }
   if (!isCelList(range)) return undefined;
   let shifted: Unknown | undefined;
   return range.map((item, at) => {
-    if (!isItems(item)) return { values: variables === 1 ? [item] : [shifted ?? BigInt(at), item] };
+    if (!isOpenElement(item)) return { values: variables === 1 ? [item] : [shifted ?? BigInt(at), item] };
     shifted = item.opaque;
     return uncertain(item);
   });
@@ -101,7 +101,7 @@ function collect({ name, filter, body }: Macro, turns: readonly Turn[], run: Run
   }
   const values = kept.map(([, value]) => value);
   if (['filter', 'map', 'transformList'].includes(name)) return values;
-  const hole = values.find(isItems)?.opaque;
+  const hole = values.find(isOpenElement)?.opaque;
   if (hole || counts) return hole ?? kept.length === 1;
   if (name === 'transformMap') return mapOf(kept);
   if (name === 'transformMapEntry')

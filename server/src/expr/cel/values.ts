@@ -70,11 +70,6 @@ export function isCelList(value: Result | undefined): value is readonly CelValue
   return Array.isArray(value);
 }
 
-/** A list element that stands for any number of elements. */
-export function isItems(value: CelValue): value is Unknown {
-  return isUnknown(value) && value.standsFor === 'items';
-}
-
 export function unsupported(what: string): Unknown {
   return new Unknown(`Carveout cannot compute ${what}`, 'unsupported');
 }

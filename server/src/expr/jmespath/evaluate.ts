@@ -1,11 +1,20 @@
 import { tooCostly } from '../../model/cost';
 import { not } from '../../model/truth';
 import { isUnknown, Unknown } from '../../model/unknown';
-import { child, isList, isMap, MORE_KEYS, type Value } from '../../model/value';
+import {
+  child,
+  isList,
+  isMap,
+  isOpenElement,
+  isStringHole,
+  mayBeAbsent,
+  MORE_KEYS,
+  type Value,
+} from '../../model/value';
 import { callFunction } from './functions';
 import type { Argument } from './functions/signature';
 import type { Expression } from './syntax';
-import { answer, deepEqual, isOpenElement, isStringHole, isTruthy, QueryError } from './values';
+import { answer, deepEqual, isTruthy, QueryError } from './values';
 
 const MOST_STEPS = 200_000;
 
@@ -48,7 +57,7 @@ class Evaluation {
         return node.value;
       case 'Field':
         this.missingKey = node.name;
-        return isMap(value) || (isUnknown(value) && !isStringHole(value)) ? child(value, node.name) : null;
+        return isMap(value) || mayBeAbsent(value) ? child(value, node.name) : null;
       case 'Subexpression':
       case 'IndexExpression': {
         const left = this.strict(node.left, value);
@@ -123,7 +132,7 @@ class Evaluation {
   }
 
   private flatten(list: readonly Value[]): Value[] {
-    const flat = list.flatMap((item) => (isUnknown(item) && !isStringHole(item) ? item.asItems : item));
+    const flat = list.flatMap((item) => (mayBeAbsent(item) ? item.asItems : item));
     this.spend(flat.length);
     return flat;
   }
@@ -139,7 +148,7 @@ class Evaluation {
   private project(list: readonly Value[], right: Expression): Value[] {
     return list.flatMap((item): Value[] => {
       const result = isOpenElement(item) ? item : this.lenient(right, item);
-      if (isUnknown(result) && !isStringHole(result)) return [result.asItems];
+      if (mayBeAbsent(result)) return [result.asItems];
       return result === null ? [] : [result];
     });
   }
@@ -182,11 +191,11 @@ function givesInteger(node: Expression): boolean {
 
 function onList(value: Value, use: (list: readonly Value[]) => Value): Value {
   if (isList(value)) return use(value);
-  return isUnknown(value) && !isStringHole(value) ? value.opaque : null;
+  return mayBeAbsent(value) ? value.opaque : null;
 }
 
 function whenPresent(value: Value, make: () => Value): Value {
-  if (isUnknown(value) && !isStringHole(value)) return value.opaque;
+  if (mayBeAbsent(value)) return value.opaque;
   return value === null ? null : make();
 }
 

@@ -1,19 +1,18 @@
 import { and, every, type Truth } from '../../model/truth';
 import { isUnknown, shapeOf, type Unknown } from '../../model/unknown';
-import { isList, isMap, MORE_KEYS, type Value, type ValueMap } from '../../model/value';
+import {
+  isList,
+  isMap,
+  isOpenElement,
+  isStringHole,
+  MORE_KEYS,
+  type Value,
+  type ValueMap,
+} from '../../model/value';
 import { sameText } from '../shape';
 
 /** An error that Kyverno would raise. */
 export class QueryError extends Error {}
-
-/** An element that stands for any number of elements. */
-export function isOpenElement(value: Value | undefined): value is Unknown & { readonly standsFor: 'items' } {
-  return isUnknown(value) && value.standsFor === 'items';
-}
-
-export function isStringHole(value: Value | undefined): value is Unknown & { readonly standsFor: 'string' } {
-  return isUnknown(value) && value.standsFor === 'string';
-}
 
 export function isTruthy(value: Value): Truth {
   if (isStringHole(value))

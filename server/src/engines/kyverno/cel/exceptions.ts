@@ -4,6 +4,7 @@ import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { not, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
+import { isOpenElement } from '../../../model/value';
 import { rejectionsOf } from '../admission';
 import { kyvernoHas } from '../installation';
 import { whyNotLoaded } from '../installation/watched';
@@ -59,11 +60,7 @@ export function readCelExceptions(root: Node): CelException[] {
       scope,
       images,
       allowedValues,
-      isFull: not(
-        some([...images, ...allowedValues], (text) =>
-          isUnknown(text) && text.standsFor === 'items' ? text : true,
-        ),
-      ),
+      isFull: not(some([...images, ...allowedValues], (text) => (isOpenElement(text) ? text : true))),
     },
   ];
 }

@@ -2,7 +2,7 @@ import { sameText } from '../../../expr/shape';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, uniqueBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
-import { resourceAt, type Resource } from '../../../model/resource';
+import { qualifiedName, resourceAt, type Resource } from '../../../model/resource';
 import { and, type Truth } from '../../../model/truth';
 import { display, type Text } from '../../../model/unknown';
 import { catalogPolicies } from '../catalog';
@@ -47,9 +47,7 @@ export function readCelPolicies(root: Node): CelPolicy[] {
     validations: spec.at('validations'),
     rest: spec,
   });
-  const key = [namespace, resource.name]
-    .flatMap((part) => (part === undefined ? [] : display(part)))
-    .join('/');
+  const key = qualifiedName({ namespace, name: resource.name });
   return [{ ...resource, namespace, key, isNamespaced, isValidating, spec, bodies }];
 }
 

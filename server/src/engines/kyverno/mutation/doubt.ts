@@ -1,5 +1,14 @@
 import { isUnknown, Unknown } from '../../../model/unknown';
-import { isList, isMap, MORE_KEYS, withValue, type Value, type ValueMap } from '../../../model/value';
+import {
+  isList,
+  isMap,
+  isOpenElement,
+  isStringHole,
+  MORE_KEYS,
+  withValue,
+  type Value,
+  type ValueMap,
+} from '../../../model/value';
 import { byLabel, isReordering, isSame, keysOf, own } from './changes';
 import { labelOf, type Field } from './fields';
 
@@ -45,7 +54,7 @@ function eitherValue(left: Maybe, right: Maybe, doubt: Unknown, name: string): M
 }
 
 function isText(value: Maybe): boolean {
-  return typeof value === 'string' || (isUnknown(value) && value.standsFor === 'string');
+  return typeof value === 'string' || isStringHole(value);
 }
 
 function eitherList(left: readonly Value[], right: readonly Value[], doubt: Unknown, name: string): Value {
@@ -106,7 +115,7 @@ function cloud(value: Maybe, write: Possibility, depth: number, doubt: Unknown):
   if (step.id === undefined && depth === field.length - 1) return doubt;
   const fits = (item: Value): boolean => step.id === undefined || labelOf(field[depth - 1], item) === step.id;
   const items = value.map((item) => (fits(item) ? (cloud(item, write, depth + 1, doubt) ?? null) : item));
-  const isOpen = value.some((item) => isUnknown(item) && item.standsFor === 'items');
+  const isOpen = value.some(isOpenElement);
   return isOpen || (step.id !== undefined && value.some(fits)) || (step.id === undefined && !write.mayAdd)
     ? items
     : [...items, doubt.asItems];

@@ -1,7 +1,6 @@
 import { deepEqual } from '../../../expr/jmespath/values';
 import { pointerSteps } from '../../../model/pointer';
-import { isUnknown } from '../../../model/unknown';
-import { child, isList, isMap, MORE_KEYS, withValue, type Value } from '../../../model/value';
+import { child, isList, isMap, isOpenElement, MORE_KEYS, withValue, type Value } from '../../../model/value';
 import { known, notComputed, Stop } from './stop';
 
 /**
@@ -68,7 +67,7 @@ function missing(pointer: string): Stop {
 function positionIn(list: readonly Value[], step: string, length = list.length): number {
   const written = /^-?\d+$/.test(step) ? Number(step) : NaN;
   const passed = written < 0 ? list : list.slice(0, written + 1);
-  known(passed.find((item) => isUnknown(item) && item.standsFor === 'items'));
+  known(passed.find(isOpenElement));
   return written < 0 ? written + length : written;
 }
 

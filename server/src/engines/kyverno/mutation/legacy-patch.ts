@@ -1,7 +1,15 @@
-import { isOpenElement } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
 import { isUnknown, type Text } from '../../../model/unknown';
-import { asList, asText, get, isList, withValue, type Path, type Value } from '../../../model/value';
+import {
+  asList,
+  asText,
+  get,
+  isList,
+  isOpenElement,
+  withValue,
+  type Path,
+  type Value,
+} from '../../../model/value';
 import type { RuleInput } from '../outcome';
 import { ruleScope } from '../patterns';
 import { rewrittenForTemplate } from '../patterns/body';

@@ -1,11 +1,11 @@
 import { parseDuration } from '../../../expr/duration';
-import { deepEqual, isStringHole, parseNumber } from '../../../expr/jmespath/values';
+import { deepEqual, parseNumber } from '../../../expr/jmespath/values';
 import { compareQuantities, parseQuantity } from '../../../expr/quantity';
 import { compareVersions } from '../../../expr/semver';
 import { matchWildcard, wildcardMatches } from '../../../expr/wildcard';
 import { not, type Truth } from '../../../model/truth';
 import { isUnknown, type Unknown } from '../../../model/unknown';
-import { asText, type Value } from '../../../model/value';
+import { asText, isStringHole, type Value } from '../../../model/value';
 import { isWordy, relates, type Relation } from './leaf';
 
 export function equals(key: Value, value: Value): Truth {

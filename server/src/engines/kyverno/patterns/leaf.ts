@@ -1,10 +1,10 @@
 import { parseDuration } from '../../../expr/duration';
-import { isStringHole, parseNumber } from '../../../expr/jmespath/values';
+import { parseNumber } from '../../../expr/jmespath/values';
 import { compareQuantities, parseQuantity } from '../../../expr/quantity';
 import { matchWildcard, wildcardMatches } from '../../../expr/wildcard';
 import { and, every, not, or, some, type Truth } from '../../../model/truth';
 import { isUnknown, shapeOf, Unknown } from '../../../model/unknown';
-import type { Value } from '../../../model/value';
+import { isStringHole, type Value } from '../../../model/value';
 
 export type Leaf = null | boolean | number | string;
 export type Relation = '' | '!' | '>' | '>=' | '<' | '<=';

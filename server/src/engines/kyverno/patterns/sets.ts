@@ -1,9 +1,9 @@
-import { isOpenElement, isStringHole, parseJson } from '../../../expr/jmespath/values';
+import { parseJson } from '../../../expr/jmespath/values';
 import { sameText } from '../../../expr/shape';
 import { matchWildcard } from '../../../expr/wildcard';
 import { every, not, or, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
-import { firstUnknown, isList, isMap, type Value } from '../../../model/value';
+import { firstUnknown, isList, isMap, isOpenElement, isStringHole, type Value } from '../../../model/value';
 import { isRange, matchesLeaf } from './leaf';
 
 interface SetOperator {

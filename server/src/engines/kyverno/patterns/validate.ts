@@ -1,6 +1,14 @@
-import { isOpenElement, QueryError } from '../../../expr/jmespath/values';
+import { QueryError } from '../../../expr/jmespath/values';
 import { display, isUnknown, type Unknown } from '../../../model/unknown';
-import { asText, isList, isMap, type Path, type Value } from '../../../model/value';
+import {
+  asText,
+  isList,
+  isMap,
+  isOpenElement,
+  mayBeAbsent,
+  type Path,
+  type Value,
+} from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import type { Failure, Outcome } from '../outcome';
 import { blameAlternatives } from './blame';
@@ -129,8 +137,7 @@ function enter({ elementScope }: Loop, frame: Frame, element: Value, index: numb
     [`element${depth}`]: element,
     [`elementIndex${depth}`]: index,
   });
-  const scoped =
-    elementScope !== false && (isMap(element) || (isUnknown(element) && element.standsFor !== 'string'));
+  const scoped = elementScope !== false && (isMap(element) || mayBeAbsent(element));
   const isEmpty = isMap(element) && Reflect.ownKeys(element).length === 0;
   const subject = isUnknown(elementScope)
     ? elementScope.opaque

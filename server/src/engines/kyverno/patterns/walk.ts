@@ -1,4 +1,3 @@
-import { isOpenElement, isStringHole } from '../../../expr/jmespath/values';
 import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
 import { every, not, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown } from '../../../model/unknown';
@@ -7,6 +6,8 @@ import {
   child,
   isList,
   isMap,
+  isOpenElement,
+  mayBeAbsent,
   MORE_KEYS,
   type Path,
   type Value,
@@ -56,7 +57,7 @@ class Walk {
       );
       return passesIf(matched, wrong(`wants ${JSON.stringify(pattern.leaf)}`));
     }
-    if (isUnknown(value) && !isStringHole(value)) {
+    if (mayBeAbsent(value)) {
       return {
         statuses: maySkip(pattern) ? ['pass', 'unmet', 'skip', 'fail'] : ['pass', 'fail'],
         mismatches: [],

@@ -1,4 +1,4 @@
-import { childrenOf, pathOf, qualifiedName, type Expr } from '../../../expr/cel/ast';
+import { childrenOf, pathOf, dottedName, type Expr } from '../../../expr/cel/ast';
 import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
 import { parseApiVersion, readResources } from '../../../model/resource';
@@ -93,7 +93,7 @@ function generatedTypes(spec: Node, cluster: Cluster): Named[] {
       return type ? [{ ...type, node }] : [];
     }
     if (expr.kind !== 'call') return inside(childrenOf(expr));
-    const name = qualifiedName(expr)?.toLowerCase();
+    const name = dottedName(expr)?.toLowerCase();
     const [first, second] = expr.args.map(literalOf);
     if (name === 'generator.apply')
       return inside(expr.args.slice(-1)).map((type) => ({ ...type, namespace: first ?? COMPUTED }));

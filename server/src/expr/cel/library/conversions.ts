@@ -1,4 +1,5 @@
 import { isUnknown, type Text } from '../../../model/unknown';
+import { mayBeAbsent } from '../../../model/value';
 import {
   CelError,
   checkedInt,
@@ -122,11 +123,7 @@ export const CONVERSIONS: Library = {
   ),
   string: define(
     'Converts to a string.',
-    withHoles(
-      fn('string', 'string', (text: Text) =>
-        isUnknown(text) && text.standsFor !== 'string' ? text.opaque : text,
-      ),
-    ),
+    withHoles(fn('string', 'string', (text: Text) => (mayBeAbsent(text) ? text.opaque : text))),
     fn('int', 'string', (value: bigint) => String(value)),
     fn('bool', 'string', (value: boolean) => String(value)),
     fn('uint', 'string', ({ value }: Uint) => String(value)),

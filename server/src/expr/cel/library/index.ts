@@ -1,5 +1,5 @@
 import { unique } from '../../../model/collections';
-import { qualifiedName, type Call } from '../ast';
+import { dottedName, type Call } from '../ast';
 import { CONVERSIONS } from './conversions';
 import { KYVERNO } from './kyverno';
 import { LISTS } from './lists';
@@ -58,7 +58,7 @@ interface Callee {
 }
 
 export function calleeOf(call: Call): Callee {
-  const qualified = qualifiedName(call);
+  const qualified = dottedName(call);
   const name = qualified !== undefined && functionsNamed(qualified).length > 0 ? qualified : call.name;
   const isMethod = call.target !== undefined && name === call.name;
   const overloads = functionsNamed(name).flatMap((found) =>

@@ -1,5 +1,6 @@
 import { and, every, some, type Truth } from '../../../model/truth';
 import { isUnknown, type Unknown } from '../../../model/unknown';
+import { isOpenElement, mayBeAbsent } from '../../../model/value';
 import { contains, equal, order } from '../compare';
 import {
   CelError,
@@ -7,7 +8,6 @@ import {
   checkedInt,
   holeIn,
   isCelList,
-  isItems,
   Optional,
   unsupported,
   type CelValue,
@@ -22,12 +22,10 @@ const LONGEST_RANGE = 100_000n;
 function size(value: string | Uint8Array | List | CelMap | Unknown): Result {
   if (isUnknown(value)) return value.opaque;
   if (value instanceof CelMap) {
-    const doubtful = [...value.entries.values()].find(
-      (inner) => isUnknown(inner) && inner.standsFor !== 'string',
-    );
+    const doubtful = [...value.entries.values()].find(mayBeAbsent);
     return value.detail.more ?? holeIn(doubtful ?? null) ?? BigInt(value.entries.size);
   }
-  if (isCelList(value)) return value.find(isItems)?.opaque ?? BigInt(value.length);
+  if (isCelList(value)) return value.find(isOpenElement)?.opaque ?? BigInt(value.length);
   return BigInt(typeof value === 'string' ? [...value].length : value.length);
 }
 
@@ -60,7 +58,7 @@ function unwrap(list: readonly Optional[]): Result {
 }
 
 function includesAll(list: List, wanted: List): Truth {
-  return every(wanted, (item) => (isItems(item) ? item.opaque : contains(list, item)));
+  return every(wanted, (item) => (isOpenElement(item) ? item.opaque : contains(list, item)));
 }
 
 function setTest(test: (a: List, b: List) => Truth): Overload {
@@ -173,7 +171,7 @@ export const LISTS: Library = {
   ),
   'sets.intersects': define(
     'Whether two lists share an element.',
-    setTest((a, b) => some(b, (item) => (isItems(item) ? item.opaque : contains(a, item)))),
+    setTest((a, b) => some(b, (item) => (isOpenElement(item) ? item.opaque : contains(a, item)))),
   ),
   'math.least': define('The least of the numbers.', ...extremes(0)),
   'math.greatest': define('The greatest of the numbers.', ...extremes(-1)),

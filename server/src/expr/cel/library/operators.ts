@@ -1,5 +1,6 @@
 import { not } from '../../../model/truth';
 import { concat, isUnknown, type Text, type Unknown } from '../../../model/unknown';
+import { mayBeAbsent } from '../../../model/value';
 import { contains, equal, order } from '../compare';
 import {
   CelError,
@@ -46,8 +47,7 @@ function join(left: List | Text, right: List | Text): CelValue {
   const itemsOf = (side: List | Text): readonly CelValue[] =>
     isUnknown(side) ? [side.asItems] : isCelList(side) ? side : [];
   if (isCelList(left) || isCelList(right)) return [...itemsOf(left), ...itemsOf(right)];
-  const neitherIsText =
-    isUnknown(left) && isUnknown(right) && left.standsFor !== 'string' && right.standsFor !== 'string';
+  const neitherIsText = mayBeAbsent(left) && mayBeAbsent(right);
   return neitherIsText ? left.opaque : concat(left, right);
 }
 

@@ -1,7 +1,17 @@
 import { some } from '../../../model/truth';
 import { concat, isUnknown, type Text } from '../../../model/unknown';
-import { child, isList, isMap, MORE_KEYS, type Value, type ValueMap } from '../../../model/value';
-import { answer, deepEqual, goJson, isOpenElement, isStringHole, parseNumber, within } from '../values';
+import {
+  child,
+  isList,
+  isMap,
+  isOpenElement,
+  isStringHole,
+  mayBeAbsent,
+  MORE_KEYS,
+  type Value,
+  type ValueMap,
+} from '../../../model/value';
+import { answer, deepEqual, goJson, parseNumber, within } from '../values';
 import { fail, takes, type FunctionTable, type JmesFunction, type Reference } from './signature';
 import { textContains } from './strings';
 
@@ -25,9 +35,7 @@ export function collectionFunctions(): FunctionTable {
     merge: variadic(merge),
     not_null: variadic(firstNotNull),
     type: takes(['open'], typeOf),
-    to_array: takes(['open'], (value) =>
-      isList(value) || (isUnknown(value) && !isStringHole(value)) ? value : [value],
-    ),
+    to_array: takes(['open'], (value) => (isList(value) || mayBeAbsent(value) ? value : [value])),
     to_string: (name, args) =>
       args.length === 1 && typeof args[0] !== 'function' && isStringHole(args[0])
         ? args[0]
@@ -67,7 +75,7 @@ function lengthOf(value: Value): Value {
 
 function contains(whole: Value, part: Value): Value {
   if (isList(whole)) return answer(some(whole, (item) => deepEqual(item, part)));
-  if (isUnknown(whole) && !isStringHole(whole)) return whole.opaque;
+  if (mayBeAbsent(whole)) return whole.opaque;
   if (typeof whole !== 'string' && !isUnknown(whole)) return fail('contains() needs a list or a string');
   return isUnknown(part) ? part.opaque : typeof part === 'string' && textContains(whole, part);
 }
@@ -96,7 +104,7 @@ function reverse(value: Value): Value {
 }
 
 function join(separator: string, list: readonly Value[]): Value {
-  const open = list.find((item) => isUnknown(item) && !isStringHole(item));
+  const open = list.find(mayBeAbsent);
   if (isUnknown(open)) return open.opaque;
   const texts = list.map((item): Text =>
     typeof item === 'string' || isUnknown(item) ? item : fail('join() needs strings'),
@@ -114,7 +122,7 @@ function merge(maps: readonly Value[]): Value {
 
 function firstNotNull(values: readonly Value[]): Value {
   const found = values.find((value) => value !== null) ?? null;
-  return isUnknown(found) && !isStringHole(found) ? found.opaque : found;
+  return mayBeAbsent(found) ? found.opaque : found;
 }
 
 function typeOf(value: Value): Value {
