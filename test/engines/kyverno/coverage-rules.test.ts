@@ -36,6 +36,22 @@ const mounting = (...list: string[]) =>
   });
 const excluding = (entry: object) =>
   policy({ ...BASELINE, podSecurity: { level: 'baseline', exclude: [entry] } });
+const restricted = () => policy({ ...BASELINE, podSecurity: { level: 'restricted' } });
+const mutating = (spec: object) => ({
+  ...policy(),
+  metadata: { name: 'mutation' },
+  spec: {
+    rules: [
+      {
+        name: 'patch',
+        match: { any: [{ resources: { kinds: ['Pod'], namespaces: ['monitoring'], names: ['agent'] } }] },
+        mutate: { patchStrategicMerge: { spec } },
+      },
+    ],
+  },
+});
+const MIRRORING = mutating({ containers: [{ name: 'agent', image: 'mirror.example.com/agent:2' }] });
+const INJECTING = mutating({ containers: [{ ...AGENT, name: 'mesh', image: 'mesh.example.com/proxy:1' }] });
 const kinds = (...list: string[]) => ({ resources: { kinds: list } });
 
 describe.each<[string, string, object[], RegExp]>([
@@ -59,6 +75,14 @@ describe.each<[string, string, object[], RegExp]>([
     'no registry',
     [privileged('agent:2'), policy(), pair()],
     /does not match registry\.example\.com\/ops\/agent:2/,
+  ],
+  ['narrow-image', 'a mutated image', [scoped({}), policy(), MIRRORING, workload()], /match mirror/],
+  ['wide-image', 'an injected container', [privileged('*'), policy(), INJECTING, workload()], /every image/],
+  [
+    'whole-profile-waived',
+    'an injected container',
+    [exception(), policy(), INJECTING, workload()],
+    /only Priv/,
   ],
   [
     'exempt-sidecar',
@@ -84,6 +108,16 @@ describe.each<[string, string, object[], RegExp]>([
     'entries-add-up',
     'one exception',
     [exception({ podSecurity: [paths('/var/log'), paths('/var/*')] })],
+    /such as \/etc/,
+  ],
+  [
+    'entries-add-up',
+    'beside Volume Types',
+    [
+      exception({
+        podSecurity: [paths('/var/log'), paths('/var/*'), { ...paths('*'), controlName: 'Volume Types' }],
+      }),
+    ],
     /such as \/etc/,
   ],
   [
@@ -175,6 +209,27 @@ it.each<[string, object[]]>([
   ['templated kinds', [scoped(kinds('Pod', 'HOLE')), policy(), pair()]],
   ['a templated exclude', [excluding({ controlName: 'HOLE' })]],
   ['distinct values', [exception({ podSecurity: [paths('/var/log'), paths('/proc')] })]],
+  [
+    'one path under two controls',
+    [exception({ podSecurity: [paths('/var/log'), { ...paths('/var/log'), controlName: 'Volume Types' }] })],
+  ],
+  [
+    'an init container that the field leaves out',
+    [
+      exception({
+        podSecurity: [
+          {
+            ...PRIVILEGED,
+            images: ['registry.example.com/ops/*'],
+            restrictedField: 'spec.containers[*].securityContext.privileged',
+            values: ['true'],
+          },
+        ],
+      }),
+      policy(),
+      workload('Pod', { initContainers: [SIDECAR] }),
+    ],
+  ],
   ['a whole rule of an absent policy', [exception(), pair()]],
   [
     'a check that has no control',
@@ -205,6 +260,25 @@ it('treats a policy with autogen "all" as refused', () => {
   expect(simulate(cluster, judgedWorkloads(cluster)[0]).verdict).toBe('admitted');
   expect(loud(applyFix(annotated('all'), 'kyverno-autogen-all'))).toEqual([]);
   expect([...loud(annotated('none')), ...loud(annotated('HOLE'))]).toEqual([]);
+});
+
+it('offers the value that Kyverno compares for an unset field', () => {
+  const entry = {
+    ...PRIVILEGED,
+    controlName: 'Privilege Escalation',
+    restrictedField: 'spec.containers[*].securityContext.allowPrivilegeEscalation',
+    values: ['true'],
+  };
+  const unset = workload('Pod', { containers: [{ ...AGENT, securityContext: { runAsNonRoot: true } }] });
+  const [{ message }] = loud(filesOf(exception({ podSecurity: [entry] }), restricted(), unset));
+  expect(message).toContain('Add "nil" to these values');
+});
+
+it('moves no exclude to an exception for a workload whose name a template writes', () => {
+  const templated = { ...workload(), metadata: { name: 'HOLE', namespace: 'monitoring' } };
+  expect(loud(filesOf(excluding(PRIVILEGED), templated))).toMatchObject([
+    { rule: 'kyverno-policy-exclude', fixes: [] },
+  ]);
 });
 
 it('names the value that two exceptions excuse together', () => {

@@ -1,7 +1,8 @@
 import { findBreaches, objectPath, subjectOf } from '../../engines/kyverno/pod-security/breaches';
-import { groupBy, uniqueBy } from '../../model/collections';
-import { display, type Text } from '../../model/unknown';
-import { asText, formatPath, get, type ValueMap } from '../../model/value';
+import { patternFor } from '../../engines/kyverno/pod-security/images';
+import { groupBy, unique, uniqueBy } from '../../model/collections';
+import { display, isUnknown, type Text } from '../../model/unknown';
+import { asText, formatPath, get, type Json, type ValueMap } from '../../model/value';
 import type { Need } from './needs';
 import { wildcardFor } from './patterns';
 
@@ -18,7 +19,8 @@ export interface Excuse {
 export const NO_VALUE = '';
 
 /** Undefined for what only skipping the whole rule can waive. */
-export function excuseOf({ request, violation }: Need): Excuse | undefined {
+export function excuseOf(need: Need): Excuse | undefined {
+  const { request, violation } = need;
   const { control, check, path = [], source } = violation;
   if (control === undefined || check === undefined) return undefined;
   const subject = subjectOf(request, source?.at('validate', 'podSecurity'));
@@ -26,11 +28,49 @@ export function excuseOf({ request, violation }: Need): Excuse | undefined {
     (each) => formatPath(objectPath(request, each.path)) === formatPath(path),
   );
   if (!breach) return undefined;
-  const container = subject.containers.find((each) =>
-    each.path.every((step, at) => breach.path[at] === step),
+  return {
+    controlName: control,
+    restrictedField: breach.field,
+    image: imageOf(need),
+    values: breach.badValues,
+  };
+}
+
+/** As the policy sees it, after every mutation. Undefined for a field of the Pod. */
+function imageOf({
+  request: { object, podPath = [] },
+  violation: { container, path = [] },
+}: Need): Text | undefined {
+  if (container === undefined) return undefined;
+  // Below the Pod come `spec`, the list and the position.
+  return asText(get(object, ...path.slice(0, podPath.length + 3), 'image')) ?? '';
+}
+
+/** Undefined also where a template writes it. */
+export function knownImageOf(need: Need): string | undefined {
+  const image = imageOf(need);
+  return typeof image === 'string' ? image : undefined;
+}
+
+/** What an entry's `values` is compared with. */
+export function knownValuesOf(need: Need): string[] {
+  return excuseOf(need)?.values.filter((value) => typeof value === 'string') ?? [];
+}
+
+/** The short form, for quick fixes: whole controls, for any tag of the images. Undefined where it cannot say it. */
+export function controlEntries(needs: readonly Need[]): Json[] | undefined {
+  const isSayable = (need: Need): boolean =>
+    need.violation.control !== undefined && !isUnknown(imageOf(need));
+  if (needs.length === 0 || !needs.every(isSayable)) return undefined;
+  const groups = groupBy(
+    needs,
+    ({ violation }) => `${violation.control} ${violation.container === undefined}`,
   );
-  const image = container && (asText(get(container.value, 'image')) ?? '');
-  return { controlName: control, restrictedField: breach.field, image, values: breach.badValues };
+  return [...groups.values()].map((group): Json => {
+    const controlName = group[0].violation.control ?? '';
+    const images = unique(group.flatMap((need) => knownImageOf(need) ?? []).map(patternFor));
+    return images.length > 0 ? { controlName, images } : { controlName };
+  });
 }
 
 /**

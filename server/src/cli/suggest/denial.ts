@@ -17,6 +17,12 @@ export interface DenialOptions {
   readonly image?: readonly string[];
 }
 
+interface Prompt {
+  /** Empty if the input ends first. */
+  ask(question: Question): Promise<string>;
+  close(): void;
+}
+
 export async function readMessage(
   paths: readonly string[],
   { fromDenial: file, image, namespace }: DenialOptions,
@@ -46,17 +52,26 @@ export async function fromDenial(
     for: options.for,
     namespace: options.namespace,
   };
-  for (;;) {
-    const result = attempt(() => suggestFromDenial(message, home, answers, records));
-    if (!Array.isArray(result)) return result;
-    for (const { key } of result.filter(isForImage)) answers[key] = unlabelled.shift();
-    const open = result.filter(({ key }) => answers[key] === undefined);
-    for (const question of open) {
-      const canAsk = process.stdin.isTTY && process.stderr.isTTY && options.fromDenial !== '-';
-      answers[question.key] = canAsk ? await ask(question) : undefined;
-      if (!answers[question.key])
-        throw new UsageError(open.map((each) => `${each.text} Pass ${flagFor(each)}.`).join(' '));
+  const prompt = options.fromDenial === '-' ? undefined : terminalPrompt();
+  try {
+    for (;;) {
+      const result = attempt(() => suggestFromDenial(message, home, answers, records));
+      if (!Array.isArray(result)) return result;
+      for (const { key } of result.filter(isForImage)) answers[key] = unlabelled.shift();
+      const open = result.filter(({ key }) => answers[key] === undefined);
+      for (const [index, question] of open.entries()) {
+        answers[question.key] = await prompt?.ask(question);
+        if (!answers[question.key])
+          throw new UsageError(
+            open
+              .slice(index)
+              .map((each) => `${each.text} Pass ${flagFor(each)}.`)
+              .join(' '),
+          );
+      }
     }
+  } finally {
+    prompt?.close();
   }
 }
 
@@ -78,14 +93,19 @@ function flagFor(question: Question): string {
   return isForImage(question) ? `--image '${key}=${placeholder}'` : `--for ${placeholder}`;
 }
 
-/** Empty if the input ends first. */
-function ask({ text, placeholder }: Question): Promise<string> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
-    terminal.once('close', () => resolve(''));
-    terminal.question(`${plain(text)}\n${placeholder}: `, (answer) => {
-      resolve(answer.trim());
-      terminal.close();
-    });
-  });
+/** One reader serves every question, or lines that are pasted ahead would be lost. The terminal edits them itself. */
+function terminalPrompt(): Prompt | undefined {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return undefined;
+  const reader = createInterface({ input: process.stdin });
+  const lines = reader[Symbol.asyncIterator]();
+  return {
+    async ask({ text, placeholder }) {
+      process.stderr.write(`${plain(text)}\n${placeholder}: `);
+      const line = await lines.next();
+      if (!line.done) return line.value.trim();
+      process.stderr.write('\n');
+      return '';
+    },
+    close: () => reader.close(),
+  };
 }

@@ -19,7 +19,6 @@ import { fromDenial, readMessage, type DenialOptions } from './denial';
 export interface SuggestOptions extends WorkspaceOptions, Records, DenialOptions {
   readonly format: 'text' | 'json';
   readonly cluster?: string;
-  readonly fromDenial?: string;
 }
 
 const MOST_NAMED = 8;

@@ -1,6 +1,7 @@
 import { simulate } from '../../../analysis/simulate';
 import { aimedWorkloads } from '../../../engines/kyverno/implied/neighbours';
 import { readLegacyExceptions, type LegacyException } from '../../../engines/kyverno/legacy/exceptions';
+import { patternFor } from '../../../engines/kyverno/pod-security/images';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
 import type { Edit } from '../../../model/finding';
@@ -38,10 +39,6 @@ function imagesInNeed(exception: LegacyException, control: string | undefined, c
   });
   const breaking = containers.filter(({ breaks }) => breaks);
   return (breaking.length > 0 ? breaking : containers).flatMap(({ image }) =>
-    typeof image === 'string' ? anyTagOf(image) : [],
+    typeof image === 'string' ? patternFor(image) : [],
   );
-}
-
-function anyTagOf(image: string): string {
-  return image.includes('@') ? image : image.replace(/:[^/:]+$/, ':*');
 }

@@ -1,3 +1,5 @@
+import { knownValuesOf } from '../../../analysis/suggest/entries';
+import type { Need } from '../../../analysis/suggest/needs';
 import { overlappingExceptions } from '../../../engines/kyverno/implied/neighbours';
 import { sharedValue } from '../../../engines/kyverno/implied/shared-values';
 import {
@@ -7,7 +9,6 @@ import {
   type PodSecurityEntry,
 } from '../../../engines/kyverno/legacy/exceptions';
 import { identityOf } from '../../../engines/kyverno/legacy/waivers';
-import { valuesOf, type Need } from '../../../engines/kyverno/pod-security/entries';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
 import { describeResource } from '../../../model/resource';
@@ -15,7 +16,7 @@ import { display } from '../../../model/unknown';
 import { firstUnknown } from '../../../model/value';
 import { quote } from '../../../model/wording';
 import type { Rule } from '../../rule';
-import { acceptedExceptions, hasIgnoredEntries, knownCoverages, needsOf } from './subjects';
+import { acceptedExceptions, hasIgnoredEntries, knownCoverages, needsIn } from './subjects';
 
 /** The fields that one Pod or container can break several times, each with a value that nobody wants excused. */
 const COUNTED: Readonly<Record<string, string>> = {
@@ -34,9 +35,7 @@ export const entriesAddUp: Rule = {
     for (const exception of acceptedExceptions(context)) {
       const entries = exception.podSecurity.filter(isCounted);
       if (entries.length === 0 || hasIgnoredEntries(exception, cluster)) continue;
-      const waived = needsOf(knownCoverages(exception, cluster), (coverage) =>
-        coverage.simulation.violations.filter(({ status }) => status === 'waived'),
-      );
+      const waived = needsIn(knownCoverages(exception, cluster), ({ status }) => status === 'waived');
       const foreign = partnersOf(exception, waived, cluster).flatMap((owner) =>
         owner.podSecurity.filter(isCounted).map((entry) => ({ owner, entry })),
       );
@@ -49,16 +48,18 @@ export const entriesAddUp: Rule = {
         const value = twin && sharedValue(entry, twin.entry);
         if (!twin || !value) continue;
         const field = entry.restrictedField.string ?? '';
-        const listed = [...entries, ...foreign.map((other) => other.entry)].flatMap(({ values }) => values);
+        const listed = [...entries, ...foreign.map((other) => other.entry)]
+          .filter(({ restrictedField }) => restrictedField.string === field)
+          .flatMap(({ values }) => values);
         const victim = waived.find(
           (need) =>
             need.violation.field === field &&
             need.violation.waivedBy.length > 0 &&
-            valuesOf(need).some((text) => matchesAny(listed, text) === false),
+            knownValuesOf(need).some((text) => matchesAny(listed, text) === false),
         );
         if (!victim && matchesAny(listed, COUNTED[field] ?? '') !== false) continue;
         const effect = victim
-          ? `${describeResource(victim.workload)} also gets ${valuesOf(victim).join()}`
+          ? `${describeResource(victim.request.workload)} also gets ${knownValuesOf(victim).join()}`
           : `a Pod that uses it also gets one more, such as ${COUNTED[field]}`;
         const place = twin.owner === exception ? 'an earlier entry' : `exception ${display(twin.owner.name)}`;
         yield {
@@ -81,8 +82,13 @@ export const entriesAddUp: Rule = {
   },
 };
 
-function isCounted({ node, restrictedField }: PodSecurityEntry): boolean {
-  return Object.hasOwn(COUNTED, restrictedField.string ?? '') && !firstUnknown(node.value);
+/** Volume Types has a hostPath field too, but no value to compare: one entry excuses every such volume. */
+function isCounted({ node, controlName, restrictedField }: PodSecurityEntry): boolean {
+  return (
+    Object.hasOwn(COUNTED, restrictedField.string ?? '') &&
+    controlName.string !== 'Volume Types' &&
+    !firstUnknown(node.value)
+  );
 }
 
 /** The exceptions that certainly apply together with this one: to a known workload, or by having the same scope. */

@@ -2,7 +2,7 @@ import { excessOf, patternFor } from '../../../engines/kyverno/pod-security/imag
 import { describeResource } from '../../../model/resource';
 import { listOf, quote } from '../../../model/wording';
 import type { Rule } from '../../rule';
-import { imageUses, replacePattern } from './image-use';
+import { imageUses, relatedSpare, replacePattern } from './image-use';
 import { acceptedExceptions } from './subjects';
 
 export const exemptSidecar: Rule = {
@@ -17,10 +17,8 @@ export const exemptSidecar: Rule = {
         const better = needed.map(patternFor);
         yield {
           at: node,
-          message: `${quote(pattern)} also exempts container ${victim.container.name} (${victim.image}) of ${describeResource(victim.workload)} from ${entry.controlName.string}, which it does not need. ${better.length > 0 ? `Use ${listOf(better.map(quote), 'and', 3)}` : 'Remove it'}.`,
-          related: spare
-            .slice(0, 10)
-            .map(({ container }) => ({ at: container.node.at('image'), message: 'Exempt without need' })),
+          message: `${quote(pattern)} also exempts container ${victim.name} (${victim.image}) of ${describeResource(victim.workload)} from ${entry.controlName.string}, which it does not need. ${better.length > 0 ? `Use ${listOf(better.map(quote), 'and', 3)}` : 'Remove it'}.`,
+          related: relatedSpare(spare),
           fixes:
             better.length > 0 || entry.images.length === 1
               ? replacePattern(node, better)

@@ -1,4 +1,4 @@
-import { imageOf } from '../../../engines/kyverno/pod-security/entries';
+import { knownImageOf } from '../../../analysis/suggest/entries';
 import { excessOf, patternFor, repositoryOf } from '../../../engines/kyverno/pod-security/images';
 import { matchesAny } from '../../../engines/kyverno/legacy/exceptions';
 import { workloadsNear } from '../../../engines/requests/workloads';
@@ -21,12 +21,12 @@ export const narrowImage: Rule = {
         if (excessOf(pattern)) continue;
         const [victim] = missed;
         if (victim) {
-          const better = missed.map((need) => patternFor(imageOf(need) ?? ''));
+          const better = missed.map((need) => patternFor(knownImageOf(need) ?? ''));
           yield {
             at: node,
-            message: `${quote(pattern)} does not match ${imageOf(victim)}, since Kyverno compares the image as written. Container ${victim.violation.container} of ${describeResource(victim.workload)} still fails ${victim.violation.control}. ${matchesSome ? 'Add' : 'Use'} ${quote(better[0] ?? '')}.`,
+            message: `${quote(pattern)} does not match ${knownImageOf(victim)}, since Kyverno compares the image as written. Container ${victim.violation.container} of ${describeResource(victim.request.workload)} still fails ${victim.violation.control}. ${matchesSome ? 'Add' : 'Use'} ${quote(better[0] ?? '')}.`,
             related: relatedWorkloads(
-              missed.map(({ workload }) => workload),
+              missed.map(({ request }) => request.workload),
               'is denied',
             ),
             fixes: replacePattern(node, matchesSome ? [pattern, ...better] : better),

@@ -10,7 +10,7 @@ import type { Cluster } from '../../../model/cluster';
 import type { Fix } from '../../../model/finding';
 import { describeResource } from '../../../model/resource';
 import { display } from '../../../model/unknown';
-import { firstUnknown } from '../../../model/value';
+import { firstUnknown, toJson } from '../../../model/value';
 import { listOf, quote } from '../../../model/wording';
 import { toYaml } from '../../../text/write';
 import type { Rule } from '../../rule';
@@ -75,7 +75,9 @@ function moveToException(
   users: readonly Beneficiary[],
   cluster: Cluster,
 ): Fix[] {
-  if (firstUnknown(entry.node.value) || policy.node.doc.origin === 'template') return [];
+  const exception = scopedException(policy, rule, entry, users, cluster);
+  // What a workload's template prints means nothing in the policy's file.
+  if (firstUnknown(exception) || policy.node.doc.origin === 'template') return [];
   const removed = rule.podSecurityExclude.length === 1 ? (entry.node.parent ?? entry.node) : entry.node;
   return [
     {
@@ -89,7 +91,7 @@ function moveToException(
         {
           op: 'add-document',
           at: policy.node,
-          text: toYaml(scopedException(policy, rule, entry, users, cluster)),
+          text: toYaml(toJson(exception)),
         },
       ],
     },

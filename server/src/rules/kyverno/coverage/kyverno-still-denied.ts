@@ -20,7 +20,7 @@ import type { Rule } from '../../rule';
 import { imageUses } from './image-use';
 import { hasDeadReference, isExplained, isHalfCovered, missesOf, widenToMatch } from './misses';
 import { remedyFor, type Remedy } from './remedies';
-import { acceptedExceptions, alsoOthers, knownCoverages, relatedWorkloads } from './subjects';
+import { acceptedExceptions, alsoOthers, knownCoverages, needsIn, relatedWorkloads } from './subjects';
 
 export const stillDenied: Rule = {
   id: 'kyverno-still-denied',
@@ -54,7 +54,6 @@ export const stillDenied: Rule = {
 
 /** The exception matches, and something is left. */
 function leftOver(coverage: Coverage, exception: LegacyException, cluster: Cluster): Remedy | undefined {
-  const { workload } = coverage.simulation;
   const missedImages = cluster
     .deriveFor(imageUses, exception)
     .flatMap(({ missed }) => missed.map(({ violation }) => violation));
@@ -70,7 +69,7 @@ function leftOver(coverage: Coverage, exception: LegacyException, cluster: Clust
   const [first] = left;
   if (!first || hasDeadReference(exception, cluster)) return undefined;
   const remedy = remedyFor(
-    left.map((violation) => ({ workload, violation })),
+    needsIn([coverage], (violation) => left.includes(violation)),
     exception,
     cluster,
   );

@@ -1,13 +1,13 @@
+import { controlEntries } from '../../../analysis/suggest/entries';
 import { skipsWholeRule } from '../../../engines/kyverno/legacy/faults';
 import { namedRules } from '../../../engines/kyverno/legacy/reach';
-import { entriesFor } from '../../../engines/kyverno/pod-security/entries';
 import { CONTROLS } from '../../../engines/pss/controls';
 import { unique } from '../../../model/collections';
 import { describeResource } from '../../../model/resource';
 import { display } from '../../../model/unknown';
 import { listOf } from '../../../model/wording';
 import type { Rule } from '../../rule';
-import { acceptedExceptions, knownCoverages, needsOf, relatedWorkloads } from './subjects';
+import { acceptedExceptions, knownCoverages, needsIn, relatedWorkloads } from './subjects';
 
 export const wholeProfileWaived: Rule = {
   id: 'kyverno-whole-profile-waived',
@@ -24,14 +24,15 @@ export const wholeProfileWaived: Rule = {
       if (!named) continue;
       const baseline = named.rule.node.at('validate', 'podSecurity', 'level').value === 'baseline';
       const all = CONTROLS.filter(({ profile }) => !baseline || profile === 'baseline');
-      const needs = needsOf(knownCoverages(exception, cluster), ({ waived }) =>
-        waived.filter(({ check }) => check),
+      const needs = needsIn(
+        knownCoverages(exception, cluster),
+        ({ check, waivedBy }) => check !== undefined && waivedBy.includes(exception),
       );
       const controls = unique(needs.map(({ violation }) => violation.control));
       // One check has no control, and only skipping the rule clears it.
       if (controls.includes(undefined) || controls.length > all.length * 0.6) continue;
-      const workloads = unique(needs.map(({ workload }) => workload));
-      const entries = entriesFor(needs);
+      const workloads = unique(needs.map(({ request }) => request.workload));
+      const entries = controlEntries(needs);
       const spare = all.find(({ name }) => !controls.includes(name))?.name;
       const need =
         needs.length > 0

@@ -1,10 +1,10 @@
+import { knownImageOf } from '../../../analysis/suggest/entries';
 import { excessOf, patternFor, repositoryOf } from '../../../engines/kyverno/pod-security/images';
-import { imageOf } from '../../../engines/kyverno/pod-security/entries';
 import { describeResource } from '../../../model/resource';
 import { display } from '../../../model/unknown';
 import { quote } from '../../../model/wording';
 import type { Rule } from '../../rule';
-import { imageUses, replacePattern } from './image-use';
+import { imageUses, relatedSpare, replacePattern } from './image-use';
 import { acceptedExceptions } from './subjects';
 
 const REACH = {
@@ -28,9 +28,9 @@ export const wideImage: Rule = {
         const [victim] = spare;
         const control = display(entry.controlName.text ?? '');
         const also = victim
-          ? `container ${victim.container.name} (${victim.image}) of ${describeResource(victim.workload)}, which does not need it,`
+          ? `container ${victim.name} (${victim.image}) of ${describeResource(victim.workload)}, which does not need it,`
           : excess.example;
-        const misses = missed.flatMap((need) => imageOf(need) ?? []);
+        const misses = missed.flatMap((need) => knownImageOf(need) ?? []);
         const known = [...needed, ...misses].map(patternFor);
         const stem = repositoryOf(pattern).replace(/\*$/, '');
         const guess = excess.type === 'name' && !/[*?]|[-._]$/.test(stem) ? [`${stem}:*`] : [];
@@ -41,9 +41,7 @@ export const wideImage: Rule = {
         yield {
           at: node,
           message: `${quote(pattern)} matches ${REACH[excess.type]}, so ${also} is also exempt from ${control}.${yet} Write the full name and end it with a tag or digest${better[0] ? `, as in ${quote(better[0])}` : ''}.`,
-          related: spare
-            .slice(0, 10)
-            .map(({ container }) => ({ at: container.node.at('image'), message: 'Exempt without need' })),
+          related: relatedSpare(spare),
           fixes: replacePattern(node, better),
         };
       }

@@ -1,19 +1,21 @@
 import type { Coverage } from '../../../analysis/coverage';
+import { wildcardFor } from '../../../analysis/suggest/patterns';
 import { deadKinds } from '../../../engines/kyverno/implied/dead-kinds';
 import { nameGaps } from '../../../engines/kyverno/implied/names';
 import { deadRules, policyMismatch } from '../../../engines/kyverno/implied/references';
 import { missingRuleNames } from '../../../engines/kyverno/implied/rule-names';
 import { emptyParts } from '../../../engines/kyverno/implied/scope';
 import type { LegacyException } from '../../../engines/kyverno/legacy/exceptions';
+import { nameOf } from '../../../engines/kyverno/legacy/match';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, unique } from '../../../model/collections';
 import type { Violation } from '../../../model/decision';
 import type { Match, MatchStep } from '../../../model/exception';
 import type { Fix } from '../../../model/finding';
+import { display } from '../../../model/unknown';
 import { formatPath, isList } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { listOf } from '../../../model/wording';
-import { namePatternFor } from './scoped-exception';
 
 /** A test that keeps the exception from a request which its policy denies. */
 interface Miss {
@@ -87,7 +89,7 @@ export function widenToMatch(misses: readonly Miss[]): Fix[] {
 function additionsFor({ step, request, blocked }: Miss): string[] {
   if (request.workload.node.doc.origin === 'template') return [];
   if (step.field === 'kind') return [request.kind];
-  if (step.field === 'name') return [namePatternFor(request)];
+  if (step.field === 'name') return [display(wildcardFor(nameOf(request)))];
   if (step.field === 'namespace' && typeof request.namespace === 'string') return [request.namespace];
   const policy = step.node.parent?.at('policyName').value;
   return step.field === 'rule'

@@ -1,3 +1,5 @@
+import { controlEntries, knownImageOf, knownValuesOf } from '../../../analysis/suggest/entries';
+import type { Need } from '../../../analysis/suggest/needs';
 import {
   matchesAny,
   namesRule,
@@ -5,7 +7,6 @@ import {
   type PodSecurityEntry,
 } from '../../../engines/kyverno/legacy/exceptions';
 import { missingRuleNames } from '../../../engines/kyverno/implied/rule-names';
-import { entriesFor, imageOf, valuesOf, type Need } from '../../../engines/kyverno/pod-security/entries';
 import { patternFor } from '../../../engines/kyverno/pod-security/images';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
@@ -70,7 +71,7 @@ function extendEntry(
   alike: readonly Need[],
   entries: readonly PodSecurityEntry[],
 ): Remedy | undefined {
-  const image = imageOf(first);
+  const image = knownImageOf(first);
   const ofField = entries.filter(
     ({ restrictedField }) => !restrictedField.isSet || restrictedField.value === first.violation.field,
   );
@@ -82,7 +83,7 @@ function extendEntry(
   if (reaching && reaching.values.length > 0) {
     const at = reaching.node.at('values');
     const sameField = alike.filter(({ violation }) => violation.field === first.violation.field);
-    const values = unique(sameField.flatMap(valuesOf)).filter(
+    const values = unique(sameField.flatMap(knownValuesOf)).filter(
       (value) => matchesAny(reaching.values, value) === false,
     );
     const shown = listOf(values.map(quote));
@@ -98,7 +99,7 @@ function extendEntry(
   const at = byImage.node.at('images');
   const values = unique(
     alike
-      .flatMap((need) => imageOf(need) ?? [])
+      .flatMap((need) => knownImageOf(need) ?? [])
       .filter((other) => matchesAny(byImage.images, other) === false)
       .map(patternFor),
   );
@@ -111,7 +112,7 @@ function extendEntry(
 }
 
 function addEntries(needs: readonly Need[], existing: PodSecurityEntry | undefined, list: Node): Remedy {
-  const values = entriesFor(needs);
+  const values = controlEntries(needs);
   const controls = listOf(unique(needs.flatMap(({ violation }) => violation.control ?? [])));
   const fixes = values ? [fix(`Add an entry for ${controls}`, { op: 'append', at: list, values })] : [];
   if (!existing) return { at: list, text: `Change the workload, or exempt ${controls} too.`, fixes };

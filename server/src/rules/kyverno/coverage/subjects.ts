@@ -1,8 +1,9 @@
 import { coverageOfException, type Coverage } from '../../../analysis/coverage';
+import type { Simulation } from '../../../analysis/simulate';
+import type { Need } from '../../../analysis/suggest/needs';
 import { rejectionsOf } from '../../../engines/kyverno/admission';
 import { readLegacyExceptions, type LegacyException } from '../../../engines/kyverno/legacy/exceptions';
 import { namedRules } from '../../../engines/kyverno/legacy/reach';
-import type { Need } from '../../../engines/kyverno/pod-security/entries';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
 import type { Violation } from '../../../model/decision';
@@ -35,13 +36,16 @@ export function knownCoverages(exception: LegacyException, cluster: Cluster): Co
   );
 }
 
-export function needsOf(
-  coverages: readonly Coverage[],
-  pick: (coverage: Coverage) => readonly Violation[],
+/** The violations that pass the test, each with the request that commits it. */
+export function needsIn(
+  judged: readonly { readonly simulation: Simulation }[],
+  test: (violation: Violation) => boolean,
 ): Need[] {
-  return coverages.flatMap((coverage) =>
-    pick(coverage).map((violation) => ({ workload: coverage.simulation.workload, violation })),
-  );
+  return judged
+    .flatMap(({ simulation }) => simulation.admissions)
+    .flatMap(({ request, violations }) =>
+      violations.filter(test).map((violation) => ({ request, violation, filtered: false })),
+    );
 }
 
 export function relatedWorkloads(
