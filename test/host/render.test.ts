@@ -67,6 +67,16 @@ describe.skipIf(!havePrograms('rendering charts', 'helm'))('a chart', () => {
     expect(verdicts(cwd, '--render')).toEqual(verdicts(cwd));
   });
 
+  it('has the workloads of a subchart whose folder has another name', () => {
+    const cwd = folderWith({
+      'policy.yaml': POLICY,
+      'chart/Chart.yaml': CHART['chart/Chart.yaml'],
+      'chart/charts/folder/Chart.yaml': 'apiVersion: v2\nname: inner\nversion: 0.1.0\n',
+      'chart/charts/folder/templates/pod.yaml': podWithHostPaths('agent', 'shop', '/etc'),
+    });
+    expect(verdicts(cwd, '--render')).toEqual(['chart/charts/folder/templates/pod.yaml shop denied']);
+  });
+
   it('is not rendered again while nothing changes', async () => {
     const root = folderWith(CHART);
     const [snapshot, renderer] = [Snapshot.of(await readPath(root), { root, today: TODAY }), new Renderer()];

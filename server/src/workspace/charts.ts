@@ -1,6 +1,6 @@
 import type { Node } from '../model/node';
 import { baseName, folderOf, foldersAbove, resolvePath } from '../model/paths';
-import { get, isMap, type Value, type ValueMap } from '../model/value';
+import { asList, get, isMap, withValue, type Value, type ValueMap } from '../model/value';
 import type { ChartContext } from '../text/read';
 import type { Config } from './config';
 
@@ -9,6 +9,8 @@ export interface Chart extends ChartContext {
   readonly chosenValues: ValueMap;
   /** The chart whose `charts/` folder holds this one. */
   readonly parent: Chart | undefined;
+  /** What its parent calls it. Each alias is an installation with values of its own. */
+  readonly names: readonly string[];
 }
 
 /** The first document of a file, if the workspace has it. */
@@ -26,8 +28,10 @@ export function readChart(root: string, read: ReadRoot, config: Config): Chart |
   if (chart === undefined) return undefined;
   const parent =
     baseName(folderOf(root)) === 'charts' ? readChart(folderOf(folderOf(root)), read, config) : undefined;
+  const names = namesOf(chart, parent);
+  const name = names.length === 1 ? names[0] : undefined;
   const layers = parent
-    ? [get(parent.values, baseName(root)), { global: get(parent.values, 'global') ?? {} }]
+    ? [get(parent.values, name ?? ''), { global: get(parent.values, 'global') ?? {} }]
     : helm.valuesFiles.map(
         (file) => (read(resolvePath(root, file)) ?? read(resolvePath(folder, file)))?.value,
       );
@@ -35,15 +39,24 @@ export function readChart(root: string, read: ReadRoot, config: Config): Chart |
     .filter(isMap)
     .reduce<ValueMap>((below, above) => mergeValues(below, above, 'keep'), {});
   const own = read(`${root}/values.yaml`)?.value;
-  const hasValues = own !== undefined || Object.keys(chosenValues).length > 0;
+  const isAmbiguous = names.length > 1 || (parent !== undefined && parent.names.length > 1);
+  const hasValues = !isAmbiguous && (own !== undefined || Object.keys(chosenValues).length > 0);
   return {
     root,
-    chart,
+    chart: withValue(chart, ['name'], name),
     parent,
+    names,
     chosenValues,
     values: hasValues ? mergeValues(isMap(own) ? own : {}, chosenValues, 'delete') : undefined,
     release: { name: helm.releaseName, namespace: helm.namespace },
   };
+}
+
+function namesOf(chart: Value, parent: Chart | undefined): string[] {
+  const name = get(chart, 'name');
+  const uses = asList(get(parent?.chart, 'dependencies')).filter((entry) => get(entry, 'name') === name);
+  const names = uses.length > 0 ? uses.map((entry) => get(entry, 'alias') ?? name) : [name];
+  return names.filter((each) => typeof each === 'string');
 }
 
 /** Helm merges maps and replaces all else. A null deletes one of the chart's own values. */

@@ -63,8 +63,9 @@ export class Layout {
       this.overlays.flatMap(({ resources }) => resources),
       ({ path }) => path,
     );
-    const patches = kustomizations.flatMap(({ patches }) => patches.map(({ body }) => body.file.path));
-    this.patchFiles = new Set(patches.filter((path) => !isKustomizationName(path) && !this.routes.has(path)));
+    this.patchFiles = new Set(
+      kustomizations.flatMap(({ patchFiles }) => patchFiles).filter((path) => !this.routes.has(path)),
+    );
   }
 
   /** Whether a change to this path can change how other files are read. */

@@ -1,6 +1,5 @@
 import { groupBy } from '../../model/collections';
-import { baseName } from '../../model/paths';
-import { asList, get, toJson, type Value } from '../../model/value';
+import { get, toJson, type Value } from '../../model/value';
 import { readDocs } from '../../text/read';
 import type { Chart } from '../../workspace/charts';
 import { runProgram } from '../program';
@@ -14,9 +13,13 @@ const SERVED_APIS = [
   ['uds.dev/v1alpha1', 'Exemption'],
 ].flatMap(([version, kind]) => [`--api-versions=${version}`, `--api-versions=${version}/${kind}`]);
 
-/** `helm template` fetches no dependency; only a values schema could make it download, so that is skipped. */
+/**
+ * `parts` are those of the chart and its subcharts that have templates. `helm template` fetches no dependency;
+ * only a values schema could make it download, so that is skipped.
+ */
 export async function renderChart(
   chart: Chart,
+  parts: readonly Chart[],
   kubernetesVersion: string,
   signal: AbortSignal | undefined,
 ): Promise<Output> {
@@ -40,10 +43,10 @@ export async function renderChart(
   const printed = await inScratchFolder((cwd, env) =>
     runProgram('helm', args, { cwd, env: { ...env, HELM_NO_PLUGINS: '1' }, input, signal }),
   );
-  const [, ...parts] = printed.toString().split(/^# Source: (.+?)\r?$/m);
-  const objects = parts.flatMap((source, index) =>
+  const [, ...pieces] = printed.toString().split(/^# Source: (.+?)\r?$/m);
+  const objects = pieces.flatMap((source, index) =>
     index % 2 === 0
-      ? objectsIn(parts[index + 1] ?? '').map((object) => ({ path: templatePath(chart, source), object }))
+      ? objectsIn(pieces[index + 1] ?? '').map((object) => ({ path: templatePath(source, parts), object }))
       : [],
   );
   return new Map(
@@ -58,12 +61,15 @@ export function objectsIn(text: string): Value[] {
   return readDocs({ path: '<rendered>', text }).map(({ value }) => value);
 }
 
-/** Helm names a template from its chart's name, and a subchart by its alias. A packed subchart has no such file. */
-function templatePath({ root, chart }: Chart, source: string): string {
-  const steps = source.split('/').slice(1);
-  const aliased =
-    steps[0] === 'charts' &&
-    asList(get(chart, 'dependencies')).find((entry) => get(entry, 'alias') === steps[1]);
-  const name = aliased === false ? undefined : get(aliased, 'name');
-  return [root, ...(typeof name === 'string' ? steps.with(1, baseName(name)) : steps)].join('/');
+/** Helm names a template by its charts' names, not by their folders. A packed subchart has no folder. */
+function templatePath(source: string, charts: readonly Chart[]): string {
+  const [, prefix = '', rest = ''] = /^[^/]*\/((?:charts\/[^/]+\/)*)(.*)/.exec(source) ?? [];
+  const root = charts.find((chart) => prefixesOf(chart).includes(prefix))?.root;
+  return root === undefined ? '' : `${root}/${rest}`;
+}
+
+function prefixesOf({ parent, names }: Chart): string[] {
+  return parent
+    ? prefixesOf(parent).flatMap((outer) => names.map((name) => `${outer}charts/${name}/`))
+    : [''];
 }

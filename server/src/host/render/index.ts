@@ -1,6 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { unique } from '../../model/collections';
-import { isInside } from '../../model/paths';
+import { groupBy, unique } from '../../model/collections';
 import { DEFAULT_KUBERNETES_VERSION } from '../../model/version';
 import type { Chart } from '../../workspace/charts';
 import type { RenderedFile, Renderings } from '../../workspace/rendering';
@@ -89,24 +88,23 @@ function gather(jobs: readonly Job[], results: ReadonlyMap<string, Result>): Ren
 }
 
 function chartJobs(snapshot: Snapshot): Job[] {
-  const files = [...snapshot.files.values()];
   const topOf = (chart: Chart): Chart => (chart.parent ? topOf(chart.parent) : chart);
-  const charts = new Map(
-    files.flatMap(({ chart, role }) =>
-      chart && role === 'manifest' ? [[topOf(chart).root, topOf(chart)]] : [],
-    ),
+  const templates = [...snapshot.files.values()].flatMap(({ source, chart, role }) =>
+    chart ? [{ path: source.path, part: chart, role }] : [],
   );
-  return [...charts.values()].map((chart) => {
+  const families = [...groupBy(templates, ({ part }) => topOf(part).root).values()].filter((family) =>
+    family.some(({ role }) => role === 'manifest'),
+  );
+  return families.map((family) => {
+    const chart = topOf(family[0].part);
     const path = `${chart.root}/Chart.yaml`;
     const version = snapshot.clustersOf(path)[0]?.settings.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION;
     return {
       program: 'helm',
       path,
-      files: files.flatMap(({ source, chart: own }) =>
-        own && isInside(chart.root, source.path) ? [source.path] : [],
-      ),
+      files: family.map((template) => template.path),
       stamp: JSON.stringify([chart.chosenValues, chart.release, version, stampsOf(entriesBelow(chart.root))]),
-      run: (signal) => renderChart(chart, version, signal),
+      run: (signal) => renderChart(chart, unique(family.map(({ part }) => part)), version, signal),
     };
   });
 }
@@ -114,9 +112,7 @@ function chartJobs(snapshot: Snapshot): Job[] {
 function overlayJobs({ layout }: Snapshot): Job[] {
   return layout.overlays.flatMap(({ folder, parts, resources }) => {
     const files = unique(resources.map(({ path }) => path));
-    const inputs = parts
-      .flatMap(({ node, patches }) => [node, ...patches.map(({ body }) => body)])
-      .map(({ file }) => file.path);
+    const inputs = parts.flatMap(({ node, patchFiles }) => [node.file.path, ...patchFiles]);
     const [path] = inputs;
     if (path === undefined) return [];
     const stamp = JSON.stringify(stampsOf([...inputs, ...files]));

@@ -3,8 +3,9 @@ import { dialectOf, GO_KEYWORD, type Braces } from './dialect';
 import { opaque, parsePipeline, type Pipeline } from './expression';
 import { scriptSpans } from './placeholders';
 
+export type Jump = 'break' | 'continue';
 type Verb =
-  'print' | 'if' | 'with' | 'range' | 'define' | 'else' | 'else if' | 'else with' | 'end' | 'nothing';
+  'print' | 'if' | 'with' | 'range' | 'define' | 'else' | 'else if' | 'else with' | 'end' | 'nothing' | Jump;
 
 /** An action of Helm's or Jinja's, or a placeholder of Zarf's or Flux's. */
 export interface Action extends Span {
@@ -94,8 +95,7 @@ function* candidates(text: string): Iterable<Braces & { start: number; written: 
 
 function goAction(content: string): Pick<Action, 'verb' | 'pipeline'> {
   const keyword = GO_KEYWORD.exec(content)?.[0] ?? '';
-  if (content.startsWith('/*') || keyword === 'break' || keyword === 'continue')
-    return { verb: 'nothing', pipeline: opaque('') };
+  if (content.startsWith('/*')) return { verb: 'nothing', pipeline: opaque('') };
   const verb =
     keyword === 'block'
       ? 'define'

@@ -5,6 +5,8 @@ import { Rendering, type Guide, type Template } from './render';
 import type { Block } from './structure';
 
 const MOST_RENDERED = 8_000_000;
+/** These functions change their first argument. */
+const CHANGES_VALUES = /\b(?:set|unset|(?:mustM|m)erge(?:Overwrite)?) +\$?\.Values\b/;
 
 interface Paths {
   /** Those that the chart's values allow. */
@@ -43,8 +45,10 @@ export function pathsThrough(template: Template, chart: ChartContext | undefined
     }
     return paths;
   };
-  const likely = explore(chart, true);
+  const withoutValues = chart && { ...chart, values: undefined };
+  const usesValues = chart?.values !== undefined && !CHANGES_VALUES.test(template.file.text);
+  const likely = explore(usesValues ? chart : withoutValues, true);
   if (!likely) return undefined;
-  const others = chart?.values === undefined ? [] : explore({ ...chart, values: undefined }, false);
+  const others = usesValues ? explore(withoutValues, false) : [];
   return { likely, others: others ?? [] };
 }

@@ -1,7 +1,7 @@
 import type { SourceFile } from '../../model/document';
 import { isList, isMap } from '../../model/value';
 import { asLineMark, endsWithMarkOnItsOwn, type Holes } from '../holes';
-import type { Action } from './actions';
+import type { Action, Jump } from './actions';
 import type { ChartContext } from './chart';
 import type { Choices } from './choices';
 import { evaluate, field, printed, type Scope } from './evaluate';
@@ -32,6 +32,8 @@ export class Rendering {
   readonly emptyLoops: number[] = [];
   private iterations = 0;
   private printedLength = 0;
+  /** Set while the rest of a loop's round is skipped. */
+  private jump: Jump | undefined;
 
   constructor(
     private readonly template: Template,
@@ -57,7 +59,9 @@ export class Rendering {
     const scope = new Map(outer);
     for (const [name, term] of bound) scope.set(name, { term });
     for (const piece of pieces) {
-      if (piece.type === 'text')
+      if (this.jump) return;
+      if (piece.type === 'jump') this.jump = piece.verb;
+      else if (piece.type === 'text')
         this.output.add(this.template.file.text.slice(piece.start, piece.end), piece, true);
       else if (piece.type === 'print') this.print(piece, scope);
       else if (piece.action.verb === 'define') this.define(piece, scope);
@@ -174,7 +178,7 @@ export class Rendering {
   private range(block: Block, scope: Scope): void {
     const { action, body, otherwise, ownLine } = block;
     const term = this.evaluate(action, scope);
-    const iterate = (key: Term, element: Term): void => {
+    const iterate = (key: Term, element: Term): Jump | undefined => {
       const [last, first] = action.pipeline.variables.toReversed();
       const named = [
         [first, key],
@@ -186,12 +190,16 @@ export class Rendering {
         scope,
         named.flatMap(([name, bound]) => (name === undefined ? [] : [[name, bound] as const])),
       );
+      const { jump } = this;
+      this.jump = undefined;
+      return jump;
     };
     const { value } = term;
     const steps = isList(value) ? [...value.keys()] : isMap(value) ? Object.keys(value).sort() : [];
     if (steps.length > 0 && (this.iterations += steps.length) <= MOST_ITERATIONS) {
       this.guide.took(block, true);
-      for (const step of steps) iterate({ symbol: JSON.stringify(step), value: step }, field(term, step));
+      for (const step of steps)
+        if (iterate({ symbol: JSON.stringify(step), value: step }, field(term, step)) === 'break') break;
       return;
     }
     const place = this.placeOf(action);

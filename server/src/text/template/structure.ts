@@ -1,7 +1,7 @@
 import type { Span } from '../../model/document';
 import { trimmedEnd } from '../layout';
 import { MOST_NESTING } from '../limits';
-import type { Action } from './actions';
+import type { Action, Jump } from './actions';
 
 export interface Print {
   readonly type: 'print';
@@ -17,7 +17,8 @@ export interface Block {
   readonly otherwise: Piece[];
 }
 
-export type Piece = ({ readonly type: 'text' } & Span) | Print | Block;
+export type Piece =
+  ({ readonly type: 'text' } & Span) | { readonly type: 'jump'; readonly verb: Jump } | Print | Block;
 
 /** Nests a file's actions. A missing or stray `end` is forgiven. Undefined past the nesting limit. */
 export function structureOf(text: string, actions: readonly Action[]): Piece[] | undefined {
@@ -39,7 +40,10 @@ export function structureOf(text: string, actions: readonly Action[]): Piece[] |
     const innermost = open.at(-1);
     if (verb.startsWith('else') && innermost) innermost.into = innermost.block.otherwise;
     if (verb === 'print') current().push({ type: 'print', action, ownLine });
-    else if (verb === 'end') while (open.pop()?.chained);
+    else if (verb === 'break' || verb === 'continue') {
+      if (open.some(({ block, into }) => block.action.verb === 'range' && into === block.body))
+        current().push({ type: 'jump', verb });
+    } else if (verb === 'end') while (open.pop()?.chained);
     else if (verb !== 'else' && verb !== 'nothing') {
       const block: Block = { type: 'block', action, ownLine, body: [], otherwise: [] };
       current().push(block);

@@ -1,5 +1,6 @@
 import type { Node } from '../../model/node';
 import { baseName, folderOf, resolvePath } from '../../model/paths';
+import { changesOf, UNREADABLE, type Change } from './changes';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -7,16 +8,13 @@ export function isKustomizationName(path: string): boolean {
   return KUSTOMIZATION_NAMES.includes(baseName(path));
 }
 
-export interface Patch {
-  /** A partial object, or a list of JSON Patch operations. */
-  readonly body: Node;
-  readonly target: Node;
-}
-
 export interface Kustomization {
   readonly folder: string;
   readonly node: Node;
-  readonly patches: readonly Patch[];
+  /** Those that come before its namespace, names and labels, and those that come after. */
+  readonly changes: { readonly early: readonly Change[]; readonly late: readonly Change[] };
+  /** The other files that it takes them from. */
+  readonly patchFiles: readonly string[];
 }
 
 /** A kustomization that no other one includes: what somebody deploys. */
@@ -31,19 +29,16 @@ export interface Overlay {
 /** Far above real use; bases that include each other many times over would otherwise multiply. */
 const MOST_PARTS = 2000;
 
+/** `readAll` gives the documents of a file, and none if the workspace lacks it. */
 export function readKustomization(node: Node, readAll: (path: string) => readonly Node[]): Kustomization {
   const folder = folderOf(node.file.path);
-  const entries = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) =>
-    node.at(key).items(),
-  );
-  const patches = entries.flatMap((entry) => {
-    const inline = entry.string?.includes('\n') ? entry : entry.at('patch');
-    const path = entry.string ?? entry.at('path').string;
-    const bodies =
-      inline.string === undefined ? (path ? readAll(resolvePath(folder, path)) : []) : inline.embedded();
-    return bodies.map((body) => ({ body, target: entry.at('target') }));
+  const patchFiles: string[] = [];
+  const changes = changesOf(node, (name) => {
+    const path = resolvePath(folder, name);
+    patchFiles.push(path);
+    return readAll(path);
   });
-  return { folder, node, patches };
+  return { folder, node, changes, patchFiles };
 }
 
 /** The paths that it lists under these keys. */
@@ -63,19 +58,33 @@ export function findOverlays(kustomizations: readonly Kustomization[]): Overlay[
     .map((top) => {
       const parts: Kustomization[] = [];
       const resources: Overlay['resources'][number][] = [];
-      const visit = (current: Kustomization, outer: readonly Kustomization[]): void => {
-        if (outer.includes(current) || parts.push(current) > MOST_PARTS) return;
-        // A component changes what its user has gathered.
-        const components = listed(current, 'components').flatMap((folder) => byFolder.get(folder) ?? []);
-        const through = [...components, current, ...outer];
-        for (const component of components) visit(component, [current, ...outer]);
+      /** Gathers its files, and gives the kustomizations that change what was gathered before it. */
+      const visit = (
+        current: Kustomization,
+        outer: readonly Kustomization[],
+        users: readonly Kustomization[],
+      ): Kustomization[] => {
+        if (users.includes(current) || parts.push(current) > MOST_PARTS) return [];
+        // A component changes all that its user has gathered so far, so the later ones are needed first.
+        let steps = [current];
+        for (const folder of listed(current, 'components').reverse()) {
+          const component = byFolder.get(folder) ?? absentComponent(current);
+          steps = [...visit(component, [...steps, ...outer], [current, ...users]), ...steps];
+        }
+        const through = [...steps, ...outer];
         for (const path of listed(current, 'resources', 'bases')) {
           const base = byFolder.get(path);
-          if (base) visit(base, through);
+          if (base) visit(base, through, [current, ...users]);
           else resources.push({ path, through });
         }
+        return steps;
       };
-      visit(top, []);
+      visit(top, [], []);
       return { folder: top.folder, resources, parts };
     });
+}
+
+/** One that is remote, or outside the paths that were read. */
+function absentComponent({ folder, node }: Kustomization): Kustomization {
+  return { folder, node: node.at('components'), changes: { early: [], late: [UNREADABLE] }, patchFiles: [] };
 }

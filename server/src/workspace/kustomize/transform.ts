@@ -4,10 +4,12 @@ import { pointerSteps } from '../../model/pointer';
 import { concat, isUnknown, Unknown } from '../../model/unknown';
 import { asText, get, isList, isMap, MORE_KEYS, withValue, type Path, type Value } from '../../model/value';
 import { CONTAINER_LISTS } from '../../model/workload';
-import type { Kustomization, Patch } from './overlays';
+import type { Change } from './changes';
+import type { Kustomization } from './overlays';
 
 const CHANGED = new Unknown('a Kustomize overlay changes it (render to know)', 'template');
 const MERGED_BY_NAME: readonly string[] = [...CONTAINER_LISTS, 'volumes', 'env'];
+const STEERS_POLICY = /Policy(Exception)?$|^Exemption$/;
 const KEEP_THEIR_NAME = ['Namespace', 'CustomResourceDefinition', 'APIService'];
 
 /**
@@ -15,16 +17,25 @@ const KEEP_THEIR_NAME = ['Namespace', 'CustomResourceDefinition', 'APIService'];
  * whatever a patch touches, and whatever differs between overlays, becomes unknown.
  */
 export function throughOverlays(object: Value, routes: readonly (readonly Kustomization[])[]): Value {
-  if (typeof get(object, 'kind') !== 'string') return object;
+  const [kind, items] = [get(object, 'kind'), get(object, 'items')];
+  if (typeof kind !== 'string') return object;
+  if (kind.endsWith('List') && isList(items))
+    return withValue(
+      object,
+      ['items'],
+      items.map((item) => throughOverlays(item, routes)),
+    );
   return routes
     .map((route) => route.reduce((value, step) => transform(value, object, step), object))
     .reduce(common);
 }
 
-function transform(start: Value, written: Value, { node, patches }: Kustomization): Value {
-  const kind = get(start, 'kind') as string;
-  let value = patches.filter((patch) => aimsAt(patch, start, written)).reduce(doubtPatched, start);
-  value = doubtPaths(value, [...replacedFields(node, kind), ...replacedImages(node, value, kind)]);
+function transform(start: Value, written: Value, { node, changes }: Kustomization): Value {
+  const kind = get(written, 'kind') as string;
+  const doubt = (object: Value, all: readonly Change[]): Value =>
+    all.filter((change) => aimsAt(change, object, written)).reduce(doubtChanged, object);
+  let value = doubt(start, changes.early);
+  value = doubtPaths(value, replacedImages(node, value, kind));
   const namespace = node.at('namespace').text;
   if (namespace !== undefined && !isClusterScoped(kind))
     value = withValue(value, ['metadata', 'namespace'], namespace);
@@ -35,7 +46,7 @@ function transform(start: Value, written: Value, { node, patches }: Kustomizatio
   if ((prefix ?? suffix) !== undefined && name !== undefined && !KEEP_THEIR_NAME.includes(kind)) {
     value = withValue(value, ['metadata', 'name'], concat(prefix ?? '', name, suffix ?? ''));
   }
-  return withCommonMetadata(value, node, podOwner(kind)?.podPath);
+  return doubt(withCommonMetadata(value, node, podOwner(kind)?.podPath), changes.late);
 }
 
 function withCommonMetadata(object: Value, node: Node, podPath: Path | undefined): Value {
@@ -54,7 +65,8 @@ function withCommonMetadata(object: Value, node: Node, podPath: Path | undefined
   ];
   let value = object;
   for (const { field, pairs, inTemplates } of additions) {
-    for (const holder of inTemplates && podPath ? [[], podPath] : [[]]) {
+    // A CronJob has a template within its template.
+    for (const holder of inTemplates && podPath ? [[], podPath.slice(0, -2), podPath] : [[]]) {
       for (const [key, pair] of pairs.entries())
         value = withValue(value, [...holder, 'metadata', field, key], pair.value);
     }
@@ -62,25 +74,40 @@ function withCommonMetadata(object: Value, node: Node, podPath: Path | undefined
   return value;
 }
 
-/** Errs towards yes: a name that is a regular expression, and any selector, may match. */
-function aimsAt({ body, target }: Patch, current: Value, written: Value): boolean {
-  const kind = (target.isSet ? target : body).at('kind').string;
-  const name = (target.isSet ? target : body.at('metadata')).at('name').string;
-  const fits = (pattern: string | undefined, ...texts: (Value | undefined)[]): boolean =>
-    pattern === undefined ||
-    /[*+?|([^$]/.test(pattern) ||
-    texts.some((text) => text === pattern || isUnknown(text));
-  return (
-    fits(kind, get(current, 'kind')) &&
-    fits(name, get(current, 'metadata', 'name'), get(written, 'metadata', 'name'))
-  );
+/** Errs towards yes: any selector may match, and so may a regular expression or a name that it had on the way. */
+function aimsAt({ kind, name }: Change, current: Value, written: Value): boolean {
+  const fits = (pattern: string | undefined, ...path: Path): boolean => {
+    const [now, atFirst] = [get(current, ...path), get(written, ...path)];
+    if (pattern === undefined || /[*+?|([^$]/.test(pattern) || isUnknown(now)) return true;
+    return (
+      typeof now === 'string' &&
+      typeof atFirst === 'string' &&
+      now.includes(pattern) &&
+      pattern.includes(atFirst)
+    );
+  };
+  return fits(kind, 'kind') && fits(name, 'metadata', 'name');
 }
 
-function doubtPatched(object: Value, { body }: Patch): Value {
+function doubtChanged(object: Value, change: Change): Value {
+  if (change.type === 'patch') return doubtPatched(object, change.body);
+  if (change.type === 'field') {
+    const path = walkable(object, change.steps);
+    return change.creates || get(object, ...path) !== undefined ? doubtPaths(object, [path]) : object;
+  }
+  const kind = get(object, 'kind');
+  // Doubt would silence every finding on a policy or exception, so it takes a change that names their kind.
+  if (typeof kind !== 'string' || (change.kind === undefined && STEERS_POLICY.test(kind))) return object;
+  const metadata = ['labels', 'annotations', ...(isClusterScoped(kind) ? [] : ['namespace'])];
+  const content = Object.keys(object as object).filter((key) => !/^(apiVersion|kind|metadata)$/.test(key));
+  return doubtPaths(object, [...metadata.map((key) => ['metadata', key]), ...content.map((key) => [key])]);
+}
+
+function doubtPatched(object: Value, body: Node): Value {
   if (isList(body.value))
     return doubtPaths(
       object,
-      body.items().map((operation) => pointerPath(object, operation)),
+      body.items().flatMap((operation) => changedBy(operation, object)),
     );
   if (body.at('$patch').isSet) return withValue(object, ['spec'], CHANGED);
   const identity = [['apiVersion'], ['kind'], ['metadata', 'name'], ['metadata', 'namespace']];
@@ -109,11 +136,12 @@ function doubtMerged(base: Value | undefined, patch: Value, key: string): Value 
 }
 
 /** Adding to a list or removing from it shifts the rest, so then the whole list is in doubt. */
-function pointerPath(object: Value, operation: Node): Path {
-  const path = walkable(object, pointerSteps(operation.at('path').string ?? '/spec'));
-  return typeof path.at(-1) === 'number' && operation.at('op').string !== 'replace'
-    ? path.slice(0, -1)
-    : path;
+function changedBy(operation: Node, object: Value): Path[] {
+  const op = operation.at('op').string;
+  return (op === 'move' ? ['from', 'path'] : ['path']).map((key) => {
+    const path = walkable(object, pointerSteps(operation.at(key).string ?? '/spec'));
+    return typeof path.at(-1) === 'number' && op !== 'replace' ? path.slice(0, -1) : path;
+  });
 }
 
 /** As far as the steps name single places. */
@@ -125,17 +153,6 @@ function walkable(object: Value, steps: readonly string[]): Path {
     path.push(inList ? Number(step) : step);
   }
   return path;
-}
-
-function replacedFields(node: Node, kind: string): Path[] {
-  const targets = node
-    .at('replacements')
-    .items()
-    .flatMap((replacement) => replacement.at('targets').items());
-  return targets
-    .filter((target) => (target.at('select', 'kind').string ?? kind) === kind)
-    .flatMap((target) => target.at('fieldPaths').items())
-    .map(({ string = 'spec' }) => string.replace(/\.(\d|\*|\[).*/, '').split('.'));
 }
 
 function replacedImages(node: Node, object: Value, kind: string): Path[] {
