@@ -146,8 +146,9 @@ spec: { jobTemplate: { spec: { template: { spec: {} } } } }
       'known',
     ],
     'a patch for a name on the way': [
-      `components: [a, b]\npatches: [{ target: { name: a-web }, patch: '${PATCH}' }]`,
+      'components: [a, b]\npatches: [{ path: p.yaml }]',
       {
+        'p.yaml': WEB.replace('web', 'a-web').replace('false', 'true'),
         'a/kustomization.yaml': `${COMPONENT}namePrefix: a-`,
         'b/kustomization.yaml': `${COMPONENT}namePrefix: b-`,
       },
