@@ -118,7 +118,6 @@ describe('lifetime findings', () => {
     ['1y', ['warning lifetime-unreadable']],
     ['6M', ['warning lifetime-unreadable']],
     ['1y2d', ['warning lifetime-unreadable']],
-    ['2027-05-01T00:00:00Z', ['error lifetime-unreadable']],
     ['${TTL}', []],
   ])('for the TTL %s', (ttl, findings) => {
     expect(found(withTtl(ttl))).toEqual(findings);
@@ -140,9 +139,16 @@ describe('lifetime findings', () => {
 
   it('respell a TTL', () => {
     expect(applyFix(withTtl('6M'), 'lifetime-unreadable')['main.yaml']).toBe(withTtl('180d'));
-    expect(applyFix(withTtl('2027-05-01T10:00:00Z'), 'lifetime-unreadable')['main.yaml']).toBe(
-      withTtl('2027-05-01T100000Z'),
-    );
+  });
+
+  it.each([
+    ['2027-05-01T10:00:00Z', '2027-05-01T100000Z'],
+    ['2027-05-01T10:00:00+02:00', '2027-05-01'],
+    ['30 days', '30days'],
+  ])('give one error for the TTL %s, which no label may hold', (ttl, meant) => {
+    const errors = findingsOf(snapshotOf(withTtl(ttl))).filter(({ severity }) => severity === 'error');
+    expect([errors.map(({ rule }) => rule), found(withTtl(ttl))]).toEqual([['schema-bad-value'], []]);
+    expect(applyFix(withTtl(ttl), 'schema-bad-value')['main.yaml']).toBe(withTtl(meant));
   });
 
   it('hold a longest lifetime', () => {

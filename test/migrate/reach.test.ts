@@ -77,6 +77,7 @@ describe('match', () => {
     [matching({ namespace: 'shop' }), /refuses it/],
     [matching({ names: ['a'] }, { subjects: [{ kind: 'User', name: 'a' }] }), /refuses it/],
     [{ match: {} }, /never matches/],
+    [{ match: { any: [{ resources: { annotations: {} } }] } }, /never matches/],
     [when('{{ length(request.object.spec.containers) }}', 'Equals', 1), /more than a plain path/],
     [when('{{ request.object.metadata.labels.size }}', 'Equals', '1Gi'), /no exact CEL form/],
     [when('{{ request.object.metadata.annotations.a }}', 'AnyNotIn', ['b']), /no exact CEL form/],

@@ -292,6 +292,14 @@ describe('a chart', () => {
     expect(yaml).toMatch(/^[^#\n]*\{\{ include "chart.fullname" \. \}\}/m);
   });
 
+  it("keeps Kyverno's own variable from Helm", () => {
+    const probing = '{}\n          livenessProbe: { tcpSocket: { host: localhost, port: 80 } }';
+    const files = chartWith('{{ .Release.Name }}', probing, podSecurityPolicy('baseline'));
+    expect(proven(files, undefined, 'chart/templates/new.yaml').yaml).toMatch(
+      /key: "\{\{`\{\{ .* \}\}`\}\}"/,
+    );
+  });
+
   it('takes the name and namespace that a person gives', () => {
     const cluster = clusterOf(chartWith('{{ .Release.Name }}-agent', '{}'));
     const find = (name: string) => findWorkloads(cluster, { kind: 'daemonset', namespace: 'delta', name });

@@ -112,6 +112,10 @@ it.each([
     'a Pod field behind a test of the kind',
     [policy(), exception([IN_DELTA, "object.kind == 'Pod' && object.spec.containers.size() > 0"])],
   ],
+  [
+    'a policy for a kind that has no namespace',
+    [policy().replace('pods', 'validatingwebhookconfigurations'), exception(["request.name == 'a'"])],
+  ],
   ['a limit on the sender', [exception(["request.userInfo.username == 'deployer'"])]],
   ['a function that Carveout lacks', [exception([IN_DELTA, 'math.bitAnd(1, 3) == 1'])]],
   [

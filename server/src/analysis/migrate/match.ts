@@ -1,3 +1,4 @@
+import { fieldsOf } from '../../engines/kyverno/implied/scope';
 import { matchesKind, parseKindSelector } from '../../engines/kyverno/kinds';
 import type { Filter, MatchBlock } from '../../engines/kyverno/legacy/filters';
 import { serviceAccountUser } from '../../engines/requests/senders';
@@ -71,8 +72,11 @@ function filterConditions(filter: Filter, context: MatchContext): Condition[] {
       roles,
       `CEL cannot see the sender's ${roles.step}. List the users or groups under subjects.`,
     );
+  const stated = fieldsOf(filter);
   const fields = [...resources.entries().map(([, field]) => field), node.at('subjects')].filter(
-    (field) => isStated(field) || (context.source.actionsIn(field.span()).length > 0 && field.isSet),
+    (field) =>
+      stated.includes(String(field.step)) ||
+      (context.source.actionsIn(field.span()).length > 0 && field.isSet),
   );
   if (fields.length === 0) return [{ name: 'empty-filter', test: false, from: node }];
   return fields.map((from) => ({
@@ -80,10 +84,6 @@ function filterConditions(filter: Filter, context: MatchContext): Condition[] {
     test: fieldTest(from, filter, context),
     from,
   }));
-}
-
-function isStated({ value, isSet }: Node): boolean {
-  return isSet && value !== '' && !(Array.isArray(value) && value.length === 0);
 }
 
 function fieldTest(field: Node, filter: Filter, { source, object, mayJudgeNamespaces }: MatchContext): Test {

@@ -12,7 +12,7 @@ import { needsOf, requestsOf, type Need } from './needs';
 import { hasGeneratedPart, wildcardFor } from './patterns';
 
 /** Reads every image of a Pod or of any controller, and never ends in an error. */
-const ALL_IMAGES =
+export const ALL_IMAGES =
   '{{ (request.object.spec.jobTemplate.spec.template.spec || request.object.spec.template.spec || request.object.spec).[containers, initContainers, ephemeralContainers][].image }}';
 
 /** Rules share an exception only where they need the same entries for the same requests. */

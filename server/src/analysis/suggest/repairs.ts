@@ -66,9 +66,9 @@ function repairOf({ check, path }: Breach, pod: Node): Repair[] {
     }
     case 'seccompProfile_restricted':
       return [
-        setting(at, 'RuntimeDefault'),
         ...(at.isSet ? [] : [setting(shared.at('seccompProfile', 'type'), 'RuntimeDefault')]),
-      ].reverse();
+        setting(at, 'RuntimeDefault'),
+      ];
     case 'capabilities_restricted': {
       if (at.step === 'drop') return [{ at, value: ['ALL'], givesUp: false }];
       const kept = RESTRICTED_CAPABILITIES.filter((name) => asList(at.value).includes(name));

@@ -4,6 +4,7 @@ import { isList, isMap, toJson, type Value } from '../../model/value';
 import { listOf } from '../../model/wording';
 import { doubleQuoted, toYaml } from '../../text/write';
 import type { Proposal, Suggestion } from '.';
+import { ALL_IMAGES } from './legacy';
 import type { Mend } from './mend';
 
 const COMMENT_WIDTH = 100;
@@ -16,13 +17,16 @@ export function suggestionAsYaml({ mends, proposals, caveats, obstacles }: Sugge
 }
 
 export function proposalAsYaml({ object, notes }: Proposal): string {
+  const templates = templatesIn(object);
   // Helm reads an action before YAML does, so the quotes in one must not be escaped.
-  const yaml = templatesIn(object).reduce(
+  const yaml = templates.reduce(
     (text, template) =>
       template.includes("'") ? text : text.replaceAll(doubleQuoted(template), () => `'${template}'`),
     toYaml(toJson(object)),
   );
-  return comments(notes) + yaml;
+  // In a chart, Helm would take Kyverno's variable for an action of its own.
+  const isForChart = templates.some((template) => template.includes('{{'));
+  return comments(notes) + (isForChart ? yaml.replace(ALL_IMAGES, '{{`$&`}}') : yaml);
 }
 
 export function describeMend({ admits, satisfies, steps }: Mend): string[] {

@@ -40,7 +40,7 @@ export function controllerUsername(controller: string): string {
   return `system:serviceaccount:kube-system:${controller}`;
 }
 
-const CLUSTER_SCOPED = new Set(
+export const CLUSTER_SCOPED: ReadonlySet<string> = new Set(
   `APIService CertificateSigningRequest ComponentStatus CSIDriver CSINode CustomResourceDefinition DeletingPolicy
    DeviceClass FlowSchema GatewayClass GeneratingPolicy ImageValidatingPolicy IngressClass MutatingAdmissionPolicy
    MutatingAdmissionPolicyBinding MutatingPolicy MutatingWebhookConfiguration Namespace Node PersistentVolume

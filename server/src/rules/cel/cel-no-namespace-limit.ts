@@ -2,8 +2,10 @@ import type { CelException } from '../../engines/kyverno/cel/exceptions';
 import { describeScope } from '../../engines/kyverno/cel/reach';
 import { limitsOn, type Alternative } from '../../engines/kyverno/cel/scope';
 import { policiesOf } from '../../engines/kyverno/cel/policies';
-import { isClusterScoped } from '../../engines/requests/kinds';
+import { CLUSTER_SCOPED, isClusterScoped } from '../../engines/requests/kinds';
+import { singularOf } from '../../engines/requests/resource-names';
 import type { Cluster } from '../../model/cluster';
+import type { Text } from '../../model/unknown';
 import type { Rule } from '../rule';
 import { readableExceptions } from './exceptions';
 
@@ -57,9 +59,11 @@ function isConfinedByPolicy({ refs }: CelException, cluster: Cluster): boolean {
   );
 }
 
-function isClusterScopedResource(resource: unknown): boolean {
+/** A custom resource tells by its name. */
+function isClusterScopedResource(resource: Text): boolean {
+  if (typeof resource !== 'string') return false;
+  const singular = singularOf(resource.split('/')[0] ?? '');
   return (
-    typeof resource === 'string' &&
-    /^(cluster\w+|namespaces|nodes|persistentvolumes|\w+classes|customresourcedefinitions)$/.test(resource)
+    /^cluster|class$/.test(singular) || [...CLUSTER_SCOPED].some((kind) => kind.toLowerCase() === singular)
   );
 }

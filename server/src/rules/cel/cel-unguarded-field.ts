@@ -2,6 +2,7 @@ import { readCelExceptions } from '../../engines/kyverno/cel/exceptions';
 import { faultsOf, type Fault } from '../../engines/kyverno/cel/faults';
 import { misspeltStep } from '../../engines/requests/spelling';
 import { childrenOf, descendants, pathOf } from '../../expr/cel/ast';
+import { celString } from '../../expr/cel/quote';
 import type { Fix } from '../../model/finding';
 import type { Rule } from '../rule';
 import { placeIn, replaceIn } from './problems';
@@ -47,11 +48,11 @@ function guard({ condition, expr }: Fault, [variable, top, ...steps]: readonly s
       : typeof value === 'string' && value !== ''
         ? "''"
         : undefined;
-  if (fallback === undefined || steps.some((step) => /['\\\n]/.test(step))) return [];
+  if (fallback === undefined) return [];
   const optional = steps.map((step, at) =>
     /^[a-zA-Z]\w*$/.test(step) && !/^(labels|annotations)$/.test(steps[at - 1] ?? '')
       ? `.?${step}`
-      : `[?'${step}']`,
+      : `[?${celString(step)}]`,
   );
   return replaceIn(
     condition,

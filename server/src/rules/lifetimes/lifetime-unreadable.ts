@@ -1,4 +1,3 @@
-import { dayOf } from '../../analysis/lifetimes/dates';
 import { parseTtl, termsOf } from '../../analysis/lifetimes/ttl';
 import { isLabelValue } from '../../engines/requests/selector';
 import { Node } from '../../model/node';
@@ -18,11 +17,12 @@ export const unreadable: Rule = {
     for (const { at, value, source, day, lastsDays } of recordsIn(context).flatMap(
       ({ expiries }) => expiries,
     )) {
-      // A value of the wrong type, and expiresAt, are the schema's to report.
+      // A value of the wrong type, one that no label may hold, and expiresAt are the schema's to report.
       if (typeof value !== 'string' || source === 'field' || (at instanceof Node && at.string === undefined))
         continue;
-      if (source === 'label' && at instanceof Node) yield* labelProblems(at, at.string ?? '');
-      else if (day === undefined && lastsDays === undefined) {
+      if (source === 'label' && at instanceof Node) {
+        if (isLabelValue(at.string ?? '')) yield* labelProblems(at, value);
+      } else if (day === undefined && lastsDays === undefined) {
         yield {
           at,
           message: `${quote(value)} is not a date, so nobody is told when this exception runs out. Write it as YYYY-MM-DD.`,
@@ -33,13 +33,6 @@ export const unreadable: Rule = {
 };
 
 function* labelProblems(at: Node, value: string): Generator<Report> {
-  if (!isLabelValue(value)) {
-    const bare = value.replace(/[:\s]/g, '');
-    const meant = parseTtl(bare) ? bare : dayOf(value);
-    const message = `${quote(value)} is not a valid label value, so the cluster rejects this exception. ${FORMS}`;
-    yield { at, severity: 'error', message, fixes: meant === undefined ? [] : [changeTo(at, meant)] };
-    return;
-  }
   const terms = termsOf(value);
   const months = terms.length === 1 && terms[0]?.unit === 'M';
   const skipped = terms.find(({ milliseconds }) => milliseconds === undefined);

@@ -4,6 +4,7 @@ import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
 import { apiVersionOf, readResources } from '../../../model/resource';
 import { POD_OWNERS, podOwner } from '../../requests/kinds';
+import { WELL_KNOWN_TYPES } from '../../requests/well-known';
 import { matchesKind, parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
 
@@ -14,27 +15,9 @@ interface DeadKind {
   readonly meant: string;
 }
 
-const OTHER_NAMESPACED_KINDS =
-  `ConfigMap Endpoints EndpointSlice HorizontalPodAutoscaler Ingress LimitRange NetworkPolicy
-  PersistentVolumeClaim PodDisruptionBudget ResourceQuota Role RoleBinding Secret Service ServiceAccount`.split(
-    /\s+/,
-  );
-const NAMESPACED_KINDS = [...POD_OWNERS.map(({ kind }) => kind), ...OTHER_NAMESPACED_KINDS];
-const COMMON_KINDS = [
-  ...NAMESPACED_KINDS,
-  'ClusterRole',
-  'ClusterRoleBinding',
-  'Namespace',
-  'Node',
-  'PersistentVolume',
-];
 const BUILT_IN_GROUPS = ['*', '', 'core', 'apps', 'batch', 'extensions'];
 const SUBRESOURCES =
   'attach binding ephemeralcontainers eviction exec log portforward proxy resize scale status'.split(' ');
-
-export function isNamespacedKind(kind: string): boolean {
-  return NAMESPACED_KINDS.includes(kind);
-}
 
 /** Entries of `kinds` that are plainly meant for a built-in kind and match no request. */
 export function deadKinds({ match }: LegacyException, cluster: Cluster): DeadKind[] {
@@ -75,7 +58,7 @@ export function kindFault(text: string, cluster: Cluster): Omit<DeadKind, 'node'
 function intendedKind(word: string): string | undefined {
   const folded = word.toLowerCase();
   const forms = [folded, folded.replace(/s$/, ''), folded.replace(/es$/, ''), folded.replace(/ies$/, 'y')];
-  const same = COMMON_KINDS.find((kind) => forms.includes(kind.toLowerCase()));
+  const same = WELL_KNOWN_TYPES.find(({ kind }) => forms.includes(kind.toLowerCase()))?.kind;
   const long = POD_OWNERS.map(({ kind }) => kind).filter(
     (kind) => kind.length > 8 && Math.abs(kind.length - word.length) < 2,
   );

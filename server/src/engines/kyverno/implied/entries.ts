@@ -1,8 +1,9 @@
 import { closest } from '../../../expr/spelling';
 import type { Cluster } from '../../../model/cluster';
 import { CONTROLS, controlNamed, fieldOf, type Control } from '../../pss/controls';
-import { matchesAny, type LegacyException, type PodSecurityEntry } from '../legacy/exceptions';
+import type { LegacyException, PodSecurityEntry } from '../legacy/exceptions';
 import { findLegacyPolicy } from '../legacy/lookup';
+import { namedRules } from '../legacy/reach';
 import { isBlank, isFilled } from '../admission/refusal';
 
 export interface DeadField {
@@ -57,12 +58,12 @@ export function entriesAboveLevel(
     ({ controlName }) => controlNamed(controlName.string)?.profile === 'restricted',
   );
   if (restricted.length === 0) return [];
-  const levels = targets.flatMap(({ policyName, ruleNames }) => {
-    const rules = findLegacyPolicy(cluster, policyName.text)?.rules;
-    if (!rules) return 'unknown';
-    return rules
-      .filter(({ name }) => matchesAny(ruleNames, name) !== false)
-      .flatMap(({ node }) => node.at('validate', 'podSecurity', 'level').text ?? []);
-  });
+  const levels = targets.flatMap((target) =>
+    findLegacyPolicy(cluster, target.policyName.text)
+      ? namedRules(target, cluster).flatMap(
+          ({ node }) => node.at('validate', 'podSecurity', 'level').text ?? [],
+        )
+      : 'unknown',
+  );
   return levels.length > 0 && levels.every((level) => level === 'baseline') ? restricted : [];
 }

@@ -2,11 +2,11 @@ import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
 import { isMap, toJson } from '../../../model/value';
 import { isLeftToTemplate } from '../../../text/schema';
+import { isNamespacedKind } from '../../requests/well-known';
 import { isBlank, testsNothing } from '../admission/refusal';
 import { parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
 import { holeAt, type Filter } from '../legacy/filters';
-import { isNamespacedKind } from './dead-kinds';
 
 const SENDER_KEYS = ['subjects', 'roles', 'clusterRoles'];
 

@@ -2,7 +2,8 @@ import { wildcardMatches } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
 import { count } from '../../../model/wording';
 import { isClusterScoped } from '../../requests/kinds';
-import { isNamespacedKind, kindFault } from '../implied/dead-kinds';
+import { isNamespacedKind } from '../../requests/well-known';
+import { kindFault } from '../implied/dead-kinds';
 import { parseKindSelector } from '../kinds';
 import type { Filter } from './filters';
 

@@ -1,5 +1,6 @@
 import { deadValues } from '../../../engines/kyverno/implied/dead-values';
 import { quote } from '../../../model/wording';
+import { changeTo } from '../../change-to';
 import type { Rule } from '../../rule';
 import { readableExceptions } from './exceptions';
 
@@ -17,10 +18,7 @@ export const impossibleValue: Rule = {
       yield {
         at: node,
         message: `${quote(node.string ?? '')} is never the value of a violation of this field, so it excuses none: ${advice}`,
-        fixes:
-          meant === undefined
-            ? []
-            : [{ title: `Change to ${meant}`, safe: false, edits: [{ op: 'set', at: node, value: meant }] }],
+        fixes: meant === undefined ? [] : [changeTo(node, meant)],
       };
     }
   },

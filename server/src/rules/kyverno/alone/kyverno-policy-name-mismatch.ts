@@ -1,5 +1,6 @@
 import { policyMismatch, type PolicyMismatch } from '../../../engines/kyverno/implied/references';
 import { listOf, quote } from '../../../model/wording';
+import { changeTo } from '../../change-to';
 import type { Rule } from '../../rule';
 import { readableExceptions } from './exceptions';
 
@@ -16,11 +17,7 @@ export const policyNameMismatch: Rule = {
       yield {
         at,
         message: `${quote(at.string ?? '')} ${explain(mismatch)}`,
-        fixes: choices.map((value) => ({
-          title: `Change to ${value}`,
-          safe: false,
-          edits: [{ op: 'set', at, value }],
-        })),
+        fixes: choices.map((value) => changeTo(at, value)),
       };
     }
   },

@@ -1,3 +1,4 @@
+import { coverageOfException } from '../../../analysis/coverage';
 import { controlEntries } from '../../../analysis/suggest/entries';
 import { skipsWholeRule } from '../../../engines/kyverno/legacy/faults';
 import { namedRules } from '../../../engines/kyverno/legacy/reach';
@@ -22,6 +23,9 @@ export const wholeProfileWaived: Rule = {
         namedRules(target, cluster).flatMap((rule) => (rule.type === 'podSecurity' ? { target, rule } : [])),
       );
       if (!named) continue;
+      // One check has no control, and only skipping the rule clears it.
+      const waived = coverageOfException(cluster, exception).flatMap((coverage) => coverage.waived);
+      if (waived.some(({ check, control }) => check !== undefined && control === undefined)) continue;
       const baseline = named.rule.node.at('validate', 'podSecurity', 'level').value === 'baseline';
       const all = CONTROLS.filter(({ profile }) => !baseline || profile === 'baseline');
       const needs = needsIn(
@@ -29,8 +33,7 @@ export const wholeProfileWaived: Rule = {
         ({ check, waivedBy }) => check !== undefined && waivedBy.includes(exception),
       );
       const controls = unique(needs.map(({ violation }) => violation.control));
-      // One check has no control, and only skipping the rule clears it.
-      if (controls.includes(undefined) || controls.length > all.length * 0.6) continue;
+      if (controls.length > all.length * 0.6) continue;
       const workloads = unique(needs.map(({ request }) => request.workload));
       const entries = controlEntries(needs);
       const spare = all.find(({ name }) => !controls.includes(name))?.name;
