@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { carveout, carveoutJson, folderWith } from '../support/cli';
 import { havePrograms } from '../support/programs';
+import { yamlOf } from '../support/yaml';
 import { commitAll, git } from './repository';
-import { admission, exception, policy, standard, yamlOf } from './support';
+import { admission, exception, policy, standard } from './support';
 
 const POLICY = policy(standard('baseline'));
-const named = (pattern: string) => yamlOf([exception({ names: [pattern], namespaces: ['shop'] })]);
-const FILES = { 'policies/psa.yaml': yamlOf([POLICY]), 'apps/agent.yaml': named('agent-*') };
+const inShop = (pattern: string) => exception({ names: [pattern], namespaces: ['shop'] });
+const named = (pattern: string) => yamlOf(inShop(pattern));
+const FILES = { 'policies/psa.yaml': yamlOf(POLICY), 'apps/agent.yaml': named('agent-*') };
 
 describe.skipIf(!havePrograms('diff against git', 'git'))('a git revision', () => {
   function repository(files: Record<string, string> = FILES) {
@@ -45,7 +47,7 @@ describe.skipIf(!havePrograms('diff against git', 'git'))('a git revision', () =
     const { cwd, write } = repository({
       ...FILES,
       '.carveout.yaml': 'version: 1\npolicies: [policies]',
-      'other/a.yaml': yamlOf([exception({ names: ['a'] }, {}, 'other')]),
+      'other/a.yaml': yamlOf(exception({ names: ['a'] }, {}, 'other')),
     });
     write('apps/agent.yaml', named('agent*'));
     write('other/a.yaml', '');
@@ -60,7 +62,7 @@ describe.skipIf(!havePrograms('diff against git', 'git'))('a git revision', () =
   it('sees a tracked file that .gitignore names, and follows a link', () => {
     const { cwd, write } = repository({
       ...FILES,
-      'agent.txt': yamlOf([exception({ names: ['b'] }, {}, 'linked')]),
+      'agent.txt': yamlOf(exception({ names: ['b'] }, {}, 'linked')),
     });
     symlinkSync('agent.txt', join(cwd, 'linked.yaml'));
     commitAll(cwd);
@@ -101,7 +103,7 @@ describe.skipIf(!havePrograms('diff against git', 'git'))('a git revision', () =
 
 describe('drift from a saved inventory', () => {
   function saved() {
-    const cwd = folderWith({ ...FILES, 'admission.yaml': yamlOf([admission({ namespaces: ['shop'] })]) });
+    const cwd = folderWith({ ...FILES, 'admission.yaml': yamlOf(admission({ namespaces: ['shop'] })) });
     expect(carveout(['inventory', '--save', 'reviewed.json'], { cwd }).status).toBe(0);
     return cwd;
   }
@@ -132,11 +134,11 @@ describe('drift from a saved inventory', () => {
   it('compares only the sorts of object that kubectl printed', () => {
     const cwd = saved();
     const against = (input: string) => carveoutJson(['diff', 'reviewed.json', '-'], { cwd, input }).json;
-    expect(against(listed(JSON.parse(named('agent-*'))))).toMatchObject({
+    expect(against(listed(inShop('agent-*')))).toMatchObject({
       change: 'same',
       assumptions: expect.arrayContaining([expect.stringContaining('holds only PolicyException.kyverno.io')]),
     });
-    expect(against(listed(JSON.parse(named('agent*')))).changes).toMatchObject([
+    expect(against(listed(inShop('agent*'))).changes).toMatchObject([
       { change: 'widened', request: { verified: true } },
     ]);
     const [rule] = POLICY.spec.rules;
@@ -157,7 +159,7 @@ describe('drift from a saved inventory', () => {
 
   it('finds a left-over exemption in a copied admission file', () => {
     const copy = join(
-      folderWith({ 'copy.yaml': yamlOf([admission({ namespaces: ['shop'], usernames: ['migration'] })]) }),
+      folderWith({ 'copy.yaml': yamlOf(admission({ namespaces: ['shop'], usernames: ['migration'] })) }),
       'copy.yaml',
     );
     const { status, stdout } = carveout(['diff', 'reviewed.json', copy], { cwd: saved() });
@@ -172,8 +174,8 @@ describe('the output', () => {
   it("keeps users' text as text in Markdown", () => {
     const username = '<img src=x> [a](b) **c** @team';
     const cwd = folderWith({
-      'a.yaml': yamlOf([admission({})]),
-      'b.yaml': yamlOf([admission({ usernames: [username] })]),
+      'a.yaml': yamlOf(admission({})),
+      'b.yaml': yamlOf(admission({ usernames: [username] })),
     });
     const { stdout } = carveout(['diff', 'a.yaml', 'b.yaml', '--format', 'markdown'], { cwd });
     expect(stdout).toContain('\\<img src=x\\> \\[a\\](b) \\*\\*c\\*\\* @\u2060team');
@@ -181,7 +183,7 @@ describe('the output', () => {
   });
 
   it('reads standard input as a whole side, and only once', () => {
-    const cwd = folderWith({ 'a.yaml': `${yamlOf([POLICY])}\n---\n${named('a')}` });
+    const cwd = folderWith({ 'a.yaml': `${yamlOf(POLICY)}---\n${named('a')}` });
     expect(carveoutJson(['diff', 'a.yaml', '-'], { cwd, input: named('a') }).json.change).toBe('widened');
     expect(carveout(['diff', '-', '-'], { cwd, input: '' }).status).toBe(2);
   });

@@ -4,10 +4,11 @@ import { describe, expect, it } from 'vitest';
 import { startClient } from '../lsp/client';
 import { folderWith } from '../support/cli';
 import { havePrograms } from '../support/programs';
+import { yamlOf } from '../support/yaml';
 import { commitAll } from './repository';
-import { exemption, yamlOf } from './support';
+import { exemption } from './support';
 
-const textOf = (pattern: string) => yamlOf([exemption(['shop', pattern])]);
+const textOf = (pattern: string) => yamlOf(exemption(['shop', pattern]));
 
 describe.skipIf(!havePrograms('the diff lens', 'git'))('the lens', () => {
   it('shows a widening since HEAD until it is committed', async () => {

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { describeExample } from '../../server/src/analysis/diff/wording';
 import { defaultFilters } from '../../server/src/engines/kyverno/installation/filters';
 import type { Files } from '../support/workspace';
+import { yamlOf } from '../support/yaml';
 import {
   admission,
   celException,
@@ -14,7 +15,6 @@ import {
   policy,
   standard,
   SWAPPED,
-  yamlOf,
 } from './support';
 
 const BASELINE = policy(standard('baseline'));
@@ -59,7 +59,93 @@ type Row = [
   direction: keyof typeof SWAPPED,
 ];
 
+const withSpec = <T extends { spec: object }>(object: T, spec: object) => ({
+  ...object,
+  spec: { ...object.spec, ...spec },
+});
+const forKinds = (...kinds: string[]) => policy(OWNED, { match: { any: [{ resources: { kinds } }] } });
+const forResource = (group: string, resource: string) =>
+  celPolicy('false', {
+    matchConstraints: {
+      resourceRules: [
+        { apiGroups: [group], apiVersions: ['*'], operations: ['CREATE'], resources: [resource] },
+      ],
+    },
+  });
+const celRule = (expression: string) =>
+  policy(
+    { cel: { expressions: [{ expression: 'false' }] } },
+    { celPreconditions: [{ name: 'a', expression }] },
+  );
+const guarded = (key: string, rule: object = {}) =>
+  policy(standard('baseline'), {
+    preconditions: { all: [{ key, operator: 'Equals', value: 'a' }] },
+    ...rule,
+  });
+
 const ROWS: Row[] = [
+  [
+    'a removed policy for a namesake of a built-in kind',
+    [],
+    [forKinds('projectcalico.org/v3/NetworkPolicy')],
+    [],
+    'widened',
+  ],
+  [
+    'a removed CEL policy for a namesake',
+    [],
+    [forResource('serving.knative.dev', 'services')],
+    [],
+    'widened',
+  ],
+  [
+    'a built-in kind with its group',
+    [],
+    [forKinds('NetworkPolicy')],
+    [forKinds('networking.k8s.io/v1/NetworkPolicy')],
+    'same',
+  ],
+  ['a resource in the singular', [], [forResource('', 'services')], [forResource('', 'service')], 'widened'],
+  [
+    'narrower celPreconditions',
+    [],
+    [celRule('true')],
+    [celRule("object.metadata.name != 'example'")],
+    'unknown',
+  ],
+  [
+    'a context that preconditions read',
+    [],
+    [guarded('{{ mode }}', { context: [{ name: 'mode', variable: { value: 'a' } }] })],
+    [guarded('{{ mode }}', { context: [{ name: 'mode', variable: { value: 'b' } }] })],
+    'unknown',
+  ],
+  [
+    'an empty any in preconditions',
+    [],
+    [BASELINE],
+    [policy(standard('baseline'), { preconditions: { any: [] } })],
+    'widened',
+  ],
+  [
+    'a label of a Namespace under a wildcard key',
+    [BASELINE, exception({ namespaceSelector: { matchLabels: { 'open-*': 'a' } } })],
+    [namespace('shop')],
+    [namespace('shop', { 'open-door': 'a' })],
+    'widened',
+  ],
+  [
+    'a label of the controller where a precondition reads the template',
+    [guarded("{{ request.object.metadata.labels.app || '' }}")],
+    [],
+    [
+      exception(
+        { kinds: ['Deployment'], selector: { matchLabels: { app: 'b' } } },
+        { exceptions: [{ policyName: 'psa', ruleNames: ['autogen-check'] }] },
+      ),
+    ],
+    'widened',
+  ],
   ['a wider wildcard', [BASELINE], [named('agent-*')], [named('agent*')], 'widened'],
   ['a wider wildcard without the policy', [], [named('agent-*')], [named('agent*')], 'widened'],
   ['another wildcard', [BASELINE], [named('agent-*')], [named('*-agent')], 'mixed'],
@@ -128,9 +214,9 @@ const ROWS: Row[] = [
   ],
   [
     'a label that an exception selects',
-    [BASELINE, exception({ namespaceSelector: { matchLabels: { open: 'yes' } } })],
+    [BASELINE, exception({ namespaceSelector: { matchLabels: { open: 'a' } } })],
     [namespace('shop')],
-    [namespace('shop', { open: 'yes' })],
+    [namespace('shop', { open: 'a' })],
     'widened',
   ],
   [
@@ -445,6 +531,31 @@ describe('a change', () => {
   });
 });
 
+describe('a change that the simulation cannot show', () => {
+  const skipsDev = { matchConditions: [{ name: 'a', expression: "request.namespace != 'dev'" }] };
+
+  it.each([
+    [
+      "a condition on the policy's webhook",
+      BASELINE,
+      withSpec(BASELINE, { webhookConfiguration: skipsDev }),
+      'Pod dev/',
+    ],
+    [
+      'allowed existing violations',
+      policy({ ...OWNED, allowExistingViolations: false }),
+      policy(OWNED),
+      'in breach already',
+    ],
+  ])('%s widens', (_, before, after, request) => {
+    expect(compare([before], [after])).toMatchObject({
+      direction: 'widened',
+      example: { request: expect.stringContaining(request) },
+    });
+    expect(compare([after], [before]).direction).toBe('narrowed');
+  });
+});
+
 describe('a summary', () => {
   it('says why a new exception does nothing', () => {
     const { changes } = compare([], [{ ...named('a'), apiVersion: 'kyverno.io/v2alpha1' }]);
@@ -547,33 +658,33 @@ ${head && '{{- end }}'}`,
 });
 
 describe('each side has its own configuration', () => {
-  const files = { 'policy.yaml': yamlOf([BASELINE]) };
+  const files = { 'policy.yaml': yamlOf(BASELINE) };
 
   it('does not let a new exclude hide a new exception', () => {
     expect(
       compare(files, {
         ...files,
         '.carveout.yaml': 'version: 1\nexclude: [hidden]',
-        'hidden/a.yaml': yamlOf([named('a')]),
+        'hidden/a.yaml': yamlOf(named('a')),
       }).direction,
     ).toBe('widened');
   });
 
   it('leaves out what both sides exclude', () => {
     const shared = { ...files, '.carveout.yaml': 'version: 1\nexclude: [tests]' };
-    expect(compare(shared, { ...shared, 'tests/a.yaml': yamlOf([named('a')]) }).changes).toEqual([]);
+    expect(compare(shared, { ...shared, 'tests/a.yaml': yamlOf(named('a')) }).changes).toEqual([]);
   });
 
   it('tells that an exception moved to another cluster', () => {
     const shared = {
       ...files,
       '.carveout.yaml': 'version: 1\nclusters: { staging: [staging], prod: [prod] }',
-      'staging/n.yaml': yamlOf([namespace('a')]),
-      'prod/n.yaml': yamlOf([namespace('a')]),
+      'staging/n.yaml': yamlOf(namespace('a')),
+      'prod/n.yaml': yamlOf(namespace('a')),
     };
     const { changes } = compare(
-      { ...shared, 'staging/a.yaml': yamlOf([named('a')]) },
-      { ...shared, 'prod/a.yaml': yamlOf([named('a')]) },
+      { ...shared, 'staging/a.yaml': yamlOf(named('a')) },
+      { ...shared, 'prod/a.yaml': yamlOf(named('a')) },
     );
     expect(changes).toMatchObject([
       { opens: 'yes', clusters: ['prod'] },

@@ -1,13 +1,12 @@
 import { diff } from '../../server/src/analysis/diff';
 import { directionOf } from '../../server/src/analysis/diff/change';
 import { ROOT, snapshotOf, type Files } from '../support/workspace';
-
-export const yamlOf = (objects: object[]) => objects.map((object) => JSON.stringify(object)).join('\n---\n');
+import { yamlOf } from '../support/yaml';
 
 /** A side is objects, or files by name. */
 export function compare(before: object[] | Files, after: object[] | Files) {
   const [old, now] = [before, after].map((side) => ({
-    snapshot: snapshotOf(Array.isArray(side) ? { 'main.yaml': yamlOf(side) } : side),
+    snapshot: snapshotOf(Array.isArray(side) ? { 'main.yaml': yamlOf(...side) } : side),
     folder: ROOT,
   }));
   const result = diff(old, now);

@@ -1,4 +1,4 @@
-import { dutiesOf } from '../../engines/duties';
+import { dutiesOf, possibleRequests } from '../../engines/duties';
 import type { Subject } from '../../engines/duties/duty';
 import { fingerprint } from '../../engines/duties/texts';
 import type { Cluster } from '../../model/cluster';
@@ -31,9 +31,10 @@ export function compareClusters(
     dutiesOf({ cluster: before, other: after }),
     dutiesOf({ cluster: after, other: before }),
   ];
+  const possible = possibleRequests(before, after);
   const [opened, closed] = [
-    reachesOf(before, after, new Gaps(old, now), sharers),
-    reachesOf(after, before, new Gaps(now, old), sharers),
+    reachesOf(before, after, new Gaps(old, now, possible), sharers),
+    reachesOf(after, before, new Gaps(now, old, possible), sharers),
   ];
   const [had, has] = [subjectsOf(old), subjectsOf(now)];
   const objections = new Map(

@@ -1,5 +1,4 @@
 import type { Duty, Guard, Opening } from '../../engines/duties/duty';
-import { wellFormed } from '../../engines/duties/fields';
 import {
   allOf,
   anyOf,
@@ -41,13 +40,13 @@ export interface Gap extends Lead {
 /** Searches for what `from` denies and `to` does not. Any such request needs an opening that is new in `to`. */
 export class Gaps {
   private readonly solver = new Solver();
-  private readonly valid = wellFormed();
   private readonly covered = new Map<string, boolean>();
   private readonly passes = new Map<Guard, Formula[]>();
 
   constructor(
     private readonly from: Duties,
     private readonly to: Duties,
+    private readonly possible: Formula,
   ) {}
 
   *leads(): Generator<Lead> {
@@ -101,7 +100,7 @@ export class Gaps {
     return [
       cause.holds,
       duty.given,
-      this.valid,
+      this.possible,
       negate(this.passing(guard, breaches)),
       noneOf(...spares),
       ...this.guardsAfter(duty).map((after) => this.passing(after, breaches)),

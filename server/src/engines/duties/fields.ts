@@ -12,7 +12,8 @@ import {
 } from '../../expr/sets/formula';
 import { grammar } from '../../expr/sets/language';
 import type { GroupVersionKind } from '../../model/resource';
-import { isClusterScoped, POD_OWNERS } from '../requests/kinds';
+import { isClusterScoped, POD_OWNERS, podOwner } from '../requests/kinds';
+import { WELL_KNOWN_TYPES } from '../requests/well-known';
 
 const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 export const DNS_NAME = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
@@ -20,19 +21,11 @@ export const SERVICE_NAME = /^[a-z](?:[-a-z0-9]*[a-z0-9])?$/;
 export const ANY_TEXT = /^[^]*$/;
 const LABEL_VALUE = /^(?:[A-Za-z0-9](?:[-\w.]*[A-Za-z0-9])?)?$/;
 
-/** Kinds that are taken to exist in one group and version only. */
-const BUILT_IN = {
-  '/v1': 'Service ConfigMap Secret ServiceAccount Namespace Node PersistentVolume PersistentVolumeClaim',
-  'networking.k8s.io/v1': 'Ingress NetworkPolicy',
-  'rbac.authorization.k8s.io/v1': 'Role RoleBinding ClusterRole ClusterRoleBinding',
-};
+const BUILT_IN_GROUPS = ['', 'networking.k8s.io', 'rbac.authorization.k8s.io'];
 
+/** Kinds that are taken to exist in one version only, and in no other group unless the files name one. */
 export function builtInTypes(): GroupVersionKind[] {
-  const others = Object.entries(BUILT_IN).flatMap(([type, kinds]) => {
-    const [group = '', version = ''] = type.split('/');
-    return kinds.split(' ').map((kind) => ({ group, version, kind }));
-  });
-  return [...POD_OWNERS, ...others];
+  return WELL_KNOWN_TYPES.filter(({ group, kind }) => BUILT_IN_GROUPS.includes(group) || podOwner(kind));
 }
 
 export const KIND: Field = {
@@ -64,14 +57,14 @@ export const IMAGE: Field = {
   forms: [/^[a-z0-9]+(?:[-./:][a-z0-9]+)*$/, /^\S+$/],
 };
 
-export type Keyed = 'label' | 'annotation' | 'namespace-label';
+export type Keyed = `${'' | 'template-'}${'label' | 'annotation'}` | 'namespace-label';
 export type Membership = 'group' | 'role' | 'cluster-role';
 
 export function entryOf(map: Keyed, key: string): Field {
   return {
     id: `${map} ${key}`,
     preferred: [undefined, 'example'],
-    forms: [map === 'annotation' ? ANY_TEXT : LABEL_VALUE],
+    forms: [map.endsWith('annotation') ? ANY_TEXT : LABEL_VALUE],
   };
 }
 
@@ -104,17 +97,22 @@ export function isPodOwner(): Formula {
   return is(KIND, ...POD_OWNERS.map(({ kind }) => kind));
 }
 
+/** A custom kind with the name of a built-in one, such as Calico's NetworkPolicy. */
+export type Namesake = Pick<GroupVersionKind, 'group' | 'kind'>;
+
 /** What holds of every request that the API server lets as far as admission. */
-export function wellFormed(): Formula {
-  const types = builtInTypes();
+export function wellFormed(namesakes: readonly Namesake[]): Formula {
   return allOf(
-    ...types.map(({ group, version, kind }) =>
+    ...builtInTypes().map(({ group, version, kind }) =>
       implies(
         is(KIND, kind),
-        allOf(
-          is(GROUP, group),
-          is(VERSION, version),
-          isClusterScoped(kind) ? is(NAMESPACE, '') : negate(is(NAMESPACE, '')),
+        anyOf(
+          allOf(
+            is(GROUP, group),
+            is(VERSION, version),
+            isClusterScoped(kind) ? is(NAMESPACE, '') : negate(is(NAMESPACE, '')),
+          ),
+          is(GROUP, ...namesakes.filter((other) => other.kind === kind).map((other) => other.group)),
         ),
       ),
     ),

@@ -61,20 +61,18 @@ export function sampleOf(model: Model, offender: Offender): Sample {
     NAMESPACE,
     USER,
   ].map((field) => model.valueOf(field));
-  const [labels, annotations] = [entriesOf(model, 'label'), entriesOf(model, 'annotation')];
   const metadata = {
     ...(offender.generateName === undefined
       ? { name: offender.name ?? model.valueOf(NAME) ?? '' }
       : { generateName: offender.generateName }),
     ...(namespace && { namespace }),
-    ...(Object.keys(labels).length > 0 && { labels }),
-    ...(Object.keys(annotations).length > 0 && { annotations }),
+    ...keyedMetadata(model, ''),
   };
   const memberOf = (sort: Membership): string[] =>
     membershipsOf(sort).flatMap((field) => model.valueOf(field) ?? []);
   const head = { apiVersion: apiVersionOf({ group, version, kind }), kind, metadata };
   return {
-    object: overlaid(overlaid(head, bodyOf(kind, group, offender, model.valueOf(RUNTIME_CLASS))), head),
+    object: overlaid(overlaid(head, bodyOf(kind, group, offender, model)), head),
     operation: model.valueOf(OPERATION) ?? '',
     subresource: model.valueOf(SUBRESOURCE) ?? '',
     namespaceLabels: entriesOf(model, 'namespace-label'),
@@ -87,6 +85,14 @@ export function sampleOf(model: Model, offender: Offender): Sample {
     provisos: [...model.choices.values()].flatMap(({ field: { claim }, value }) =>
       claim === undefined ? [] : `${value ? '' : 'it is not so that '}${claim}`,
     ),
+  };
+}
+
+function keyedMetadata(model: Model, owner: '' | 'template-'): ValueMap {
+  const [labels, annotations] = [entriesOf(model, `${owner}label`), entriesOf(model, `${owner}annotation`)];
+  return {
+    ...(Object.keys(labels).length > 0 && { labels }),
+    ...(Object.keys(annotations).length > 0 && { annotations }),
   };
 }
 
@@ -106,7 +112,7 @@ function bodyOf(
   kind: string,
   group: string,
   { pod: plain, service, writes = [] }: Offender,
-  runtimeClass: string | undefined,
+  model: Model,
 ): ValueMap {
   const podPath = podOwner(kind, group)?.podPath;
   if (!podPath) {
@@ -118,8 +124,10 @@ function bodyOf(
           : {};
     return written(body ?? {}, ...writes);
   }
-  const pod = written(plain, ...writes, ['spec.runtimeClassName', runtimeClass]);
-  if (kind === 'Pod') return pod;
+  const bare = written(plain, ...writes, ['spec.runtimeClassName', model.valueOf(RUNTIME_CLASS)]);
+  if (kind === 'Pod') return bare;
+  const metadata = keyedMetadata(model, 'template-');
+  const pod = Object.keys(metadata).length > 0 ? overlaid(bare, { metadata }) : bare;
   const labels = { 'example.com/pod': 'example' };
   if (kind.endsWith('Job'))
     return written(kind === 'CronJob' ? { spec: { schedule: '0 0 * * *' } } : {}, [

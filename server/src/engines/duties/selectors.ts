@@ -85,15 +85,33 @@ export function unwritten(node: Node): Formula {
 }
 
 function hasEntryLike(map: Keyed, key: string, value: string, side: Side): Formula {
-  const named = unique([side.cluster, side.other].flatMap((cluster) => cluster.collect(readKeys))).filter(
-    (name) => wildcardMatches(key, name),
+  const isOfNamespace = map === 'namespace-label';
+  const named = [side.cluster, side.other].flatMap((cluster) => [
+    ...cluster.collect(readKeys),
+    ...(isOfNamespace ? [NAME_LABEL, ...cluster.collect(readNamespaceKeys)] : []),
+  ]);
+  const matching = unique(named).filter((name) => wildcardMatches(key, name));
+  const spares = spareEntries(map).map((spare) =>
+    allOf(like(spare.key, key), negate(is(spare.key, ...matching)), like(spare.value, value)),
   );
   return anyOf(
-    ...named.map((name) => hasEntry(map, name, wildcard(value), side)),
-    ...spareEntries(map).map((spare) =>
-      allOf(like(spare.key, key), negate(is(spare.key, ...named)), like(spare.value, value)),
-    ),
+    ...matching.map((name) => hasEntry(map, name, wildcard(value), side)),
+    allOf(isOfNamespace ? hasUnseenLabels(side) : TRUE, anyOf(...spares)),
   );
+}
+
+function readNamespaceKeys(root: Node): string[] {
+  return root
+    .read(readNamespaces)
+    .flatMap(({ node }) => node.at('metadata', 'labels').entries())
+    .map(([key]) => key);
+}
+
+function hasUnseenLabels({ cluster }: Side): Formula {
+  const shown = [...cluster.derive(namedNamespaces)].filter(
+    ([, node]) => unwritten(node.at('metadata', 'labels')) === TRUE,
+  );
+  return negate(is(NAMESPACE, '', ...shown.map(([name]) => name)));
 }
 
 /** The label and annotation keys that a match spells out. */

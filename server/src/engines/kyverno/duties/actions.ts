@@ -25,7 +25,7 @@ export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, side: Side): 
   const { spec } = policy;
   const fallback = enforces(spec.at('validationFailureAction'));
   const overrides = spec.at('validationFailureActionOverrides');
-  const admits = negate(isOneOf(spec.at('admission'), false));
+  const admits = negate(admissionOff(spec.at('admission'), side));
   if (rule.type === 'mutate') return admits;
   if (rule.type === 'verifyImages') {
     const actions = [
@@ -68,6 +68,11 @@ export function failingOpen(spec: Node): Formula {
     isOneOf(current.isSet ? current : spec.at('failurePolicy'), 'Ignore'),
     opaque('error', 'Kyverno fails to judge the request, which failurePolicy: Ignore then admits'),
   );
+}
+
+/** `kyverno apply` also runs a policy whose admission is off. */
+export function admissionOff(enabled: Node, { cluster }: Side): Formula {
+  return cluster.settings.asWritten ? FALSE : isOneOf(enabled, false);
 }
 
 export function isOneOf(node: Node, ...values: readonly (string | boolean)[]): Formula {

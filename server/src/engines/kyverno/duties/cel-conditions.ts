@@ -6,6 +6,7 @@ import {
   constant,
   either,
   FALSE,
+  is,
   negate,
   opaque,
   TRUE,
@@ -21,7 +22,7 @@ import { hasEntry } from '../../duties/selectors';
 import { fingerprint, spelt } from '../../duties/texts';
 import type { Expression } from '../cel/body';
 import { readScope, type Limit, type Rest, type ScopeField } from '../cel/scope';
-import type { Outcomes } from './conditions';
+import { entryOperand, type Operand, type Outcomes } from './conditions';
 
 /** Where it is neither true nor false, it ends in an error. */
 interface Split {
@@ -35,6 +36,9 @@ interface Entry {
   readonly key: string | undefined;
 }
 
+/** `isAimed`: autogen has aimed it at the Pod template. */
+type Clause = (Limit & { readonly isAimed?: boolean }) | Rest;
+
 const FIELDS: Partial<Record<ScopeField, Field>> = {
   namespace: NAMESPACE,
   name: NAME,
@@ -45,13 +49,31 @@ const FIELDS: Partial<Record<ScopeField, Field>> = {
 const MAPS = {
   'object.metadata.labels': 'label',
   'object.metadata.annotations': 'annotation',
+  'object.spec.template.metadata.labels': 'template-label',
+  'object.spec.template.metadata.annotations': 'template-annotation',
   'namespaceObject.metadata.labels': 'namespace-label',
 } as const;
 /** What RE2 and JavaScript read differently. */
 const FOREIGN_SYNTAX = /\(\?[^:]|\[:|\\[pPAzQC1-9]/;
 
-export function celConditionSets(conditions: readonly Expression[], side: Side): Outcomes {
-  const scope = readScope(conditions);
+/** `generated` are the same conditions as autogen rewrites them for a controller. */
+export function celConditionSets(
+  conditions: readonly Expression[],
+  side: Side,
+  generated?: readonly Expression[],
+): Outcomes {
+  const written = readScope(conditions);
+  // A rewritten limit is no longer recognised, but it keeps its place.
+  const scope: readonly (readonly Clause[])[] = generated
+    ? readScope(generated).map((clauses, row) =>
+        clauses.map((clause, column) => {
+          const original = written[row]?.[column] ?? clause;
+          return clause.field === 'opaque' && original.field !== 'opaque'
+            ? { ...original, isAimed: true }
+            : clause;
+        }),
+      )
+    : written;
   const entries = scope.flat().flatMap((clause) => entryIn(clause) ?? []);
   const alternatives = scope.map((clauses) => clauses.map((clause) => splitOf(clause, entries, side)));
   const holds = anyOf(...alternatives.map((splits) => allOf(...splits.map(({ yes }) => yes))));
@@ -72,14 +94,14 @@ function treeKey(expr: Expr): string {
   });
 }
 
-function splitOf(clause: Limit | Rest, entries: readonly Entry[], side: Side): Split {
+function splitOf(clause: Clause, entries: readonly Entry[], side: Side): Split {
   const { test, present } = clause.field === 'opaque' ? restOf(clause, entries, side) : limitOf(clause, side);
   const signed = clause.negated ? negate(test) : test;
   return { yes: allOf(present, signed), no: allOf(present, negate(signed)) };
 }
 
-function limitOf(limit: Limit, side: Side): { test: Formula; present: Formula } {
-  const { field, key = '', test, values } = limit;
+function limitOf(limit: Exclude<Clause, Rest>, side: Side): { test: Formula; present: Formula } {
+  const { field, key = '', test, values, isAimed = false } = limit;
   const languages = values.map((value) => languageOf(test, spelt(value, side)));
   const fallback = limit.fallback === undefined ? undefined : spelt(limit.fallback, side);
   if (
@@ -90,25 +112,29 @@ function limitOf(limit: Limit, side: Side): { test: Formula; present: Formula } 
     return {
       present: TRUE,
       test: opaque(
-        fingerprint([field, key, test, values, limit.fallback ?? null]),
+        fingerprint([field, key, test, values, limit.fallback ?? null, isAimed]),
         `the ${field} ${test} ${values.map(display).join(' or ')}`,
       ),
     };
   }
-  const plain = FIELDS[field];
-  if (plain) return { present: TRUE, test: anyOf(...languages.map((language) => within(plain, language))) };
-  if (field !== 'label' && field !== 'annotation' && field !== 'namespace-label') {
-    return {
-      present: TRUE,
-      test: anyOf(...languages.map((language) => isMember('group', (slot) => within(slot, language)))),
-    };
-  }
-  const present = hasEntry(field, key, wildcard('*'), side);
-  const matches = anyOf(...languages.map((language) => hasEntry(field, key, language, side)));
+  const { present, has } = operandOf(limit, side);
+  const matches = anyOf(...languages.map(has));
   if (fallback === undefined) return { present, test: matches };
   return {
     present: TRUE,
     test: either(present, matches, constant(languages.some((language) => language.has(fallback) === true))),
+  };
+}
+
+function operandOf(limit: Exclude<Clause, Rest>, side: Side): Operand {
+  const entry = entryIn(limit);
+  if (entry) return entryOperand(entry.map, limit.key ?? '', side);
+  const field = FIELDS[limit.field];
+  if (!field)
+    return { present: TRUE, has: (language) => isMember('group', (slot) => within(slot, language)) };
+  return {
+    present: limit.isAimed ? FALSE : field === NAMESPACE ? negate(is(field, '')) : TRUE,
+    has: (language) => within(field, language),
   };
 }
 
@@ -140,9 +166,10 @@ function restOf(
   return { present: TRUE, test: tested ? anyOf(...implying.map(has)) : unread };
 }
 
-function entryIn(clause: Limit | Rest): Entry | undefined {
+function entryIn(clause: Clause): Entry | undefined {
   if (clause.field === 'opaque') return clause.expr && presenceOf(clause.expr);
-  const map = Object.values(MAPS).find((each) => each === clause.field);
+  const name = clause.isAimed ? `template-${clause.field}` : clause.field;
+  const map = Object.values(MAPS).find((each) => each === name);
   return map && { map, key: clause.key ?? '' };
 }
 
@@ -156,6 +183,8 @@ function presenceOf(expr: Expr): Entry | undefined {
       : undefined;
   const path =
     expr.kind === 'binary' && typeof key === 'string' ? [...(pathOf(expr.right) ?? []), key] : (tested ?? []);
-  const map = Object.entries(MAPS).find(([name]) => name === path.slice(0, 3).join('.'))?.[1];
-  return map && path.length <= 4 ? { map, key: path[3] } : undefined;
+  const mapAt = (steps: readonly string[]): Keyed | undefined =>
+    Object.entries(MAPS).find(([name]) => name === steps.join('.'))?.[1];
+  const [whole, above] = [mapAt(path), mapAt(path.slice(0, -1))];
+  return whole ? { map: whole, key: undefined } : above && { map: above, key: path.at(-1) };
 }

@@ -5,7 +5,9 @@ import {
   FALSE,
   fromTruth,
   is,
+  like,
   negate,
+  opaque,
   TRUE,
   within,
   type Formula,
@@ -27,32 +29,58 @@ import { selects } from '../../duties/selectors';
 import { likeAny, withSpelling, withText } from '../../duties/texts';
 import { POD_OWNERS } from '../../requests/kinds';
 import { resourceName, singularOf } from '../../requests/resource-names';
+import type { Expression } from '../cel/body';
 import { generatesFor } from '../cel/constraints';
 import { ignoresErrors } from '../cel/meetings';
 import type { CelPolicy } from '../cel/policies';
-import { failingOpen, isOneOf } from './actions';
+import { kyvernoHas } from '../installation';
+import { admissionOff, failingOpen, isOneOf } from './actions';
 import { celConditionSets } from './cel-conditions';
 
 /** What lets a request past a `policies.kyverno.io` policy, exceptions aside. */
 export function policyOpenings(policy: CelPolicy, subject: Subject, side: Side): Opening[] {
   const { spec } = policy;
-  const { holds, fails } = celConditionSets(policy.bodies.get().conditions, side);
+  const generated = generatedKinds(policy, side);
   const actions = spec.at('validationActions').items();
   const denies = actions.length === 0 ? TRUE : anyOf(...actions.map((action) => isOneOf(action, 'Deny')));
   return [
-    { subject, part: 'matchConstraints', holds: negate(constrainedSet(policy, side)) },
+    { subject, part: 'matchConstraints', holds: negate(constrainedSet(policy, generated, side)) },
     { subject, part: 'failurePolicy', holds: failingOpen(spec) },
-    { subject, part: 'matchConditions', holds: negate(anyOf(holds, ignoresErrors(policy) ? FALSE : fails)) },
+    { subject, part: 'matchConditions', holds: negate(conditionedSet(policy, generated, side)) },
     {
       subject,
       part: 'actions',
-      holds: anyOf(negate(denies), isOneOf(spec.at('evaluation', 'admission', 'enabled'), false)),
+      holds: anyOf(negate(denies), admissionOff(spec.at('evaluation', 'admission', 'enabled'), side)),
     },
   ];
 }
 
+function generatedKinds(policy: CelPolicy, { cluster }: Side): Formula {
+  return anyOf(
+    ...POD_OWNERS.map((type) =>
+      allOf(is(KIND, type.kind), fromTruth(generatesFor(policy, type, cluster), 'autogen is on')),
+    ),
+  );
+}
+
+/** The requests that its `matchConditions` do not keep from it. */
+function conditionedSet(policy: CelPolicy, generated: Formula, side: Side): Formula {
+  const { conditions } = policy.bodies.get();
+  const under = (rewritten?: readonly Expression[]): Formula => {
+    const { holds, fails } = celConditionSets(conditions, side, rewritten);
+    return anyOf(holds, ignoresErrors(policy) ? FALSE : fails);
+  };
+  if (conditions.length === 0 || generated === FALSE) return under();
+  // A CronJob's template lies deeper, and means the same.
+  const rewrite = {
+    podPath: ['spec', 'template'],
+    keepsNamespace: kyvernoHas(side.cluster, 'celAutogenKeepsNamespacePath'),
+  };
+  return either(generated, under(policy.bodies.get(rewrite).conditions), under());
+}
+
 /** The requests for which `applicability` is true. */
-function constrainedSet(policy: CelPolicy, side: Side): Formula {
+function constrainedSet(policy: CelPolicy, controllers: Formula, side: Side): Formula {
   const constraints = policy.spec.at('matchConstraints');
   if (!constraints.isSet || policy.spec.at('evaluation', 'mode').value === 'JSON') return FALSE;
   const rulesAt = (key: string): Formula[] =>
@@ -61,11 +89,8 @@ function constrainedSet(policy: CelPolicy, side: Side): Formula {
       .items()
       .map((rule) => ruleSet(rule, side));
   const rules = rulesAt('resourceRules');
-  const controllers = POD_OWNERS.map((type) =>
-    allOf(is(KIND, type.kind), fromTruth(generatesFor(policy, type, side.cluster), 'autogen is on')),
-  );
   const generated = allOf(
-    anyOf(...controllers),
+    controllers,
     is(SUBRESOURCE, ''),
     listing(constraints.at('resourceRules', 0, 'operations'), side, (name) => is(OPERATION, name)),
   );
@@ -75,7 +100,7 @@ function constrainedSet(policy: CelPolicy, side: Side): Formula {
       allOf(rules.length > 0 ? anyOf(...rules) : TRUE, negate(anyOf(...rulesAt('excludeResourceRules')))),
       generated,
     ),
-    policy.namespace === undefined
+    policy.namespace === undefined || side.cluster.settings.asWritten
       ? TRUE
       : withSpelling(policy.namespace, side, NAMESPACE, (text) => is(NAMESPACE, text)),
     either(
@@ -123,6 +148,13 @@ function kindsOf(resource: string, { cluster }: Side): Formula {
   const known = builtInTypes().find((type) => resourceName(type, cluster) === resource);
   if (known) return is(KIND, known.kind);
   const singular = singularOf(resource.replace(/[^a-z0-9]/g, ''));
+  // It is a slip, such as `pod`, unless a custom resource has an irregular plural.
+  if (resourceName({ group: '', version: '', kind: singular }, cluster) !== resource)
+    return allOf(
+      like(GROUP, '*.*'),
+      negate(is(KIND, ...builtInTypes().map(({ kind }) => kind))),
+      opaque(`resource ${resource}`, `its resource is called ${resource}`),
+    );
   return within(
     KIND,
     grammar(new RegExp(`^${[...singular].map((letter) => `[${letter}${letter.toUpperCase()}]`).join('')}$`)),

@@ -4,6 +4,7 @@ import {
   constant,
   either,
   FALSE,
+  is,
   negate,
   opaque,
   TRUE,
@@ -11,21 +12,28 @@ import {
   type Field,
   type Formula,
 } from '../../../expr/sets/formula';
-import { wildcard, type Language } from '../../../expr/sets/language';
+import { listed, wildcard, type Language } from '../../../expr/sets/language';
 import { hasWildcard } from '../../../expr/wildcard';
 import { unique } from '../../../model/collections';
 import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
 import { isList, toJson } from '../../../model/value';
 import type { Side } from '../../duties/duty';
-import { KIND, NAME, NAMESPACE, OPERATION, USER } from '../../duties/fields';
+import { KIND, NAME, NAMESPACE, OPERATION, USER, type Keyed } from '../../duties/fields';
 import { hasEntry } from '../../duties/selectors';
 import { fingerprint, templated } from '../../duties/texts';
+import type { LegacyRule } from '../legacy/policies';
 
 /** The requests on which conditions are true, and those on which they end in an error. */
 export interface Outcomes {
   readonly holds: Formula;
   readonly fails: Formula;
+}
+
+/** What a condition reads of the request. */
+export interface Operand {
+  readonly present: Formula;
+  readonly has: (language: Language) => Formula;
 }
 
 const FIELDS: Readonly<Record<string, Field>> = {
@@ -39,16 +47,19 @@ const FIELDS: Readonly<Record<string, Field>> = {
 const LOOKUP = /^\{\{\s*request\.([\w.]+?)(?:\."([^"]+)")?\s*(?:\|\|\s*'([^']*)'\s*)?\}\}$/;
 const ENTRY = /^object\.metadata\.(label|annotation)s(?:\.(\w+))?$/;
 
-/** An exception's `conditions`, or a rule's `preconditions`. */
-export function conditionSets(node: Node, side: Side): Outcomes {
+/** The `preconditions` of `rule`, or without one, an exception's `conditions`. */
+export function conditionSets(node: Node, side: Side, rule?: LegacyRule): Outcomes {
   if (isUnknown(node.value)) return { holds: templated(node), fails: FALSE };
-  const [any = [], all = []] = [node.at('any'), isList(node.value) ? node : node.at('all')].map((list) =>
-    list.items().map((item) => outcomesOf(item, side)),
-  );
-  const ofAny = inOrder(any, true);
-  const ofAll = inOrder(all, false);
-  const passesAny = any.length > 0 ? ofAny.holds : TRUE;
-  return { holds: allOf(passesAny, ofAll.holds), fails: anyOf(ofAny.fails, allOf(passesAny, ofAll.fails)) };
+  const outcomesIn = (list: Node): Outcomes[] => list.items().map((item) => outcomesOf(item, side, rule));
+  const all = inOrder(outcomesIn(isList(node.value) ? node : node.at('all')), false);
+  const any = node.at('any');
+  // An empty `any` fails a rule's preconditions, and an exception passes over it.
+  if (rule ? !any.isSet : any.items().length === 0) return all;
+  const some = inOrder(outcomesIn(any), true);
+  // A rule tests both lists in any case, and an exception tests `any` only once `all` holds.
+  return rule
+    ? { holds: allOf(some.holds, all.holds), fails: anyOf(some.fails, all.fails) }
+    : inOrder([all, some], false);
 }
 
 /** Kyverno stops at the first condition that decides, so only an error before it counts. */
@@ -62,63 +73,73 @@ function inOrder(conditions: readonly Outcomes[], decisive: boolean): Outcomes {
   );
 }
 
-function outcomesOf(condition: Node, side: Side): Outcomes {
+function outcomesOf(condition: Node, side: Side, rule: LegacyRule | undefined): Outcomes {
   const [key, operator] = [condition.at('key'), condition.at('operator').string ?? ''];
   const written = condition.at('value');
   const isSetTest = /^(Any|All)(Not)?In$/.test(operator);
-  const values = (isSetTest && isList(written.value) ? written.items() : [written]).map(
-    ({ string }) => string,
-  );
+  const members = isSetTest && isList(written.value) ? written.items() : undefined;
+  const values = (members ?? [written]).map(({ string }) => string);
   const [, path = '', quoted, fallback] = LOOKUP.exec(key.string ?? '') ?? [];
-  const subject = subjectAt(path, quoted, side);
-  const missing = subject && negate(subject(wildcard('*')));
-  const fails = missing ? allOf(missing, constant(fallback === undefined)) : mayFail(key);
-  // Kyverno reads other texts as numbers, durations, quantities, ranges or JSON.
-  const isPlain = (value: string | undefined): value is string =>
-    value !== undefined && /^[A-Za-z*?][\w*?./:@-]*$/.test(value);
+  const operand = operandAt(path, quoted, rule?.autogenPath !== undefined, side);
+  const fails = operand ? (fallback === undefined ? negate(operand.present) : FALSE) : mayFail(key);
   if (
-    !subject ||
-    !missing ||
+    !operand ||
     !values.every(isPlain) ||
     hasWildcard(fallback ?? '') ||
     !(isSetTest || /^(Not)?Equals$/.test(operator))
   ) {
-    const members =
-      isSetTest && isList(written.value) ? written.items().map(({ value }) => fingerprint(value)) : [];
-    const operand = members.length > 0 ? unique(members).sort() : (written.value ?? null);
-    const text = fingerprint([
+    const meaning = fingerprint([
       key.value ?? null,
       condition.at('operator').value ?? null,
-      members.length > 0,
-      operand,
+      members !== undefined,
+      members ? unique(members.map(({ value }) => fingerprint(value))).sort() : (written.value ?? null),
+      rule?.node.at('context').value ?? null,
+      rule?.autogenPath ?? null,
     ]).replace(/(?<=\{\{)\s+|\s+(?=\}\})/g, '');
-    return {
-      holds: opaque(
-        text,
-        `${display(key.text ?? '')} ${operator} ${JSON.stringify(toJson(written.value))} holds`,
-      ),
-      fails,
-    };
+    const claim = `${display(key.text ?? '')} ${operator} ${JSON.stringify(toJson(written.value))} holds`;
+    return { holds: opaque(meaning, claim), fails };
   }
-  const matches = either(
-    missing,
-    constant(values.some((value) => wildcard(value).has(fallback ?? '') === true)),
-    anyOf(...values.map((value) => subject(wildcard(value)))),
-  );
+  const languages = values.map(wildcard);
+  const found = anyOf(...languages.map(operand.has));
+  // In JMESPath, `||` also replaces an empty string.
+  const matches =
+    fallback === undefined
+      ? found
+      : either(
+          anyOf(negate(operand.present), operand.has(listed(['']))),
+          constant(languages.some((language) => language.has(fallback) === true)),
+          found,
+        );
   return { holds: operator.includes('Not') ? negate(matches) : matches, fails };
 }
 
-function subjectAt(
+/** Kyverno reads other texts as numbers, durations, quantities, ranges or JSON. */
+function isPlain(value: string | undefined): value is string {
+  return value !== undefined && /^[A-Za-z*?][\w*?./:@-]*$/.test(value);
+}
+
+/** In a generated rule, `object.metadata` is that of the Pod template, which has no name or namespace. */
+function operandAt(
   path: string,
   quoted: string | undefined,
+  isGenerated: boolean,
   side: Side,
-): ((language: Language) => Formula) | undefined {
+): Operand | undefined {
   const field = Object.hasOwn(FIELDS, path) && quoted === undefined ? FIELDS[path] : undefined;
-  if (field) return (language) => (language.key === '**' ? TRUE : within(field, language));
-  const [, map, bare] = ENTRY.exec(path) ?? [];
+  if (field) {
+    const present = !path.startsWith('object.metadata.') ? TRUE : isGenerated ? FALSE : negate(is(field, ''));
+    return { present, has: (language) => within(field, language) };
+  }
+  const [, written, bare] = ENTRY.exec(path) ?? [];
   const key = bare ?? quoted;
-  if (!map || key === undefined || (bare && quoted)) return undefined;
-  return (language) => hasEntry(map === 'label' ? 'label' : 'annotation', key, language, side);
+  if (!written || key === undefined || (bare && quoted)) return undefined;
+  const map = written === 'label' ? 'label' : 'annotation';
+  return entryOperand(isGenerated ? `template-${map}` : map, key, side);
+}
+
+export function entryOperand(map: Keyed, key: string, side: Side): Operand {
+  const has = (language: Language): Formula => hasEntry(map, key, language, side);
+  return { present: has(wildcard('*')), has };
 }
 
 /** A projection, a filter or a default keeps a missing key from being an error. */

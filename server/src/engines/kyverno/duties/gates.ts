@@ -40,13 +40,9 @@ export function gateOpenings(side: Side, family: 'legacy' | 'cel'): Opening[] {
   const forced = anyOf(
     ...senders.filter(({ value }) => value.forced).map(({ value }) => senderSet(value, side)),
   );
-  const conditions = (family === 'legacy' ? matchConditions : []).map((entry) => {
-    const { holds, fails } = celConditionSets(
-      [compileAt(Node.root(assumedDoc(entry.value, '')), declarationsOf('legacy'))],
-      side,
-    );
-    return opening('matchConditions', entry, negate(anyOf(holds, fails)));
-  });
+  const conditions = (family === 'legacy' ? matchConditions : []).map((entry) =>
+    opening('matchConditions', entry, unsentSet([Node.root(assumedDoc(entry.value, ''))], side)),
+  );
   return [
     ...filtersOn(side).map((entry) => opening('resourceFilters', entry, filterSet(entry.value, side))),
     ...selectorTerms.map((entry) => opening('webhooks', entry, negate(termSet(entry.value, side)))),
@@ -57,6 +53,13 @@ export function gateOpenings(side: Side, family: 'legacy' | 'cel'): Opening[] {
       ),
     ...conditions,
   ];
+}
+
+/** The requests that the API server keeps from a webhook with these `matchConditions` expressions. */
+export function unsentSet(expressions: readonly Node[], side: Side): Formula {
+  const compiled = expressions.map((node) => compileAt(node, declarationsOf('legacy')));
+  const { holds, fails } = celConditionSets(compiled, side);
+  return negate(anyOf(holds, fails));
 }
 
 /** The assumed defaults are the chart's in short. Where the other side spells out the rest, this side has them too. */

@@ -25,6 +25,7 @@ import { legacyPolicies } from '../legacy/lookup';
 import type { LegacyPolicy, LegacyRule } from '../legacy/policies';
 import { denyingSet, failingOpen } from './actions';
 import { conditionSets } from './conditions';
+import { unsentSet } from './gates';
 import { blockSet } from './match';
 import { commonOffenders } from './offenders';
 import { standardDuties } from './pod-security';
@@ -32,7 +33,7 @@ import { narrowedTo, spoilers, type Waiver } from './waivers';
 
 export const MUTATION_DOUBT = 'Carveout does not compute what a mutation does to a verdict';
 
-/** What changes no verdict on a new object, or is compared as a set. */
+/** What changes no verdict, or is compared as a set. */
 const NOT_BODY = ['message', 'failureAction', 'failureActionOverrides', 'allowExistingViolations'];
 
 interface Judge {
@@ -50,6 +51,29 @@ export function legacyDuties(
   const judges = legacyPolicies(side.cluster)
     .filter(({ node }) => !refusalOf(node, side.cluster))
     .flatMap((policy) => judgesOf(policy, waivers, gates, side));
+  const strict = judges.filter(
+    ({ rule }) => rule.node.at('validate', 'allowExistingViolations').value === false,
+  );
+  return [
+    ...dutiesBy(judges, sites, side),
+    ...(strict.length > 0 ? dutiesBy(strict, sites, side).map(repeated) : []),
+  ];
+}
+
+/** By default, Kyverno admits an update of an object that broke the rule before. */
+function repeated(duty: Duty): Duty {
+  return {
+    ...duty,
+    key: `${duty.key} repeated`,
+    given: allOf(duty.given, is(OPERATION, 'UPDATE')),
+    offenders: (model, breaches) =>
+      duty
+        .offenders(model, breaches)
+        .map((offender) => ({ ...offender, deed: `${offender.deed} that was in breach already`.trim() })),
+  };
+}
+
+function dutiesBy(judges: readonly Judge[], sites: readonly Site[], side: Side): Duty[] {
   const standards = judges
     .filter(({ rule }) => rule.type === 'podSecurity')
     .map(({ rule, ...rest }) => ({
@@ -74,26 +98,32 @@ function judgesOf(
   side: Side,
 ): Judge[] {
   const judges: Judge[] = [];
+  const conditions = policy.spec.at('webhookConfiguration', 'matchConditions').items();
+  const unsent = unsentSet(
+    conditions.map((condition) => condition.at('expression')),
+    side,
+  );
   for (const rule of policy.rules.filter(({ type }) => type !== 'generate' && type !== 'empty')) {
     const [key, name] = [display(policy.key), display(rule.name)];
     const subject = { title: `${policy.kind} ${key}`, node: policy.node };
+    const preconditions = conditionSets(rule.node.at('preconditions'), side, rule);
     const waivers = all.flatMap((waiver) => {
       const { targets, spec } = waiver.exception;
       const named = some(targets, (target) => namesRule(target, policy.key, rule.name));
-      return narrowedTo(
-        waiver,
+      const isNamed =
         typeof named === 'boolean'
           ? constant(named)
           : opaque(
               `${key} ${name} ${fingerprint(spec.at('exceptions').value)}`,
               `a template names ${key}/${name}`,
-            ),
-      );
+            );
+      // An error in the preconditions comes before any exception.
+      return narrowedTo(waiver, allOf(isNamed, negate(preconditions.fails)));
     });
-    const preconditions = conditionSets(rule.node.at('preconditions'), side);
     const openings = [
       { subject, part: 'match', holds: negate(matchedSet(policy, rule, side)) },
       { subject, part: 'exclude', holds: blockSet(rule.exclude, 'exclude', side) },
+      { subject, part: 'matchConditions', holds: unsent },
       { subject, part: 'failurePolicy', holds: failingOpen(policy.spec) },
       { subject, part: 'preconditions', holds: negate(anyOf(preconditions.holds, preconditions.fails)) },
       { subject, part: 'failure action', holds: negate(denyingSet(policy, rule, side)) },
@@ -148,7 +178,9 @@ function bodyOf({ node }: LegacyRule): string {
   return [
     fingerprint(node.at('validate').value ?? {}, NOT_BODY),
     ...images,
-    ...['context', 'mutate', 'imageExtractors'].map((key) => fingerprint(node.at(key).value)),
+    ...['context', 'celPreconditions', 'mutate', 'imageExtractors'].map((key) =>
+      fingerprint(node.at(key).value),
+    ),
   ].join();
 }
 

@@ -22,7 +22,7 @@ import { breakingValues, offenderAt, type Site } from '../../duties/sites';
 import { fingerprint, likeAny, templated } from '../../duties/texts';
 import { podContainers } from '../../pss/pod';
 import type { PodSecurityEntry } from '../legacy/exceptions';
-import { findBreaches } from '../pod-security/breaches';
+import { findBreaches, LATEST } from '../pod-security/breaches';
 import { isOneOf } from './actions';
 import { spoilers, type Waiver } from './waivers';
 
@@ -146,7 +146,7 @@ function checkedAt(site: Site, settings: Node | undefined): Formula {
         pod,
         containers: podContainers(pod),
         restricted,
-        version: version?.string?.startsWith('v') ? version.string : 'v1.32',
+        version: version?.string?.startsWith('v') ? version.string : LATEST,
       });
       return breaches.some(({ field }) => site.field === undefined || field === site.field);
     });

@@ -19,7 +19,7 @@ export interface Subject extends PodView {
 }
 
 /** The newest standards that Kyverno has allow-lists for. */
-const LATEST = 'v1.32';
+export const LATEST = 'v1.32';
 
 /** `podSecurity` is a rule's; without one, the strictest standards apply. */
 export function subjectOf(request: Request, podSecurity?: Node): Subject {

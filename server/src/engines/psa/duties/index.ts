@@ -4,7 +4,7 @@ import { groupBy } from '../../../model/collections';
 import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
 import type { Duty, Guard, Opening, Side } from '../../duties/duty';
-import { KIND, NAMESPACE, OPERATION, RUNTIME_CLASS, SUBRESOURCE, USER } from '../../duties/fields';
+import { GROUP, KIND, NAMESPACE, OPERATION, RUNTIME_CLASS, SUBRESOURCE, USER } from '../../duties/fields';
 import { hasEntry } from '../../duties/selectors';
 import { breakingValues, offenderAt, podSites, type Site } from '../../duties/sites';
 import { fingerprint, withSpelling } from '../../duties/texts';
@@ -34,7 +34,7 @@ export function psaDuties(side: Side): Duty[] {
       fingerprint([policy.level, policy.version]),
     ),
   }));
-  const given = allOf(is(KIND, 'Pod'), is(OPERATION, 'CREATE'), is(SUBRESOURCE, ''));
+  const given = allOf(is(KIND, 'Pod'), is(GROUP, ''), is(OPERATION, 'CREATE'), is(SUBRESOURCE, ''));
   const duties = podSites().map((site): Duty => ({
     key: `psa ${site.key}`,
     given,

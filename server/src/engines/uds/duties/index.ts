@@ -13,7 +13,7 @@ import {
 import { grammar } from '../../../expr/sets/language';
 import { display } from '../../../model/unknown';
 import type { Duty, Guard, Offender, Opening, Side, Subject } from '../../duties/duty';
-import { KIND, NAMESPACE, OPERATION, SERVICE_NAME, SUBRESOURCE } from '../../duties/fields';
+import { GROUP, KIND, NAMESPACE, OPERATION, SERVICE_NAME, SUBRESOURCE } from '../../duties/fields';
 import { withSpelling } from '../../duties/texts';
 import { lists, readEntries, type Entry } from '../exemptions';
 import { ignoredNamespaces } from '../installation';
@@ -89,7 +89,7 @@ function dutyOf(policy: Policy, aspect: string, offender: Offender, guards: read
       : allOf(is(KIND, 'Service'), within(POD_NAME, grammar(SERVICE_NAME)));
   return {
     key: `uds ${policy} ${aspect}`,
-    given: allOf(kind, is(OPERATION, 'CREATE'), is(SUBRESOURCE, '')),
+    given: allOf(kind, is(GROUP, ''), is(OPERATION, 'CREATE'), is(SUBRESOURCE, '')),
     guards,
     offenders(model) {
       const [base = '', suffix] = (model.valueOf(POD_NAME) ?? '').split(SEAM);
