@@ -103,11 +103,11 @@ describe('the order of policies', () => {
   const rivals = [mpol('a', runAs(1)), mpol('b', runAs(1000))];
 
   it('leaves a contested field unknown, and no other', () => {
-    const { verdict, spec } = run([pod(), ...rivals, NEEDS_USER, mpol('c', inSpec('hostPID: false'))]);
+    const { verdict, spec } = run([pod(), ...rivals, NEEDS_USER, mpol('c', inSpec('hostPID: true'))]);
     expect([verdict, spec.securityContext.runAsUser.cause, spec.hostPID]).toEqual([
       'unknown',
       'order',
-      false,
+      true,
     ]);
   });
 

@@ -26,6 +26,8 @@ interface ServerOptions {
   admission?: object | string;
   /** Files beside it, by relative name. */
   files?: Record<string, string>;
+  /** Pods get their token, and need their ServiceAccount to exist. */
+  serviceAccounts?: boolean;
 }
 
 /** The API server exited while starting; the message ends with what it printed. */
@@ -73,7 +75,10 @@ class ControlPlane {
   }
 
   /** The admission file is read at start-up, so each configuration needs a server of its own. */
-  async withServer<T>({ admission, files }: ServerOptions, body: (server: ApiServer) => Promise<T>) {
+  async withServer<T>(
+    { admission, serviceAccounts, files }: ServerOptions,
+    body: (server: ApiServer) => Promise<T>,
+  ) {
     const name = `server-${++this.servers}`;
     const written = typeof admission === 'object' ? JSON.stringify(admission) : admission;
     for (const [file, content] of Object.entries({ ...files, 'admission.yaml': written ?? '' })) {
@@ -98,7 +103,7 @@ class ControlPlane {
       'service-account-signing-key-file': 'sa.key',
       'service-account-issuer': `https://${LOOPBACK}`,
       'allow-privileged': true,
-      'disable-admission-plugins': 'ServiceAccount',
+      ...(!serviceAccounts && { 'disable-admission-plugins': 'ServiceAccount' }),
       ...(written !== undefined && { 'admission-control-config-file': `${name}/admission.yaml` }),
     });
     const server = new ApiServer(this, port);

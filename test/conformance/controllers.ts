@@ -20,6 +20,7 @@ const CONTROLLERS = [
   'replicationcontroller',
   'job',
   'cronjob',
+  'serviceaccount',
 ];
 
 const POD = {
@@ -73,5 +74,5 @@ async function compare(server: ApiServer) {
 }
 
 if (havePrograms('controllers', ...API_SERVER_PROGRAMS, 'kube-controller-manager')) {
-  void withControlPlane((plane) => plane.withServer({}, compare));
+  void withControlPlane((plane) => plane.withServer({ serviceAccounts: true }, compare));
 }

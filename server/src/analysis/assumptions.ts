@@ -1,4 +1,5 @@
 import { activeEngines } from '../engines';
+import { isTokenAssumed } from '../engines/requests/plugins/service-account';
 import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
 import type { Assumption } from '../model/decision';
@@ -23,6 +24,12 @@ export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
     assumptions.push({
       text: 'An object that names no namespace goes to "default".',
       setting: 'metadata.namespace',
+    });
+  }
+  if (!cluster.settings.asWritten && judgedWorkloads(cluster).some((each) => isTokenAssumed(each, cluster))) {
+    assumptions.push({
+      text: 'Where the files do not say, a Pod gets the token of its ServiceAccount as a volume.',
+      setting: 'automountServiceAccountToken',
     });
   }
   if (origins.has('template')) {

@@ -1,5 +1,6 @@
 import { activeEngines } from '../engines';
-import { firstRequest, nextRequest, withGeneratedName } from '../engines/requests/chain';
+import { decodedAgain, firstRequest, nextRequest, withGeneratedName } from '../engines/requests/chain';
+import { afterPlugins } from '../engines/requests/plugins';
 import { isAlwaysJudged, readWorkloads } from '../engines/requests/workloads';
 import type { Cluster } from '../model/cluster';
 import { verdictOf, type Decision, type TraceStep, type Verdict, type Violation } from '../model/decision';
@@ -57,13 +58,16 @@ function runChain(cluster: Cluster, workload: Workload): Simulation {
 export function admit(cluster: Cluster, sent: Request): Admission {
   const engines = cluster.derive(activeEngines);
   const mutations: TraceStep[] = [];
-  let mutated = sent;
+  const received = afterPlugins(sent, cluster);
+  let mutated = received;
   for (const engine of engines) {
     const { object, trace } = engine.mutate(mutated, cluster);
     if (object !== mutated.object) mutated = { ...mutated, object };
     mutations.push(...trace);
   }
-  const request = cluster.settings.asWritten ? mutated : withGeneratedName(mutated);
+  const request = cluster.settings.asWritten
+    ? mutated
+    : withGeneratedName(mutated === received ? mutated : afterPlugins(decodedAgain(mutated), cluster));
   const decisions = engines.map((engine) => engine.validate(request, cluster));
   const violations = decisions.flatMap((decision) => decision.violations);
   return {

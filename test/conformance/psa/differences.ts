@@ -2,12 +2,11 @@ import { sameText } from '../../../server/src/expr/shape';
 import { isUnknown } from '../../../server/src/model/unknown';
 import { formatPath, toJson, type Path } from '../../../server/src/model/value';
 
-/** Bookkeeping, what is allocated, and what admission plugins take from other objects of the cluster. */
+/** Bookkeeping, and what is allocated. */
 const NOT_MODELLED = [
   /^status$|^metadata\.(uid|creationTimestamp|generation|managedFields|resourceVersion|finalizers)$/,
   /deprecated\.daemonset\.template\.generation$/,
   /^spec\.(clusterIPs?|ipFamil(ies|yPolicy)|healthCheckNodePort)$|nodePort$/,
-  /^spec\.(priority|preemptionPolicy|serviceAccountName)$/,
 ];
 /** Made from the Job's own uid. Its Pods are compared in full. */
 const JOB_SELECTOR = /^spec\.selector$|labels\.(.*\/)?(controller-uid|job-name)$/;

@@ -39,6 +39,12 @@ export function withGeneratedName(request: Request): Request {
   return { ...request, object: mapWith(request.object, ['metadata', 'name'], request.name) };
 }
 
+/** After a webhook's patch, the API server decodes the object again, so what was added gets its defaults too. */
+export function decodedAgain(request: Request): Request {
+  if (!isAlwaysJudged(request.workload)) return request;
+  return { ...request, object: withDefaults(request.kind, reencoded(request.object), request.podPath) };
+}
+
 function requestFor(
   { group, version, kind }: GroupVersionKind,
   written: ValueMap,

@@ -1,5 +1,5 @@
 import { isUnknown, type Unknown } from '../../model/unknown';
-import { get, isMap, type Value, type ValueMap } from '../../model/value';
+import { get, isMap, MORE_KEYS, type Value, type ValueMap } from '../../model/value';
 import { APPARMOR_ANNOTATION } from '../pss/controls';
 import { fillAt, filled, update, updateContainers, updateEach } from './fill';
 import { withDefaultTolerations } from './tolerations';
@@ -29,15 +29,8 @@ const FILE_VOLUMES = ['configMap', 'secret', 'downwardAPI', 'projected'];
 /** What the API server fills in for a Pod and for a Pod template alike. */
 export function withTemplateDefaults(template: ValueMap): ValueMap {
   return update(template, 'spec', (spec) => {
-    // `serviceAccount` is the old name of the field, and the two are kept equal.
-    const account = spec.serviceAccountName ?? spec.serviceAccount;
-    const names: ValueMap =
-      account === undefined ? {} : { serviceAccountName: account, serviceAccount: account };
-    const withVolumes = updateEach(
-      filled(spec, { ...POD_SPEC_DEFAULTS, ...names }),
-      'volumes',
-      withVolumeDefaults,
-    );
+    const named = withAccount(filled(spec, POD_SPEC_DEFAULTS), undefined);
+    const withVolumes = updateEach(named, 'volumes', withVolumeDefaults);
     return updateContainers(withVolumes, withContainerDefaults);
   });
 }
@@ -46,10 +39,16 @@ export function withTemplateDefaults(template: ValueMap): ValueMap {
 export function withPodDefaults(pod: ValueMap): ValueMap {
   return update(pod, 'spec', (spec) =>
     updateContainers(
-      withDefaultTolerations(filled(spec, { enableServiceLinks: true, serviceAccountName: 'default' })),
+      withDefaultTolerations(withAccount(filled(spec, { enableServiceLinks: true }), 'default')),
       (container) => withAppArmorField(withHostPorts(withRequests(container), get(spec, 'hostNetwork')), pod),
     ),
   );
+}
+
+/** `serviceAccount` is the old name of the field, and the two are kept equal. */
+function withAccount(spec: ValueMap, fallback: string | undefined): ValueMap {
+  const account = spec.serviceAccountName ?? spec.serviceAccount ?? (spec[MORE_KEYS] ? undefined : fallback);
+  return account === undefined ? spec : { ...spec, serviceAccountName: account, serviceAccount: account };
 }
 
 function withVolumeDefaults(volume: ValueMap): ValueMap {

@@ -16,7 +16,7 @@ export function generated(label: string, alphabet: string, min: number, max: num
 export const TEMPLATE_HASH = generated('<hash>', '456789bcdf', 1, 10);
 export const SCHEDULED_MINUTE = generated('<minute>', DIGITS, 8, 8);
 export const UID = generated('<uid>', `${DIGITS}abcdef-`, 36, 36);
-const SUFFIX = generated('<suffix>', SUFFIX_ALPHABET, 5, 5);
+export const SUFFIX = generated('<suffix>', SUFFIX_ALPHABET, 5, 5);
 
 /** The numbers from `first` to `last`. Without a `last`, any number from `first` on. */
 export function numbered(label: string, first: number, last?: number): Text {

@@ -6,6 +6,7 @@ import { display, isUnknown, Unknown } from '../../../model/unknown';
 import type { Request, Workload } from '../../../model/workload';
 import type { Mutation } from '../../engine';
 import { firstRequest, nextRequest } from '../../requests/chain';
+import { afterPlugins } from '../../requests/plugins';
 import { rejectionsOf } from '../admission';
 import { mayApplyTo } from '../cel/constraints';
 import { celPolicies, type CelPolicy } from '../cel/policies';
@@ -100,7 +101,8 @@ function mutatingPolicies(cluster: Cluster): { policy: CelPolicy; mutator: Mutat
 
 /** What the manifest, or the controller of the request before, sends. */
 function asSent(cluster: Cluster, origin: Request | Workload): Request | undefined {
-  return 'workload' in origin ? nextRequest(origin) : firstRequest(origin, cluster.settings);
+  const request = 'workload' in origin ? nextRequest(origin) : firstRequest(origin, cluster.settings);
+  return request && afterPlugins(request, cluster);
 }
 
 /** Mutation and validation ask about the same request, which is settled once. */
