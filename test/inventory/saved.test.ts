@@ -121,6 +121,11 @@ describe('a saved inventory', () => {
     expect(savedText(snapshotOf(moved), [])).toBe(savedText(snapshotOf(files), []));
   });
 
+  it('remembers who applies the files', () => {
+    const text = savedText(snapshotOf({ '.carveout.yaml': 'version: 1\nuser: flux\n' }), []);
+    expect(opened(text).clusters[0].settings.user).toBe('flux');
+  });
+
   it('remembers the flags that it was saved with', () => {
     const text = savedText(snapshotOf(WORKSPACE, { engines: ['psa'], kyverno: { version: '1.19' } }), []);
     expect(opened(text).clusters[0].settings).toMatchObject({

@@ -32,7 +32,7 @@ const METADATA: Mask = {
   annotations: keysWhere((key) => !CHURNING.test(key)),
 };
 const OBJECT: Mask = { apiVersion: true, kind: true, metadata: METADATA, spec: true };
-const CONFIG_KEYS = ['version', 'policies', 'engines', 'kubernetes', 'kyverno', 'uds', 'clusters'];
+const CONFIG_KEYS = ['version', 'policies', 'engines', 'user', 'kubernetes', 'kyverno', 'uds', 'clusters'];
 const PACKAGE: Value = { apiVersion: 'uds.dev/v1alpha1', kind: 'Package' };
 
 /**
