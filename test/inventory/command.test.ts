@@ -75,11 +75,16 @@ describe('carveout inventory', () => {
   });
 
   it.each([
-    ['policy.yaml', 'Will not replace policy.yaml, which holds manifests'],
+    ['policy.yaml', 'Will not replace policy.yaml, which holds something else'],
+    ['values.yaml', 'Will not replace values.yaml'],
     ['newer.json', 'Upgrade Carveout'],
     ['missing/reviewed.json', 'Cannot write missing/reviewed.json: no such file or folder'],
   ])('refuses to save to %s', (file, message) => {
-    const cwd = folderWith({ ...WORKSPACE, 'newer.json': '{"carveout": "inventory", "version": 2}' });
+    const cwd = folderWith({
+      ...WORKSPACE,
+      'values.yaml': 'a: 1',
+      'newer.json': '{"carveout": "inventory", "version": 2}',
+    });
     expect(carveout(['inventory', '--save', file], { cwd })).toMatchObject({
       status: 2,
       stdout: '',
