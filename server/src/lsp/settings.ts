@@ -15,7 +15,7 @@ export function readSettings(section: unknown): EditorSettings {
   const root = Node.root(assumedDoc(withoutEmpty(section as Value), 'settings'));
   const { settings, rules } = readConfig(root, '');
   return {
-    overrides: { ...settings, user: root.at('user').string, rules },
+    overrides: { ...settings, rules },
     render: root.at('render').value !== false,
   };
 }

@@ -33,3 +33,8 @@ export function firstIndex(end: number, holds: (index: number) => boolean): numb
 export function firstWhere<T>(items: readonly T[], holds: (item: T) => boolean): number {
   return firstIndex(items.length, (index) => holds(items[index] as T));
 }
+
+/** The index of the last of sorted items that starts at or before `offset`, or else 0. */
+export function lastAtOrBefore<T>(items: readonly T[], startOf: (item: T) => number, offset: number): number {
+  return Math.max(firstWhere(items, (item) => startOf(item) > offset) - 1, 0);
+}

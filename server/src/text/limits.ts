@@ -1,11 +1,11 @@
 import type { SourceFile, Span, TextProblem } from '../model/document';
 
-export const MOST_CHARACTERS = 20_000_000;
+const MOST_CHARACTERS = 20_000_000;
 /** The API server takes no request over 3 MB; a `kubectl get` of a whole cluster is one larger document. */
 export const MOST_CHARACTERS_OF_UNUSUAL_YAML = 3_000_000;
 export const MOST_TOKENS_OF_UNUSUAL_YAML = 500_000;
-export const MOST_ENTRIES = 1_000_000;
-export const MOST_DOCUMENTS = 20_000;
+const MOST_ENTRIES = 1_000_000;
+const MOST_DOCUMENTS = 20_000;
 export const MOST_PATHS = 64;
 export const MOST_NESTING = 150;
 export const MOST_ALIASED_VALUES = 500_000;

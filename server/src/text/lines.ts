@@ -1,4 +1,4 @@
-import { firstWhere } from '../model/collections';
+import { lastAtOrBefore } from '../model/collections';
 import type { SourceFile } from '../model/document';
 import { perObject } from '../model/memo';
 
@@ -17,7 +17,7 @@ export class Lines {
   }
 
   positionAt(offset: number): Position {
-    const line = Math.max(firstWhere(this.starts, (start) => start > offset) - 1, 0);
+    const line = lastAtOrBefore(this.starts, (start) => start, offset);
     return { line, character: offset - (this.starts[line] ?? 0) };
   }
 

@@ -33,7 +33,8 @@ export function environmentsOf(files: readonly WorkspaceFile[]): Environment[] {
   const all = files.flatMap((file) => copiesIn(file));
   const named = groupBy(all, ({ root }) => root.read(readIdentity)[0]);
   named.delete(undefined);
-  const repeated = [...named.values()].filter((copies) => copies.length > 1).map(lastInEachFile);
+  const namesakes = [...named.values()].filter((copies) => copies.length > 1);
+  const repeated = namesakes.map(lastInEachFile);
   const rivals = repeated.filter(
     (copies) => unique(copies.map(({ root }) => root.read(readContent)[0])).length > 1,
   );
@@ -43,11 +44,7 @@ export function environmentsOf(files: readonly WorkspaceFile[]): Environment[] {
       ? undefined
       : [path, ...foldersAbove(path)].map((place) => numbers.get(place)).find((found) => found !== undefined);
   const homes = new Map(numbers.size === 0 ? [] : all.map((copy) => [copy.root, numberOf(copy)]));
-  const copiesOfRepeated = new Set(
-    [...named.values()]
-      .filter((copies) => copies.length > 1)
-      .flatMap((copies) => copies.map(({ root }) => root)),
-  );
+  const copiesOfRepeated = new Set(namesakes.flat().map(({ root }) => root));
 
   return Array.from({ length: Math.max(0, ...numbers.values()) + 1 }, (_, number) => {
     const livesHere = (root: Node): boolean => (homes.get(root) ?? number) === number;

@@ -2,6 +2,7 @@ import type { Doc } from '../model/document';
 import { perObject } from '../model/memo';
 import { Node } from '../model/node';
 import { isList, isMap } from '../model/value';
+import { childrenOf } from '../text/edit/place';
 
 /** Documents that carry Helm values. A values file itself has no kind. */
 const VALUES_HOLDERS = [
@@ -27,8 +28,7 @@ function objectsAt(node: Node): Node[] {
 }
 
 function nestedIn(holder: Node): Node[] {
-  const children = isList(holder.value) ? holder.items() : holder.entries().map(([, child]) => child);
-  return children.flatMap((node) => {
+  return childrenOf(holder).flatMap((node) => {
     // A patch names its target with the same keys, but is no object of its own.
     if (typeof node.step === 'string' && /^(patch|postRenderers)/.test(node.step)) return [];
     if (node.string !== undefined) {

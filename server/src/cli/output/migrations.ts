@@ -1,10 +1,9 @@
 import type { Migration } from '../../analysis/migrate';
-import { groupBy, unique } from '../../model/collections';
+import { groupBy, lastAtOrBefore, unique } from '../../model/collections';
 import { display } from '../../model/unknown';
 import { count } from '../../model/wording';
 import { splitDocuments, type Chunk } from '../../text/chunks';
 import { applyChanges } from '../../text/edits';
-import { lastAtOrBefore } from '../../text/template/output';
 import { Places } from './places';
 
 /** The documents of one file that change. A template comes whole, since its actions may span documents. */

@@ -1,6 +1,5 @@
-import type { ContainerCoverage, Coverage } from '../../analysis/coverage';
+import { subjectOf, type ContainerCoverage, type Coverage } from '../../analysis/coverage';
 import type { Simulation } from '../../analysis/simulate';
-import { subjectOf } from '../../analysis/coverage';
 import { unique } from '../../model/collections';
 import type { Violation } from '../../model/decision';
 import { answerOf } from '../../model/truth';

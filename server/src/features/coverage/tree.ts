@@ -1,5 +1,4 @@
 import type { ContainerCoverage, Coverage } from '../../analysis/coverage';
-
 import type { Exception } from '../../model/exception';
 import { describeResource, qualifiedName } from '../../model/resource';
 import { isUnknown } from '../../model/unknown';

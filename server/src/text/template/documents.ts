@@ -1,4 +1,4 @@
-import { groupBy, uniqueBy } from '../../model/collections';
+import { groupBy, lastAtOrBefore, uniqueBy } from '../../model/collections';
 import type { Doc, SourceFile, Span, TextProblem } from '../../model/document';
 import { get } from '../../model/value';
 import { splitDocuments, type Chunk } from '../chunks';
@@ -10,7 +10,6 @@ import { shifted, TextDoc, type Placement } from '../text-doc';
 import type { Action } from './actions';
 import type { ChartContext } from './chart';
 import { MergedDoc } from './merged-doc';
-import { lastAtOrBefore } from './output';
 import { pathsThrough } from './paths';
 import type { Rendering } from './render';
 import { structureOf } from './structure';

@@ -1,4 +1,4 @@
-import { firstWhere } from '../../model/collections';
+import { lastAtOrBefore } from '../../model/collections';
 import type { Span } from '../../model/document';
 import { indentOf, trimmedEnd } from '../layout';
 
@@ -65,9 +65,4 @@ export class Output {
   private segmentAt(offset: number): Segment | undefined {
     return this.segments[lastAtOrBefore(this.segments, ({ at }) => at, offset)];
   }
-}
-
-/** The index of the last of sorted items that starts at or before `offset`, or else 0. */
-export function lastAtOrBefore<T>(items: readonly T[], startOf: (item: T) => number, offset: number): number {
-  return Math.max(firstWhere(items, (item) => startOf(item) > offset) - 1, 0);
 }
