@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
 import { ADMISSION_SORT, sortsIn, type Version } from '../analysis/diff/sides';
 import { readSaved, type Saved } from '../analysis/inventory/saved';
-import { corePath, readSource, readSourceIfAny } from '../host/files';
+import { corePath, readSource, readSourceIfAny, statIfAny } from '../host/files';
 import { findRevision, readRevision, trackedButIgnored } from '../host/git';
 import { ProgramFailure } from '../host/program';
 import { configAbove, contextFiles } from '../host/project';
@@ -51,12 +50,9 @@ async function classify(name: string): Promise<Argument> {
 }
 
 function typeOfPath(name: string): 'folder' | 'file' | 'pipe' | 'revision' {
-  try {
-    const stats = statSync(name);
-    return stats.isDirectory() ? 'folder' : stats.isFile() ? 'file' : 'pipe';
-  } catch {
-    return 'revision';
-  }
+  const stats = statIfAny(name);
+  if (!stats) return 'revision';
+  return stats.isDirectory() ? 'folder' : stats.isFile() ? 'file' : 'pipe';
 }
 
 /** Both sides are judged with the flags that an inventory was saved with, unless others are given. */

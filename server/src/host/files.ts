@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { SourceFile } from '../model/document';
 import { decode } from '../text/encoding';
@@ -62,10 +62,19 @@ function startOf(path: string): Uint8Array {
   }
 }
 
+/** Undefined for a path that is absent or out of reach. */
+export function statIfAny(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undefined for a file that has vanished, cannot be read, or is not a regular text file. */
 export function readSourceIfAny(path: string): SourceFile | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readSource(path) : undefined;
+    return statIfAny(path)?.isFile() ? readSource(path) : undefined;
   } catch {
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { statIfAny } from './files';
 import { onInterrupt } from './interrupts';
 
 const TIME_LIMIT_MS = 20_000;
@@ -23,15 +23,7 @@ export function findProgram(name: string): string | undefined {
     .split(delimiter)
     .filter((folder) => isAbsolute(folder))
     .map((folder) => join(folder, file))
-    .find(isFile);
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+    .find((path) => statIfAny(path)?.isFile());
 }
 
 /** Runs a program with no shell and gives its output. Rejects with a `ProgramFailure` that names the cause. */

@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { readSourceIfAny } from '../host/files';
+import { readSourceIfAny, statIfAny } from '../host/files';
 import { IgnoreRules } from '../host/gitignore';
 import { contextFiles } from '../host/project';
 import { isManifestName, walk } from '../host/walk';
@@ -65,6 +64,8 @@ export class Indexer {
     signal: AbortSignal,
     report: (message: string) => void,
   ): Promise<void> {
+    // A file that is reported during the walk may lie in a folder that the walk has left.
+    const known = [...folder.saved.keys()];
     const found = new Set<string>();
     for await (const source of walk(folder.root, { signal })) {
       folder.setSaved(source.path, source);
@@ -76,7 +77,7 @@ export class Indexer {
     const walked = [...folder.saved.values()].filter(({ path }) => found.has(path));
     const context = await contextFiles(folder.root, walked, { signal });
     if (signal.aborted) return;
-    for (const path of [...folder.saved.keys()]) if (!found.has(path)) folder.setSaved(path, undefined);
+    for (const path of known) if (!found.has(path)) folder.setSaved(path, undefined);
     for (const source of context) folder.setSaved(source.path, source);
   }
 
@@ -106,19 +107,11 @@ export class Indexer {
       folders.has(path) ||
       (baseName(path) === '.gitignore'
         ? isWanted(`${folderOf(path)}/`)
-        : isWanted(`${path}/`) && isFolder(path));
+        : isWanted(`${path}/`) && statIfAny(path)?.isDirectory() === true);
     const needsWalk =
       !isLoose && (files.length > LARGEST_BURST || paths.some(reshapes) || files.some(isConfigName));
     if (needsWalk) void this.scan(folder);
     else for (const path of files) folder.setSaved(path, readSourceIfAny(path));
     return !needsWalk && files.length > 0;
-  }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
   }
 }

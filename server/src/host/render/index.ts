@@ -1,10 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { groupBy, unique } from '../../model/collections';
 import { DEFAULT_KUBERNETES_VERSION } from '../../model/version';
 import type { Chart } from '../../workspace/charts';
 import type { RenderedFile, Renderings } from '../../workspace/rendering';
 import type { Snapshot } from '../../workspace/snapshot';
-import { readSourceIfAny } from '../files';
+import { readSourceIfAny, statIfAny } from '../files';
 import { findProgram } from '../program';
 import { renderChart } from './helm';
 import { renderOverlay } from './kustomize';
@@ -144,11 +144,7 @@ function entriesBelow(folder: string): string[] {
 
 function stampsOf(paths: readonly string[]): string[] {
   return paths.map((path) => {
-    try {
-      const { size, mtimeMs } = statSync(path);
-      return `${path} ${size} ${mtimeMs}`;
-    } catch {
-      return path;
-    }
+    const stats = statIfAny(path);
+    return `${path} ${stats?.size} ${stats?.mtimeMs}`;
   });
 }
