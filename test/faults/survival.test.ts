@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { chmodSync, copyFileSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { corePath } from '../../server/src/host/files';
 import { walk } from '../../server/src/host/walk';
@@ -60,7 +60,32 @@ it.each(['check', 'simulate', 'inventory', 'migrate'])(
   },
 );
 
+it('a configuration under a name that is not read is named, unless it is the chosen one', () => {
+  const cwd = folderWith({ 'carveout.yaml': 'version: 1\n', 'agent.yaml': AGENT });
+  expect(carveout(['simulate'], { cwd }).stderr).toContain('carveout.yaml:1:1: Carveout does not read');
+  expect(carveout(['simulate', '--config', 'carveout.yaml'], { cwd }).stderr).not.toContain('does not read');
+});
+
 describe.skipIf(process.platform !== 'linux')('processes', () => {
+  it('what the user may not read is skipped in a folder, and is misuse when it is named', ({ skip }) => {
+    const cwd = folderWith({ 'policy.yaml': POLICY, 'agent.yaml': AGENT, 'secret.yaml': AGENT });
+    // Root reads everything, so it runs a copy of the program as another user.
+    const user = process.getuid!() === 0 ? { uid: 65534, gid: 65534 } : {};
+    for (const name of ['carveout.js', 'core.js']) copyFileSync(join(dirname(BIN), name), join(cwd, name));
+    for (const name of ['.', ...readdirSync(cwd)])
+      chmodSync(join(cwd, name), name === 'secret.yaml' ? 0 : 0o755);
+    const run = (...args: string[]) =>
+      spawnSync(process.execPath, [join(cwd, 'carveout.js'), ...args], { cwd, encoding: 'utf8', ...user });
+    skip(run('--version').status !== 0, 'No other user can run Node here.');
+    const { stdout, stderr } = run('check');
+    expect(stderr).toContain('Skipped secret.yaml: permission denied.');
+    expect(stdout).toContain('workload-blocked');
+    expect(run('check', 'secret.yaml')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Cannot read secret.yaml: permission denied.'),
+    });
+  });
+
   it('links that lead nowhere or in a circle are named, and the rest is checked', () => {
     const cwd = folderWith({ 'policy.yaml': POLICY, 'agent.yaml': AGENT });
     symlinkSync('nowhere', join(cwd, 'dangling.yaml'));

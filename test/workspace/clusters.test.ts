@@ -163,6 +163,22 @@ describe('the configuration', () => {
     `);
   });
 
+  it.each([
+    [['.carveout.YAML'], ['.carveout.YAML']],
+    [
+      ['carveout.yaml', '.carveoutrc.json'],
+      ['carveout.yaml', '.carveoutrc.json'],
+    ],
+    [['.carveout.yml'], []],
+    [['.carveout.yml', '.carveout.yaml'], ['.carveout.yml']],
+  ])('under the names %j is reported as unread in %j', (names, unread) => {
+    const files = Object.fromEntries(names.map((name) => [name, 'version: 1\n']));
+    const findings = findingsOf(snapshotOf({ ...files, 'ci/carveout.yml': 'on: push\n' }));
+    expect(findings.map(({ file, severity }) => `${severity} ${file.path}`)).toEqual(
+      unread.map((name) => `warning ${ROOT}/${name}`),
+    );
+  });
+
   it('takes effect when it is edited', () => {
     const before = snapshotOf({ 'old/exception.yaml': broken });
     const after = before.updated([{ path: `${ROOT}/.carveout.yaml`, text: 'version: 1\nexclude: [old]\n' }]);

@@ -65,15 +65,15 @@ export async function readStandardInput(): Promise<SourceFile> {
 
 /** A result under half of a configuration would mislead. `check` passes the files whose errors it prints itself. */
 export function requireValidConfig(snapshot: Snapshot, except: readonly string[] = []): void {
-  const configs = [...snapshot.files].filter(
-    ([path, { role }]) => role === 'config' && !except.includes(path),
-  );
-  const error = configs
-    .flatMap(([path]) => checkFile(snapshot, path).findings)
-    .find(({ severity }) => severity === 'error');
-  if (!error) return;
-  const { file, line, column } = new Places().rangeOf(error);
-  throw new UsageError(`${file}:${line}:${column}: ${error.message}`);
+  for (const [path, { role }] of snapshot.files) {
+    if ((role !== 'config' && role !== 'unread-config') || except.includes(path)) continue;
+    for (const finding of checkFile(snapshot, path).findings) {
+      const { file, line, column } = new Places().rangeOf(finding);
+      const message = `${file}:${line}:${column}: ${finding.message}`;
+      if (finding.severity === 'error') throw new UsageError(message);
+      if (role === 'unread-config') note(message);
+    }
+  }
 }
 
 function onUnreadable({ path, why }: UnreadableFile): void {

@@ -13,7 +13,7 @@ import { addMigrate } from './commands/migrate';
 import { addSimulate } from './commands/simulate';
 import { addSuggest } from './commands/suggest';
 import { EXIT, UsageError } from './exit';
-import { endProgress, note } from './output/terminal';
+import { note } from './output/terminal';
 
 const EXIT_CODES = `
 Exit codes:
@@ -46,7 +46,6 @@ function createProgram(): Command {
 }
 
 function fail(error: unknown): void {
-  endProgress();
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.fine : EXIT.misuse;
   if (error instanceof CommanderError) return;
   if (error instanceof UnreadableFile)

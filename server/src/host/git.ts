@@ -1,8 +1,7 @@
 import type { SourceFile } from '../model/document';
 import { baseName, folderOf, isInside, relativePath, resolvePath } from '../model/paths';
 import { decode } from '../text/encoding';
-import { isConfigName } from '../workspace/config';
-import { Layout } from '../workspace/layout';
+import { isConfigName, pathsNamedBy } from '../workspace/config';
 import { ProgramFailure, runProgram } from './program';
 import { isManifestName } from './walk';
 
@@ -57,15 +56,8 @@ export async function readRevision(revision: Revision, scope: string): Promise<S
   const charts = own.filter(({ path }) => baseName(path) === 'Chart.yaml').map(({ path }) => folderOf(path));
   const named = own
     .filter(({ path }) => isConfigName(path))
-    .flatMap((source) => {
-      const config = new Layout(new Map([[source.path, source]]), { root: scope }).configOf(source.path);
-      return [
-        ...config.policies,
-        ...[config.folder, ...charts].flatMap((base) =>
-          config.helm.valuesFiles.map((file) => resolvePath(base, file)),
-        ),
-      ];
-    });
+    .map((source) => pathsNamedBy(source, charts))
+    .flatMap(({ policies, valuesFiles }) => [...policies, ...valuesFiles]);
   const isNamed = (path: string): boolean =>
     named.some((place) => isWithin(place, path)) && !isWithin(scope, path);
   const submodules = entries.filter(

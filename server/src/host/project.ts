@@ -1,9 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import type { SourceFile } from '../model/document';
-import { folderOf, foldersAbove, resolvePath } from '../model/paths';
+import { folderOf, foldersAbove } from '../model/paths';
 import { chartFoldersOf } from '../workspace/charts';
-import { CONFIG_NAMES, isConfigName } from '../workspace/config';
-import { Layout } from '../workspace/layout';
+import { CONFIG_NAMES, isConfigName, pathsNamedBy } from '../workspace/config';
 import { readSource, readSourceIfAny, unreadable } from './files';
 import { walk, type WalkOptions } from './walk';
 
@@ -62,16 +61,9 @@ export async function contextFiles(
   for (const source of [...known.values()].filter(
     (each) => each.path === top?.path || isConfigName(each.path),
   )) {
-    const layout = new Layout(new Map([[source.path, source]]), {
-      root: folder,
-      config: { path: source.path, governs: 'all' },
-    });
-    const config = layout.configOf(source.path);
-    const valuesFiles = [config.folder, ...charts].flatMap((base) =>
-      config.helm.valuesFiles.map((file) => resolvePath(base, file)),
-    );
+    const { policies, valuesFiles } = pathsNamedBy(source, charts);
     add(valuesFiles.flatMap((path) => readSourceIfAny(path) ?? []));
-    for (const path of config.policies) {
+    for (const path of policies) {
       add(
         await readPath(path, options).catch(
           (error: unknown) => (options.onUnreadable?.(unreadable(path, error)), []),

@@ -60,6 +60,7 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
 }
 
 function isChecked({ role, docs, roots, renderFailure }: WorkspaceFile): boolean {
+  if (role === 'unread-config') return true;
   return role !== 'borrowed' && (docs.length + roots.length > 0 || renderFailure !== undefined);
 }
 

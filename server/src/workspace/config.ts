@@ -1,11 +1,15 @@
+import { assumedDoc, type SourceFile } from '../model/document';
 import { SEVERITIES, type Severity } from '../model/finding';
-import type { Node } from '../model/node';
-import { baseName, resolvePath } from '../model/paths';
+import { Node } from '../model/node';
+import { baseName, folderOf, resolvePath } from '../model/paths';
 import { ENGINE_IDS, RECORD_FIELDS } from '../model/settings';
+import { readDocs } from '../text/read';
 import type { SchemaBinding } from '../text/schema';
 import { globs, type Globs } from './globs';
 import type { SettingsLayer } from './settings';
+import { storedFormatOf } from './stored';
 
+/** Of two in one folder, the first counts. */
 export const CONFIG_NAMES = ['.carveout.yaml', '.carveout.yml'];
 const FORMAT_VERSION = 1;
 
@@ -35,6 +39,25 @@ export interface Config {
 
 export function isConfigName(path: string): boolean {
   return CONFIG_NAMES.includes(baseName(path));
+}
+
+/** Without the dot it may as well be a CI workflow, so its content must show. */
+export function looksLikeConfig({ path, text }: SourceFile): boolean {
+  const name = /\/(\.?)carveout(?:rc)?\.(?:ya?ml|json)$/i.exec(path);
+  return name !== null && (name[1] ? !storedFormatOf(text) : /^version: *1\b/m.test(text));
+}
+
+/** The paths that a configuration names, which may lie outside the files in hand. `charts` are folders. */
+export function pathsNamedBy(
+  source: SourceFile,
+  charts: readonly string[],
+): { policies: readonly string[]; valuesFiles: string[] } {
+  const [doc = assumedDoc({}, '')] = readDocs(source);
+  const { folder, policies, helm } = readConfig(Node.root(doc), folderOf(source.path));
+  const valuesFiles = [folder, ...charts].flatMap((base) =>
+    helm.valuesFiles.map((file) => resolvePath(base, file)),
+  );
+  return { policies, valuesFiles };
 }
 
 export function configBinding(root: Node): SchemaBinding {

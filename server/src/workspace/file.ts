@@ -3,17 +3,22 @@ import { docWithValue, type Doc, type SourceFile } from '../model/document';
 import type { Node } from '../model/node';
 import { readDocs } from '../text/read';
 import type { Chart } from './charts';
+import { looksLikeConfig } from './config';
+import type { Kustomization } from './kustomize/overlays';
 import { throughOverlays } from './kustomize/transform';
 import type { Layout } from './layout';
-import { renderedDocs, type Renderings } from './rendering';
+import { renderedDocs, type RenderedFile, type Renderings } from './rendering';
 import { rootsOf } from './roots';
 import { storedFormatOf } from './stored';
 
 /** A file as the analysis sees it. It lasts until the text changes. */
 export interface WorkspaceFile {
   readonly source: SourceFile;
-  /** `borrowed`: named under `policies` in the configuration; it takes part in verdicts and gets no findings. */
-  readonly role: 'manifest' | 'config' | 'patch' | 'borrowed';
+  /**
+   * `borrowed`: named under `policies` in the configuration; it takes part in verdicts and gets no findings.
+   * `unread-config`: meant as a configuration, but under a name that is not read.
+   */
+  readonly role: 'manifest' | 'config' | 'unread-config' | 'patch' | 'borrowed';
   readonly chart: Chart | undefined;
   readonly docs: readonly Doc[];
   /** The objects that it adds to a cluster: documents, the items of a List, objects inside Helm values. */
@@ -26,12 +31,8 @@ export interface WorkspaceFile {
   readonly renderFailure: string | undefined;
 }
 
-/** Reading every file is cheap and parsing is not, so a file must first look like an object or concern an engine. */
-function isWorthParsing({ text, stored }: SourceFile): boolean {
-  if (stored) return true;
-  if (storedFormatOf(text)) return false;
-  return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
-}
+type Objects = Pick<WorkspaceFile, 'roots' | 'writtenRoots' | 'overlayOf'>;
+type Unparsed = Pick<WorkspaceFile, 'source' | 'role' | 'chart'>;
 
 export function readFile(
   source: SourceFile,
@@ -41,28 +42,49 @@ export function readFile(
   handOver = false,
 ): WorkspaceFile {
   const { path } = source;
-  const role = roleOf(path, layout);
-  const chart = layout.chartOf(path);
+  const unparsed = { source, role: roleOf(source, layout), chart: layout.chartOf(path) };
+  const docs = docsOf(unparsed, previous, handOver);
+  const objects = objectsOf(unparsed, docs, layout.routesOf(path), renderings.files.get(path));
+  return { ...unparsed, docs, ...objects, renderFailure: renderings.failures.get(path) };
+}
+
+function roleOf(source: SourceFile, layout: Layout): WorkspaceFile['role'] {
+  const { path } = source;
+  if (layout.isConfig(path)) return 'config';
+  if (layout.isPatch(path)) return 'patch';
+  if (layout.borrowersOf(path).length > 0) return 'borrowed';
+  return looksLikeConfig(source) ? 'unread-config' : 'manifest';
+}
+
+function docsOf(
+  { source, role, chart }: Unparsed,
+  previous: WorkspaceFile | undefined,
+  handOver: boolean,
+): readonly Doc[] {
   // A chart stays the same object until the layout is read again.
   const sameChart =
     previous && (previous.chart === chart || JSON.stringify(previous.chart) === JSON.stringify(chart));
-  const docs =
-    sameChart && previous.source === source && previous.role === role
-      ? previous.docs
-      : role === 'config' || isWorthParsing(source)
-        ? readDocs(source, { chart, previous: sameChart ? previous.docs : undefined, handOver })
-        : [];
-  const file = {
-    source,
-    role,
-    chart,
-    docs,
-    overlayOf: undefined,
-    renderFailure: renderings.failures.get(path),
-  };
-  if (role === 'config' || role === 'patch') return { ...file, roots: [], writtenRoots: [] };
+  if (sameChart && previous.source === source && previous.role === role) return previous.docs;
+  if (role !== 'config' && !isWorthParsing(source)) return [];
+  return readDocs(source, { chart, previous: sameChart ? previous.docs : undefined, handOver });
+}
 
-  const routes = layout.routesOf(path);
+/** Reading every file is cheap and parsing is not, so a file must first look like an object or concern an engine. */
+function isWorthParsing({ text, stored }: SourceFile): boolean {
+  if (stored) return true;
+  if (storedFormatOf(text)) return false;
+  return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
+}
+
+/** What a cluster gets of the documents: as a program rendered them, or else as their overlays change them. */
+function objectsOf(
+  { source, role }: Unparsed,
+  docs: readonly Doc[],
+  routes: readonly (readonly Kustomization[])[],
+  rendered: RenderedFile | undefined,
+): Objects {
+  if (role !== 'manifest' && role !== 'borrowed')
+    return { roots: [], writtenRoots: [], overlayOf: undefined };
   const deploy = (doc: Doc): readonly Node[] => {
     const value = routes.length > 0 ? throughOverlays(doc.value, routes) : doc.value;
     const roots = rootsOf(value === doc.value ? doc : docWithValue(doc, value));
@@ -72,9 +94,8 @@ export function readFile(
   const writtenRoots = perDoc.flatMap(({ doc, roots }) =>
     doc.variants.length > 0 ? doc.variants.flatMap(deploy) : roots,
   );
-  const rendered = renderings.files.get(path);
   if (rendered?.sourceText !== source.text)
-    return { ...file, roots: perDoc.flatMap(({ roots }) => roots), writtenRoots };
+    return { roots: perDoc.flatMap(({ roots }) => roots), writtenRoots, overlayOf: undefined };
 
   const built = rendered.outputs.flatMap((output) =>
     renderedDocs(output.objects, source, docs)
@@ -84,11 +105,5 @@ export function readFile(
   const overlayOf = new Map(
     built.flatMap(({ root, overlay }) => (overlay === undefined ? [] : [[root, overlay]])),
   );
-  return { ...file, roots: built.map(({ root }) => root), writtenRoots, overlayOf };
-}
-
-function roleOf(path: string, layout: Layout): WorkspaceFile['role'] {
-  if (layout.isConfig(path)) return 'config';
-  if (layout.isPatch(path)) return 'patch';
-  return layout.borrowersOf(path).length > 0 ? 'borrowed' : 'manifest';
+  return { roots: built.map(({ root }) => root), writtenRoots, overlayOf };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections';
+import { groupBy, uniqueBy } from '../model/collections';
 import { assumedDoc, type SourceFile } from '../model/document';
 import { Node } from '../model/node';
 import { folderOf, foldersAbove, isInside } from '../model/paths';
@@ -23,6 +23,7 @@ export interface LayoutOptions {
 /** What the files that steer other files say: configurations, charts and kustomizations. */
 export class Layout {
   readonly overlays: readonly Overlay[];
+  private readonly configPaths: ReadonlySet<string>;
   private readonly configs = new Map<string, Config>();
   private readonly fallback: Config;
   private readonly charts = new Map<string, Chart>();
@@ -43,7 +44,8 @@ export class Layout {
     };
     const configAt = (path: string, folder: string): Config =>
       readConfig(read(path)[0] ?? Node.root(assumedDoc({}, '')), folder);
-    for (const path of options.config?.governs === 'all' ? [] : paths.filter(isConfigName)) {
+    this.configPaths = new Set(uniqueBy(paths.filter(isConfigName), folderOf));
+    for (const path of options.config?.governs === 'all' ? [] : this.configPaths) {
       this.configs.set(folderOf(path), configAt(path, folderOf(path)));
     }
     const folder = options.config ? folderOf(options.config.path) : options.root;
@@ -79,7 +81,7 @@ export class Layout {
   }
 
   isConfig(path: string): boolean {
-    return isConfigName(path) || path === this.options.config?.path;
+    return this.configPaths.has(path) || path === this.options.config?.path;
   }
 
   /** The nearest one above the file. */

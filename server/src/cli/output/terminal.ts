@@ -29,6 +29,7 @@ export function printJson(value: unknown): void {
 
 /** All else goes to standard error. */
 export function note(text: string): void {
+  endProgress();
   process.stderr.write(`${plain(text)}\n`);
 }
 

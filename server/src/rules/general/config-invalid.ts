@@ -1,6 +1,7 @@
 import { closest } from '../../expr/spelling';
 import { Node } from '../../model/node';
 import { configBinding } from '../../workspace/config';
+import { firstLineOf } from '../locate';
 import type { Rule } from '../rule';
 import { schemaReports } from '../schema/reports';
 
@@ -9,6 +10,13 @@ export const configInvalid: Rule = {
   severity: 'error',
   summary: 'A setting in .carveout.yaml that Carveout cannot use.',
   *check({ file, rules }) {
+    if (file.role === 'unread-config') {
+      yield {
+        at: firstLineOf(file.source),
+        severity: 'warning',
+        message: 'Carveout does not read this file, so its settings do nothing. Move them to .carveout.yaml.',
+      };
+    }
     const doc = file.role === 'config' ? file.docs[0] : undefined;
     if (!doc || doc.problems.some(({ type }) => type !== 'duplicate-key')) return;
     const root = Node.root(doc);
