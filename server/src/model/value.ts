@@ -1,3 +1,4 @@
+import type { Truth } from './truth';
 import { display, isUnknown, type Text, type Unknown } from './unknown';
 
 /** On a map that may hold more keys than it shows, such as labels that a template adds to. */
@@ -42,6 +43,16 @@ export function child(value: Value | undefined, step: Step): Value | undefined {
   if (isUnknown(value)) return value.opaque;
   if (isList(value)) return typeof step === 'number' ? value[step] : undefined;
   return Object.hasOwn(value, step) ? value[step] : value[MORE_KEYS];
+}
+
+export function hasKey(map: ValueMap, key: string): Truth {
+  const value = child(map, key);
+  return mayBeAbsent(value) ? value.opaque : Object.hasOwn(map, key) || (map[MORE_KEYS] ?? false);
+}
+
+/** Why the map may have other keys than it shows, or fewer. */
+export function doubtOnKeys(map: ValueMap): Unknown | undefined {
+  return (map[MORE_KEYS] ?? Object.values(map).find(mayBeAbsent))?.opaque;
 }
 
 export function get(value: Value | undefined, ...path: Path): Value | undefined {

@@ -224,6 +224,30 @@ describe('what is not known', () => {
     }
     expect(decided).toBeGreaterThan(200);
   });
+
+  const hostPath = chartRule('disallow-host-path', 'host-path');
+  const volumeTypes = chartRule('restrict-volume-types', 'restricted-volumes');
+  const volume = (expression: string, operator: string, value: any) => ({
+    validate: deny(`{{ request.object.spec.volumes[0] | ${expression} }}`, operator, value),
+  });
+
+  it.each([
+    ['a forbidden key', hostPath, { hostPath: HOLE }, 'unknown'],
+    ['a key that is not allowed', volumeTypes, { hostPath: HOLE, emptyDir: HOLE }, 'unknown'],
+    ['keys that are all allowed', volumeTypes, { persistentVolumeClaim: HOLE, emptyDir: HOLE }, 'pass'],
+    ['a count of keys', volume('length(@)', 'Equals', 2), { nfs: HOLE }, 'unknown'],
+    ['a count of values', volume('length(values(@))', 'Equals', 2), { nfs: HOLE }, 'unknown'],
+    ['the key looked for', volume("contains(keys(@), 'nfs')", 'Equals', true), { nfs: HOLE }, 'unknown'],
+    ['another key', volume("contains(keys(@), 'csi')", 'Equals', true), { nfs: HOLE }, 'pass'],
+  ])('knows that a template may leave out %s', (_, rule, fields, result) =>
+    expect(judge(rule, podOf({ volumes: [{ name: 'data', ...fields }] })).result).toBe(result),
+  );
+
+  it('knows that a template may leave an anchor out of a pattern', () => {
+    const result = (spec: any) => judge({ validate: { pattern: { spec } } }, podOf({ hostPID: true })).result;
+    expect(result({ 'X(hostPID)': HOLE })).toBe('unknown');
+    expect(result({ '(hostIPC)': HOLE, hostPID: false })).toBe('unknown');
+  });
 });
 
 describe('substitution', () => {

@@ -132,7 +132,7 @@ class Evaluation {
   }
 
   private flatten(list: readonly Value[]): Value[] {
-    const flat = list.flatMap((item) => (mayBeAbsent(item) ? item.asItems : item));
+    const flat = list.flatMap((item) => asElement(item));
     this.spend(flat.length);
     return flat;
   }
@@ -147,9 +147,12 @@ class Evaluation {
   /** Nulls are dropped, so a result that may be null stands for any number of elements. */
   private project(list: readonly Value[], right: Expression): Value[] {
     return list.flatMap((item): Value[] => {
-      const result = isOpenElement(item) ? item : this.lenient(right, item);
-      if (mayBeAbsent(result)) return [result.asItems];
-      return result === null ? [] : [result];
+      const result = !isOpenElement(item)
+        ? this.lenient(right, item)
+        : right.type === 'Identity'
+          ? item
+          : item.opaque;
+      return result === null ? [] : [asElement(result)];
     });
   }
 
@@ -187,6 +190,11 @@ class Evaluation {
 /** `compare()` gives a Go integer, which is unlike every number of JMESPath. */
 function givesInteger(node: Expression): boolean {
   return node.type === 'Function' && node.name === 'compare';
+}
+
+/** A hole that may be null or a list gives any number of elements. */
+function asElement(value: Value): Value {
+  return mayBeAbsent(value) && !isOpenElement(value) ? value.asItems : value;
 }
 
 function onList(value: Value, use: (list: readonly Value[]) => Value): Value {

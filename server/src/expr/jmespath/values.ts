@@ -1,6 +1,7 @@
-import { and, every, type Truth } from '../../model/truth';
+import { and, every, not, or, some, type Truth } from '../../model/truth';
 import { isUnknown, shapeOf, type Unknown } from '../../model/unknown';
 import {
+  hasKey,
   isList,
   isMap,
   isOpenElement,
@@ -20,7 +21,11 @@ export function isTruthy(value: Value): Truth {
   if (isUnknown(value)) return value;
   if (isList(value))
     return value.some((item) => !isOpenElement(item)) || (value.find(isOpenElement) ?? false);
-  if (isMap(value)) return Object.keys(value).length > 0 || (value[MORE_KEYS] ?? false);
+  if (isMap(value))
+    return or(
+      some(Object.keys(value), (key) => hasKey(value, key)),
+      value[MORE_KEYS] ?? false,
+    );
   return value !== null && value !== false && value !== '';
 }
 
@@ -51,7 +56,7 @@ export function within(part: ValueMap, whole: ValueMap): Truth {
 }
 
 function keysWithin(part: ValueMap, whole: ValueMap): Truth {
-  const present = (key: string): Truth => Object.hasOwn(whole, key) || (whole[MORE_KEYS] ?? false);
+  const present = (key: string): Truth => or(hasKey(whole, key), not(hasKey(part, key)));
   return and(every(Object.keys(part), present), part[MORE_KEYS] ?? true);
 }
 

@@ -48,7 +48,12 @@ function scalarInSet(key: Value, { over }: SetOperator, value: Value): Truth | u
 
 function listInSet(keys: readonly Value[], { over, negated }: SetOperator, value: Value): Truth {
   const quantify = (test: (key: Value) => Truth): Truth =>
-    (over === 'any' ? some : every)(keys, (key) => (isOpenElement(key) ? key : test(key)));
+    (over === 'any' ? some : every)(keys, (key) => {
+      if (!isOpenElement(key)) return test(key);
+      // Elements that would not decide the result if they were there leave it alone.
+      const neutral = over !== 'any';
+      return test(oneOf(key)) === neutral ? neutral : key;
+    });
   const among = (members: readonly Value[]): Truth =>
     quantify((key) => {
       const found = some(members, (member) => overlaps(key, member));
@@ -85,9 +90,14 @@ function membersOf(value: string, over: SetOperator['over']): string[] | undefin
   return members?.every((member) => typeof member === 'string') ? members : undefined;
 }
 
+/** One of the elements that an open element stands for. */
+function oneOf({ reason, cause, shape }: Unknown): Unknown {
+  return new Unknown(reason, cause, { shape });
+}
+
 /** Either side may be the wildcard. */
 function overlaps(key: Value, member: Value): Truth {
-  if (isOpenElement(member)) return member;
+  if (isOpenElement(member)) return overlaps(key, oneOf(member)) !== false && member;
   const [left, right] = [printed(key), printed(member)];
   if (left === LARGE_NUMBER || right === LARGE_NUMBER) return largeOverlap(key, member);
   const isGenerated = isUnknown(left) && left.cause === 'generated';

@@ -4,6 +4,7 @@ import { isUnknown, Unknown } from '../../../model/unknown';
 import {
   asText,
   child,
+  hasKey,
   isList,
   isMap,
   isOpenElement,
@@ -114,9 +115,18 @@ class Walk {
     );
   }
 
-  private entry(map: ValueMap, { type, key, pattern }: Entry, parent: Path): Possible {
+  private entry(map: ValueMap, entry: Entry, parent: Path): Possible {
+    const result = this.writtenEntry(map, entry, parent);
+    // A template may leave the anchor out, and some anchors decide without a look at their value.
+    const { pattern } = entry;
+    return pattern.sort === 'hole' && mayBeAbsent(pattern.hole)
+      ? eitherOf([result, surely('pass')], pattern.hole)
+      : result;
+  }
+
+  private writtenEntry(map: ValueMap, { type, key, pattern }: Entry, parent: Path): Possible {
     const [value, path] = [child(map, key), [...parent, key]];
-    const has: Truth = isUnknown(value) && !Object.hasOwn(map, key) ? value : value !== undefined;
+    const has = hasKey(map, key);
     if (type === 'negation')
       return passesIf(not(has), () => ({ path, value, demand: 'forbids it' }), 'forbidden');
     if (type === 'none') {

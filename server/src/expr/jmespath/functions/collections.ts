@@ -1,7 +1,8 @@
-import { some } from '../../../model/truth';
-import { concat, isUnknown, type Text } from '../../../model/unknown';
+import { and, some } from '../../../model/truth';
+import { concat, isUnknown, Unknown, type Text } from '../../../model/unknown';
 import {
   child,
+  doubtOnKeys,
   isList,
   isMap,
   isOpenElement,
@@ -19,10 +20,13 @@ export function collectionFunctions(): FunctionTable {
   return {
     length: takes(['open'], lengthOf),
     contains: takes(['open', 'open'], contains),
-    keys: takes(['openMap'], (map) => [...Object.keys(map), ...moreOf(map)]),
-    values: takes(['openMap'], (map) => [...Object.values(map), ...moreOf(map)]),
+    keys: takes(['openMap'], (map) => [...Object.entries(map).map(keyElement), ...moreOf(map)]),
+    values: takes(['openMap'], (map) => [
+      ...Object.values(map).map((value) => (mayBeAbsent(value) ? value.asItems : value)),
+      ...moreOf(map),
+    ]),
     map: takes(['reference', 'openList'], (apply, list) =>
-      list.map((item) => (isOpenElement(item) ? item : apply(item))),
+      list.map((item) => (isOpenElement(item) ? item.asItems : apply(item))),
     ),
     sort: takes(['list'], (list) => ordered(list, itself, (sorted) => sorted)),
     sort_by: takes(['openList', 'reference'], (list, key) => ordered(list, key, (sorted) => sorted)),
@@ -66,15 +70,23 @@ function moreOf(map: ValueMap): Value[] {
   return map[MORE_KEYS] ? [map[MORE_KEYS].asItems] : [];
 }
 
+/** A key that may be absent keeps its text, so that a test which it passes anyway stays decided. */
+function keyElement([key, value]: [string, Value]): Value {
+  return mayBeAbsent(value)
+    ? new Unknown(value.reason, value.cause, { shape: [key], standsFor: 'items' })
+    : key;
+}
+
 function lengthOf(value: Value): Value {
   if (isUnknown(value)) return value.opaque;
   if (isList(value)) return value.find(isOpenElement)?.opaque ?? value.length;
-  if (isMap(value)) return value[MORE_KEYS]?.opaque ?? Object.keys(value).length;
+  if (isMap(value)) return doubtOnKeys(value) ?? Object.keys(value).length;
   return typeof value === 'string' ? [...value].length : fail(`length() is given ${value}`);
 }
 
 function contains(whole: Value, part: Value): Value {
-  if (isList(whole)) return answer(some(whole, (item) => deepEqual(item, part)));
+  if (isList(whole))
+    return answer(some(whole, (item) => and(deepEqual(item, part), !isOpenElement(item) || item)));
   if (mayBeAbsent(whole)) return whole.opaque;
   if (typeof whole !== 'string' && !isUnknown(whole)) return fail('contains() needs a list or a string');
   return isUnknown(part) ? part.opaque : typeof part === 'string' && textContains(whole, part);
@@ -150,7 +162,10 @@ function items(collection: Value, keyName: string, valueName: string): Value {
   return [
     ...Object.keys(collection)
       .sort()
-      .map((key) => pair(key, collection[key])),
+      .map((key) => {
+        const value = collection[key];
+        return mayBeAbsent(value) ? value.asItems : pair(key, value);
+      }),
     ...moreOf(collection),
   ];
 }
