@@ -27,6 +27,8 @@ describe("Kyverno's JMESPath", () => {
     ["divide('1h', `4`)", '15m0s'],
     ["replace('a-b-c', '-', '+', `1`)", 'a+b-c'],
     ["parse_yaml('a: yes').a", true],
+    ["parse_yaml('[2020-01-01, 1:30, 0o17]')", ['2020-01-01', '1:30', 15]],
+    ["[to_upper('aß'), to_lower('AΣ'), equal_fold('ς', 'Σ')]", ['Aß', 'aσ', true]],
     ["semver_compare('1.5.0', '>=1.2.0 <2.0.0')", true],
     ['contains(some[].n, `1`)', true],
     ['a.b || hole', 1],

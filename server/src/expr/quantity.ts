@@ -34,10 +34,6 @@ export function compareQuantities(left: Quantity, right: Quantity): -1 | 0 | 1 {
   return left.nanos < right.nanos ? -1 : left.nanos > right.nanos ? 1 : 0;
 }
 
-export function quantityToNumber({ nanos }: Quantity): number {
-  return Number(`${nanos}e-9`);
-}
-
 /** The canonical form: a whole number with the largest suffix that loses nothing. */
 export function formatQuantity({ nanos, format }: Quantity): string {
   if (nanos === 0n) return '0';

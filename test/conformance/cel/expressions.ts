@@ -62,6 +62,9 @@ const HOLD = String.raw`
   !format.dns1123Label().validate('web').hasValue() && format.dns1123Label().validate('Web').hasValue()
   image('nginx').registry() == 'index.docker.io' && image('nginx').repository() == 'library/nginx' && image('nginx').tag() == 'latest'
   image('example.com:5000/a/b:1').registry() == 'example.com:5000' && !image('a/b:1').containsDigest() && !isImage('Nginx')
+  math.greatest(1, 2, 3, 4, 5) == 5 && cel.bind(unread, object.nothing, true) && '\u0085a'.trim() == 'a' && '\ufeffa'.trim() != 'a'
+  int(timestamp('1969-12-31T23:59:59,5Z')) == -1 && optional.ofNonZeroValue(timestamp(0)).hasValue() && ip('ff32::1').isLinkLocalMulticast()
+  quantity('700m').asApproximateFloat() > 0.7 && quantity('300m').asApproximateFloat() == 0.3 && quantity('1') != object.kind && !isImage('nginx:')
   parseServiceAccount('system:serviceaccount:a:b').Namespace == 'a'
   request.namespace == 'delta' && request.name == 'web' && !request.dryRun && !has(request.subResource) && request.requestKind.kind == 'Pod'
   !has(request.userInfo.username) && namespaceObject.metadata.labels.tier == 'infra' && exceptions.allowedImages == []
@@ -89,6 +92,9 @@ const FAIL = String.raw`
   request.subResource == ''
   oldObject.spec == null
   'a' in object.kind
+  quantity('1') == object.kind
+  timestamp('2024-02-' + string(int(object.spec.priority) * 10) + 'T00:00:00Z') > timestamp(0)
+  timestamp('9999-12-31T23:59:59Z') + duration('1h') > timestamp(0)
 `;
 
 const lines = (text: string) => text.trim().split(/\s*\n\s*/);
@@ -107,6 +113,7 @@ export const COMPILING = lines(String.raw`
   (has(object.x) ? object.x : []).size() == 0
   object.spec.containers.map(c, c.name) + ['a'] != [] && 1 < 1.5
   object.metadata.namespace.startsWith('a') ? true : false
+  true ? (false ? true : true) : false ? true : false
   [1,].size() == {'a': 1,}.size()
 `);
 
@@ -128,4 +135,6 @@ export const REFUSED = lines(String.raw`
   duration('1d') > duration('1h')
   object.kind.lowerascii() == 'pod'
   object.kind.contains(1)
+  ['a'].exists(namespace, namespace == request.namespace)
+  true ? false ? true : true : false
 `);

@@ -43,6 +43,9 @@ export function checkTypes(expr: Expr, declarations: Declarations): Checked {
   return { type, types: checker.types, problems: checker.problems };
 }
 
+const RESERVED =
+  /^(as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)$/;
+
 class Checker {
   readonly types = new Map<Expr, Type>();
   readonly problems: Problem[] = [];
@@ -167,7 +170,16 @@ class Checker {
       return 'bool';
     }
     const macro = macroOf(call);
-    if (macro) return this.macro(macro, scope);
+    if (macro) {
+      for (const [at, variable] of macro.variables.entries())
+        if (RESERVED.test(variable))
+          this.report(
+            'syntax',
+            args[at] ?? call,
+            `${variable} is a reserved word, and cannot name a variable`,
+          );
+      return this.macro(macro, scope);
+    }
     const { name, isMethod, overloads } = calleeOf(call);
     const library =
       isMethod && target?.kind === 'name' && !scope.has(target.name) && LIBRARY_NAMES.includes(target.name)

@@ -45,11 +45,11 @@ export function evaluate(expr: Expr, scope: Scope): Result {
 
 interface Locals {
   readonly names: readonly string[];
-  readonly values: readonly CelValue[];
+  readonly values: readonly Result[];
   readonly outer: Locals | undefined;
 }
 
-function local(locals: Locals | undefined, name: string): CelValue | undefined {
+function local(locals: Locals | undefined, name: string): Result | undefined {
   if (!locals) return undefined;
   const at = locals.names.indexOf(name);
   return at < 0 ? local(locals.outer, name) : locals.values[at];
@@ -182,8 +182,10 @@ class Evaluator {
     }
     const macro = macroOf(call);
     if (macro) {
-      const run = (body: Expr, values: readonly CelValue[]): Result =>
+      const run = (body: Expr, values: readonly Result[]): Result =>
         this.run(body, { names: macro.variables, values, outer: locals });
+      // An error in a bound value counts only where the value is read.
+      if (macro.name === 'bind') return run(macro.body, [this.run(macro.range, locals)]);
       return this.strict([macro.range], locals, ([range = null]) => runMacro(macro, range, run));
     }
     if (target && first && (name === 'orValue' || name === 'or')) {

@@ -49,7 +49,6 @@ export function asCondition(value: Result): boolean | Unknown | CelError {
 
 export function runMacro(macro: Macro, range: CelValue, run: Run): Result {
   const { name, body } = macro;
-  if (name === 'bind') return run(body, [range]);
   if (isUnknown(range)) return range.opaque;
   if (name === 'optMap' || name === 'optFlatMap') {
     if (!(range instanceof Optional)) return new CelError(`${name} needs an optional`);

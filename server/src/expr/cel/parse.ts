@@ -127,6 +127,9 @@ class Converter {
           this.convert(node.args[1]),
           this.convert(node.args[2]),
         ];
+        // Between `?` and `:`, another conditional needs parentheses.
+        if (yes.kind === 'conditional' && this.source.grouped(yes) === yes)
+          throw new Misplaced(this.source.past(this.source.grouped(yes.test).end));
         return { kind: 'conditional', test, yes, no, ...this.across(test, no) };
       }
       case '!_':

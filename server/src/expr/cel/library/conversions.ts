@@ -1,5 +1,6 @@
 import { isUnknown, type Text } from '../../../model/unknown';
 import { mayBeAbsent } from '../../../model/value';
+import { NANOS_PER_SECOND } from '../../duration';
 import {
   CelError,
   checkedInt,
@@ -13,6 +14,7 @@ import {
   type Uint,
 } from '../values';
 import { define, fn, method, withHoles, type Library } from './overload';
+import { wholeUnits } from './time';
 
 export const TYPE_NAMES = [
   'bool',
@@ -41,12 +43,14 @@ function cannotConvert(value: string | number, type: string): CelError {
 function parseDouble(text: string): Result {
   if (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text))
     return Number.isFinite(Number(text)) ? Number(text) : cannotConvert(text, 'double');
-  return /^[+-]?(inf|nan|0x)/i.test(text) ? unsupported(`double("${text}")`) : cannotConvert(text, 'double');
+  return /^[+-]?(inf|nan|0x)|_/i.test(text)
+    ? unsupported(`double("${text}")`)
+    : cannotConvert(text, 'double');
 }
 
 /** Outside this range Go and JavaScript choose different notations. */
 function printDouble(value: number): Result {
-  return value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6)
+  return Object.is(value, 0) || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e6)
     ? String(value)
     : unsupported('the text of this double');
 }
@@ -73,7 +77,9 @@ function isZero(value: CelValue): boolean {
   if (typeof value !== 'object' || value === null) return [null, '', 0, 0n, false].includes(value);
   if ('length' in value) return value.length === 0;
   if ('entries' in value) return value.entries.size === 0;
-  return value instanceof Opaque ? value.key === 0n : 'value' in value && value.value === 0n;
+  return value instanceof Opaque
+    ? value.type === 'duration' && value.key === 0n
+    : 'value' in value && value.value === 0n;
 }
 
 export const CONVERSIONS: Library = {
@@ -94,7 +100,7 @@ export const CONVERSIONS: Library = {
     fn('string', 'int', (text: string) =>
       /^[+-]?\d+$/.test(text) ? checkedInt(BigInt(text)) : cannotConvert(text, 'int'),
     ),
-    fn('timestamp', 'int', ({ data }: Opaque<bigint>) => data / 1_000_000_000n),
+    fn('timestamp', 'int', ({ data }: Opaque<bigint>) => wholeUnits(data, NANOS_PER_SECOND)),
     fn('duration', 'int', ({ data }: Opaque<bigint>) => data),
   ),
   uint: define(
@@ -129,7 +135,10 @@ export const CONVERSIONS: Library = {
     fn('uint', 'string', ({ value }: Uint) => String(value)),
     fn('double', 'string', printDouble),
     fn('bytes', 'string', decode),
-    fn('duration', 'string', ({ data }: Opaque<bigint>) => `${Number(data) / 1e9}s`),
+    fn('duration', 'string', ({ data }: Opaque<bigint>) => {
+      const seconds = String(Number(data) / 1e9);
+      return seconds.includes('e') ? unsupported('the text of so short a duration') : `${seconds}s`;
+    }),
     fn('timestamp', 'string', () => unsupported('the text of a timestamp')),
     ...['IP', 'CIDR'].map((type) => fn(type, 'string', ({ key }: Opaque) => String(key))),
   ),

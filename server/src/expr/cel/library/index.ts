@@ -61,8 +61,13 @@ export function calleeOf(call: Call): Callee {
   const qualified = dottedName(call);
   const name = qualified !== undefined && functionsNamed(qualified).length > 0 ? qualified : call.name;
   const isMethod = call.target !== undefined && name === call.name;
-  const overloads = functionsNamed(name).flatMap((found) =>
-    found.overloads.filter((overload) => overload.isMethod === isMethod),
-  );
+  const overloads = functionsNamed(name)
+    .flatMap((found) => found.overloads)
+    .filter((overload) => overload.isMethod === isMethod)
+    .map((overload) =>
+      overload.isVariadic
+        ? { ...overload, parameters: call.args.flatMap(() => overload.parameters) }
+        : overload,
+    );
   return { name, isMethod, overloads };
 }

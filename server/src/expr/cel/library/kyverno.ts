@@ -18,12 +18,12 @@ function image(text: string): Result {
     return unsupported(`the registry of "${text}"`);
   const valid =
     /^[a-z\d_./-]{2,255}$/.test(path) &&
-    /^[\w.-]{0,128}$/.test(written ?? '') &&
+    /^[\w.-]{1,128}$/.test(written ?? 'latest') &&
     (!text.includes('@') || /^sha256:[\da-f]{64}$/.test(digest));
   if (!valid) return new CelError(`"${text}" is not an image reference`);
   const registry = hasRegistry && first !== 'docker.io' ? first : 'index.docker.io';
   const repository = registry === 'index.docker.io' && !path.includes('/') ? `library/${path}` : path;
-  const tag = digest ? '' : written || 'latest';
+  const tag = digest ? '' : (written ?? 'latest');
   return new Opaque('Image', text, { registry, repository, tag, digest, identifier: digest || tag });
 }
 

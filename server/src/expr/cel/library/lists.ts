@@ -6,7 +6,6 @@ import {
   CelError,
   CelMap,
   checkedInt,
-  holeIn,
   isCelList,
   Optional,
   unsupported,
@@ -22,8 +21,8 @@ const LONGEST_RANGE = 100_000n;
 function size(value: string | Uint8Array | List | CelMap | Unknown): Result {
   if (isUnknown(value)) return value.opaque;
   if (value instanceof CelMap) {
-    const doubtful = [...value.entries.values()].find(mayBeAbsent);
-    return value.detail.more ?? holeIn(doubtful ?? null) ?? BigInt(value.entries.size);
+    const doubt = value.detail.more ?? [...value.entries.values()].find(mayBeAbsent);
+    return doubt?.opaque ?? BigInt(value.entries.size);
   }
   if (isCelList(value)) return value.find(isOpenElement)?.opaque ?? BigInt(value.length);
   return BigInt(typeof value === 'string' ? [...value].length : value.length);
@@ -36,10 +35,18 @@ export function sortedBy<T>(items: readonly T[], keyOf: (item: T) => CelValue): 
   return items.toSorted((a, b) => order(keyOf(a), keyOf(b)) ?? 0);
 }
 
+function isOrdered(list: List): boolean {
+  return list.every((item) => order(item, list[0] ?? null) !== undefined);
+}
+
 function extreme(list: List, at: 0 | -1): Result {
-  if (list.some((item) => order(item, list[0] ?? null) === undefined))
-    return unsupported('the order of these elements');
+  if (!isOrdered(list)) return unsupported('the order of these elements');
   return list.toSorted((a, b) => order(a, b) ?? 0).at(at) ?? new CelError('the list is empty');
+}
+
+function isSorted(list: List): Result {
+  if (!isOrdered(list)) return unsupported('the order of these elements');
+  return list.slice(1).every((item, at) => (order(list[at] ?? null, item) ?? 0) <= 0);
 }
 
 function sum(list: List): Result {
@@ -69,9 +76,12 @@ function setTest(test: (a: List, b: List) => Truth): Overload {
   );
 }
 
-function extremes(at: 0 | -1): Overload[] {
-  const ofArguments = (...args: CelValue[]): Result => extreme(args.flat(), at);
-  return ['dyn', 'dyn dyn', 'dyn dyn dyn', 'dyn dyn dyn dyn'].map((types) => fn(types, '?', ofArguments));
+function extremeNumber(at: 0 | -1): Overload {
+  const run = (...args: CelValue[]): Result =>
+    args.flat().every((arg) => order(arg, 0n) !== undefined)
+      ? extreme(args.flat(), at)
+      : unsupported('the order of these values');
+  return { ...fn('dyn', '?', run), isVariadic: true };
 }
 
 export const LISTS: Library = {
@@ -94,12 +104,7 @@ export const LISTS: Library = {
       BigInt(list.findLastIndex((other) => equal(other, item) === true)),
     ),
   ),
-  isSorted: define(
-    'Whether the elements are in ascending order.',
-    method('list<A>', 'bool', (list: List) =>
-      list.slice(1).every((item, at) => (order(list[at] ?? null, item) ?? 0) <= 0),
-    ),
-  ),
+  isSorted: define('Whether the elements are in ascending order.', method('list<A>', 'bool', isSorted)),
   sum: define('The sum of the elements.', method('list<A>', '?', sum)),
   min: define(
     'The least element.',
@@ -173,6 +178,6 @@ export const LISTS: Library = {
     'Whether two lists share an element.',
     setTest((a, b) => some(b, (item) => (isOpenElement(item) ? item.opaque : contains(a, item)))),
   ),
-  'math.least': define('The least of the numbers.', ...extremes(0)),
-  'math.greatest': define('The greatest of the numbers.', ...extremes(-1)),
+  'math.least': define('The least of the numbers.', extremeNumber(0)),
+  'math.greatest': define('The greatest of the numbers.', extremeNumber(-1)),
 };

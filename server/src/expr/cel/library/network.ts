@@ -134,7 +134,7 @@ export const NETWORK: Library = {
   isLinkLocalUnicast: addressTest('Whether it is a link-local unicast address.', '169.254.0.0/16 fe80::/10'),
   isLinkLocalMulticast: addressTest(
     'Whether it is a link-local multicast address.',
-    '224.0.0.0/24 ff02::/16 ff12::/16',
+    ['224.0.0.0/24', ...[...'0123456789abcdef'].map((flags) => `ff${flags}2::/16`)].join(' '),
   ),
   isGlobalUnicast: addressTest(
     'Whether it is a global unicast address.',

@@ -7,6 +7,7 @@ import {
   checkedInt,
   checkedUint,
   isCelList,
+  kindOf,
   type CelMap,
   type CelValue,
   type Opaque,
@@ -51,8 +52,16 @@ function join(left: List | Text, right: List | Text): CelValue {
   return neitherIsText ? left.opaque : concat(left, right);
 }
 
+/** Only `==` passes the error on; `!=` and `in` take it for unequal. */
+function equalOrError(left: CelValue, right: CelValue): Result {
+  const isMisfit = kindOf(left) === 'Quantity' && !['Quantity', 'dyn', 'null_type'].includes(kindOf(right));
+  return isMisfit
+    ? new CelError(`a Quantity cannot be compared with a ${kindOf(right)}`)
+    : equal(left, right);
+}
+
 export const OPERATORS: Library = {
-  '==': define('Equal.', withHoles(fn('A A', 'bool', equal))),
+  '==': define('Equal.', withHoles(fn('A A', 'bool', equalOrError))),
   '!=': define('Not equal.', withHoles(fn('A A', 'bool', (a: CelValue, b: CelValue) => not(equal(a, b))))),
   '<': define('Less.', ...ordering((order) => order < 0)),
   '<=': define('At most.', ...ordering((order) => order <= 0)),

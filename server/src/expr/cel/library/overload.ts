@@ -9,6 +9,8 @@ export interface Overload {
   /** Gets arguments of the declared kinds, with no hole in them unless `takesHoles`. */
   readonly run: (...args: never[]) => Result;
   readonly takesHoles?: boolean;
+  /** Takes its one parameter any number of times. */
+  readonly isVariadic?: boolean;
 }
 
 export interface CelFunction {

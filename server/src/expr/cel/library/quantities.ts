@@ -1,4 +1,4 @@
-import { NANOS_PER_UNIT, parseQuantity, quantityToNumber } from '../../quantity';
+import { NANOS_PER_UNIT, parseQuantity } from '../../quantity';
 import { compareVersions } from '../../semver';
 import { sign } from '../compare';
 import { CelError, isError, Opaque, unsupported, type Result } from '../values';
@@ -6,17 +6,17 @@ import { accepted } from './network';
 import { define, fn, method, type CelFunction, type Library } from './overload';
 
 /** `isPlain` where Kubernetes is sure to hold it as an integer. */
-type Amount = Opaque<{ readonly nanos: bigint; readonly isPlain: boolean }>;
+type Amount = Opaque<{ readonly nanos: bigint; readonly isPlain: boolean; readonly written?: string }>;
 type Version = Opaque<string>;
 
-function amount(nanos: bigint, isPlain: boolean): Amount {
-  return new Opaque('Quantity', nanos, { nanos, isPlain });
+function amount(nanos: bigint, isPlain: boolean, written?: string): Amount {
+  return new Opaque('Quantity', nanos, { nanos, isPlain, written });
 }
 
 function quantity(text: string): Result {
   const parsed = parseQuantity(text);
   return parsed
-    ? amount(parsed.nanos, /^[+-]?(\d{1,15}|\d{1,5}([kMG]|[KMG]i))$/.test(text))
+    ? amount(parsed.nanos, /^[+-]?(\d{1,15}|\d{1,5}([kMG]|[KMG]i))$/.test(text), text)
     : new CelError(`"${text}" is not a quantity`);
 }
 
@@ -25,6 +25,15 @@ function asInteger({ data: { nanos, isPlain } }: Amount): Result {
   return isPlain
     ? nanos / NANOS_PER_UNIT
     : unsupported('whether Kubernetes holds this quantity as an integer');
+}
+
+/** Kubernetes multiplies the digits as written by a power of ten, so 700m is a little over 0.7. */
+function asFloat({ data: { nanos, written = '' } }: Amount): Result {
+  if (nanos % NANOS_PER_UNIT === 0n) return Number(nanos / NANOS_PER_UNIT);
+  const [, whole, fraction = '', suffix] = /^(-?\d{1,9})(?:\.(\d{1,6}))?(m?)$/.exec(written) ?? [];
+  return whole === undefined
+    ? unsupported('this quantity as a double')
+    : Number(whole + fraction) * Number(`1e-${fraction.length + (suffix ? 3 : 0)}`);
 }
 
 function arithmetic(about: string, factor: bigint): CelFunction {
@@ -69,9 +78,8 @@ export const QUANTITIES: Library = {
   isQuantity: define('Whether the text is a quantity.', fn('string', 'bool', accepted(quantity))),
   sign: define(
     '-1, 0 or 1.',
-    ...[fn, method].map((style) =>
-      style('Quantity', 'int', ({ data }: Amount) => BigInt(sign(data.nanos, 0n))),
-    ),
+    fn('Quantity', 'int', ({ data }: Amount) => BigInt(sign(data.nanos, 0n))),
+    method('Quantity', 'int', () => unsupported('sign() as a method, which Kyverno 1.17 lacks')),
   ),
   asInteger: define(
     'The quantity as an integer; an error if it is none.',
@@ -84,10 +92,7 @@ export const QUANTITIES: Library = {
       return isError(whole) ? false : typeof whole === 'bigint' ? true : whole;
     }),
   ),
-  asApproximateFloat: define(
-    'The quantity as a double.',
-    method('Quantity', 'double', ({ data }: Amount) => quantityToNumber({ ...data, format: 'decimal' })),
-  ),
+  asApproximateFloat: define('The quantity as a double.', method('Quantity', 'double', asFloat)),
   add: arithmetic('The sum of two quantities.', 1n),
   sub: arithmetic('The difference of two quantities.', -1n),
   isLessThan: comparison('Whether it is less than the other.', 'bool', (order) => order < 0),

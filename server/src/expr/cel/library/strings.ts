@@ -1,4 +1,4 @@
-import { isUnknown, shapeOf, type Text } from '../../../model/unknown';
+import { isUnknown, shapeOf, type Text, type Unknown } from '../../../model/unknown';
 import { samePart } from '../../shape';
 import { compileGoRegex, type GoRegex } from '../../re2';
 import { escapeRegex, Regex } from '../../regex';
@@ -6,12 +6,14 @@ import { CelError, isCelList, Opaque, Optional, unsupported, type CelValue, type
 import { define, fn, method, withHoles, type CelFunction, type Library, type Overload } from './overload';
 
 const OUT_OF_RANGE = new CelError('the position is out of range');
+const SPACE_AT_ENDS = /^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/gu;
 const LONGEST_TEXT = 1_000_000;
 /** Syntax that means something else in JavaScript, whose reading decides partly known texts. */
 const GO_ONLY = /\(\?[^:]|\[:|\[\^?\]|\\[^dDwWbB\W]/;
 
-function testShape(pattern: string, text: Text): Result {
-  const result = new Regex(pattern).test(text);
+function testShape(pattern: string, text: Unknown): Result {
+  const regex = new Regex(pattern);
+  const result = regex.error === undefined ? regex.test(text) : text;
   return isUnknown(result) ? result.opaque : result;
 }
 
@@ -189,11 +191,11 @@ export const STRINGS: Library = {
   ),
   trim: define(
     'The text without space at its ends.',
-    method('string', 'string', (text: string) => text.trim()),
+    method('string', 'string', (text: string) => text.replace(SPACE_AT_ENDS, '')),
   ),
   reverse: define(
-    'The text backwards.',
-    method('string', 'string', (text: string) => [...text].reverse().join('')),
+    'The text backwards. Kyverno 1.17 lacks it.',
+    method('string', 'string', () => unsupported('reverse() of a string, which Kyverno 1.17 lacks')),
   ),
   format: define(
     'The text with %s and %d filled in from a list.',

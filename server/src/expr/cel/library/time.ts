@@ -4,6 +4,10 @@ import { define, fn, method, type CelFunction, type Library } from './overload';
 
 type Time = Opaque<bigint>;
 
+/** Of the years 1 and 9999. */
+const FIRST_SECOND = -62_135_596_800n;
+const LAST_SECOND = 253_402_300_799n;
+
 export function duration(nanos: bigint): Result {
   return BigInt.asIntN(64, nanos) === nanos
     ? new Opaque('duration', nanos, nanos)
@@ -11,7 +15,15 @@ export function duration(nanos: bigint): Result {
 }
 
 export function timestamp(nanos: bigint): Result {
-  return new Opaque('timestamp', nanos, nanos);
+  const seconds = wholeUnits(nanos, NANOS_PER_SECOND);
+  return seconds >= FIRST_SECOND && seconds <= LAST_SECOND
+    ? new Opaque('timestamp', nanos, nanos)
+    : new CelError('timestamp overflow');
+}
+
+/** Rounds down, also before 1970. */
+export function wholeUnits(nanos: bigint, unit: bigint): bigint {
+  return nanos / unit - (nanos % unit < 0n ? 1n : 0n);
 }
 
 export function parseDurationValue(text: string): Result {
@@ -21,16 +33,20 @@ export function parseDurationValue(text: string): Result {
 
 export function parseTimestamp(text: string): Result {
   const [, whole, fraction = '', zone] =
-    /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[+-]\d\d:\d\d)$/.exec(text) ?? [];
+    /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:[.,](\d+))?(Z|[+-]\d\d:\d\d)$/.exec(text) ?? [];
   const millis = Date.parse(`${whole}${zone}`);
-  if (whole === undefined || Number.isNaN(millis)) return new CelError(`"${text}" is not an RFC 3339 time`);
+  // JavaScript rolls 30 February and 24:00 over to the next day.
+  if (Number.isNaN(millis) || !whole || !new Date(`${whole}Z`).toISOString().startsWith(whole))
+    return new CelError(`"${text}" is not an RFC 3339 time`);
   return timestamp(BigInt(millis) * 1_000_000n + BigInt(fraction.padEnd(9, '0').slice(0, 9)));
 }
 
 function part(what: string, read: (date: Date) => number, unit?: bigint): CelFunction {
   return define(
     `The ${what}, in UTC.`,
-    method('timestamp', 'int', ({ data }: Time) => BigInt(read(new Date(Number(data / 1_000_000n))))),
+    method('timestamp', 'int', ({ data }: Time) =>
+      BigInt(read(new Date(Number(wholeUnits(data, 1_000_000n))))),
+    ),
     method('timestamp string', 'int', () => unsupported('time zones')),
     ...(unit === undefined ? [] : [method('duration', 'int', ({ data }: Time) => data / unit)]),
   );
@@ -46,9 +62,7 @@ export const TIME: Library = {
     'A point in time, from RFC 3339 text.',
     fn('string', 'timestamp', parseTimestamp),
     fn('timestamp', 'timestamp', (same: Time) => same),
-    fn('int', 'timestamp', (seconds: bigint) =>
-      seconds ** 2n < 2n ** 70n ? timestamp(seconds * NANOS_PER_SECOND) : unsupported('so distant a time'),
-    ),
+    fn('int', 'timestamp', (seconds: bigint) => timestamp(seconds * NANOS_PER_SECOND)),
   ),
   getFullYear: part('year', (date) => date.getUTCFullYear()),
   getMonth: part('month from 0', (date) => date.getUTCMonth()),

@@ -1,8 +1,8 @@
-import { load } from '../../../model/libraries';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import type { Value } from '../../../model/value';
+import { readDocs } from '../../../text/read';
 import { parseImage } from '../../image';
 import { compileGoRegex, type GoRegex } from '../../re2';
 import { matchesRange } from '../../semver';
@@ -19,11 +19,11 @@ export function stringFunctions(): FunctionTable {
       isUnknown(text) ? holeHas(text, part, `*${part}`) : text.endsWith(part),
     ),
     compare: takes(['string', 'string'], (a, b) => Number(a > b) - Number(a < b)),
-    equal_fold: takes(['string', 'string'], (a, b) => a.toLowerCase() === b.toLowerCase()),
+    equal_fold: takes(['string', 'string'], (a, b) => lower(upper(a)) === lower(upper(b))),
     replace: takes(['string', 'string', 'string', 'number'], replace),
     replace_all: takes(['string', 'string', 'string'], (text, old, fresh) => replace(text, old, fresh, -1)),
-    to_upper: takes(['string'], (text) => text.toUpperCase()),
-    to_lower: takes(['string'], (text) => text.toLowerCase()),
+    to_upper: takes(['string'], upper),
+    to_lower: takes(['string'], lower),
     trim: takes(['string', 'string'], trim),
     trim_prefix: takes(['string', 'string'], (text, prefix) =>
       text.startsWith(prefix) ? text.slice(prefix.length) : text,
@@ -69,6 +69,15 @@ export function textContains(text: Text, part: string): Value {
   return isUnknown(text) ? holeHas(text, part, `*${part}*`) : text.includes(part);
 }
 
+/** Go maps each character to one other, so ß stays as it is. */
+function upper(text: string): string {
+  return text.replace(/./gsu, (one) => (one.toUpperCase().length === one.length ? one.toUpperCase() : one));
+}
+
+function lower(text: string): string {
+  return text.replace(/./gsu, (one) => one.toLowerCase().slice(0, one.length));
+}
+
 function holeHas(hole: Unknown, part: string, pattern: string): Value {
   return answer(hasWildcard(part) ? hole : matchWildcard(pattern, hole));
 }
@@ -107,15 +116,10 @@ function decodeBase64(text: string): string {
 }
 
 function parseYaml(text: string): Value {
-  try {
-    return JSON.parse(
-      JSON.stringify(
-        load.yaml().parse(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' }) ?? null,
-      ),
-    ) as Value;
-  } catch {
-    return fail('parse_yaml() is given text that is not YAML');
-  }
+  const [doc] = readDocs({ path: '<parse_yaml>.yaml', text });
+  return doc?.problems.some(({ type }) => type === 'syntax')
+    ? fail('parse_yaml() is given text that is not YAML')
+    : (doc?.value ?? null);
 }
 
 function digest(algorithm: string): JmesFunction {
