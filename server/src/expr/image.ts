@@ -9,15 +9,18 @@ interface ImageParts {
   readonly referenceWithTag: string;
 }
 
-const DEFAULT_REGISTRY = 'docker.io';
+export const DEFAULT_REGISTRY = 'docker.io';
 const COMPONENT = /^[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*$/;
 const REFERENCE =
   /^([\w.-]+(?::\d+)?)\/([^:@]+)(?::(\w[\w.-]{0,127}))?(?:@([A-Za-z][\w+.-]*:[0-9a-f]{32,}))?$/;
 
+export function namesRegistry(image: string): boolean {
+  return /[.:A-Z]|^localhost$/.test(image.slice(0, Math.max(0, image.indexOf('/'))));
+}
+
 /** Kyverno adds the default registry and tag, but no `library/`. Undefined for what is not an image. */
 export function parseImage(image: string): ImageParts | undefined {
-  const host = image.slice(0, Math.max(0, image.indexOf('/')));
-  const full = /[.:A-Z]|^localhost$/.test(host) ? image : `${DEFAULT_REGISTRY}/${image}`;
+  const full = namesRegistry(image) ? image : `${DEFAULT_REGISTRY}/${image}`;
   const [, registry, path, writtenTag, digest] = REFERENCE.exec(full) ?? [];
   if (!registry || !path?.split('/').every((part) => COMPONENT.test(part))) return undefined;
   const tag = writtenTag ?? (digest ? '' : 'latest');

@@ -170,6 +170,18 @@ describe('what is not known', () => {
     expect(run('{{ limits.data.banned }}', [configMap]).result).toBe('fail');
   });
 
+  it('does not take docker.io for granted where Kyverno has another default registry', () => {
+    const rule = { validate: deny('{{ images.containers.app.registry }}', 'NotEquals', 'example.com') };
+    const metadata = { name: 'kyverno', namespace: 'kyverno' };
+    const run = (image: string, defaultRegistry: string) =>
+      judge(rule, podOf({ containers: [{ name: 'app', image }] }), [
+        { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { defaultRegistry } },
+      ]).result;
+    expect(run('app:1', 'docker.io')).toBe('fail');
+    expect(run('app:1', 'example.com')).toBe('unknown');
+    expect(run('ghcr.io/app:1', 'example.com')).toBe('fail');
+  });
+
   it('does not guess which of several annotations a wildcard key picks', () => {
     const rule = chartRule('restrict-apparmor-profiles', 'app-armor');
     const annotated = (...values: string[]) =>

@@ -19,7 +19,7 @@ export const costLimit: Rule = {
         yield {
           at: workload.node.at('kind'),
           message: `Whether ${policy} admits ${describeResource(workload)} is unknown: ${reason.replace(/\.$/, '')}. Simplify the expression, or try the workload with the real engine.`,
-          related: source ? [{ at: source, message: 'The costly policy' }] : [],
+          related: source ? [{ at: source, message: 'What is too costly' }] : [],
         };
       }
     }

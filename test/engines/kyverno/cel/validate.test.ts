@@ -62,6 +62,24 @@ it.each([
   expect(verdict(policy(), exception([condition]))).toBe(expected);
 });
 
+it('points at the expression that is too costly', () => {
+  const costly = 'lists.range(1000).all(a, lists.range(1000).all(b, a + b >= 0))';
+  const source = (...files: string[]) => run(...files).violations[0].source;
+  expect(source(policy(costly))?.string).toBe(costly);
+  expect(
+    source(policy(NOT_PRIVILEGED, `matchConditions: [{ name: a, expression: '${costly}' }]`))?.string,
+  ).toBe(costly);
+  expect(source(policy(), exception([costly]))?.at(0, 'expression').string).toBe(costly);
+});
+
+it('does not choose between copies of a ConfigMap that differ', () => {
+  const reads = policy("resource.Get('v1', 'configmaps', 'ops', 'gate').data.open == 'yes'");
+  const copy = (file: string, open: string) =>
+    `#--- ${file}.yaml\n{ apiVersion: v1, kind: ConfigMap, metadata: { name: gate, namespace: ops }, data: { open: '${open}' } }\n`;
+  expect(verdict(reads, copy('a', 'yes'), copy('b', 'yes'))).toBe('admitted');
+  expect(verdict(reads, copy('a', 'no'), copy('b', 'yes'))).toBe('unknown');
+});
+
 it('doubts a compliant object only where an uncertain condition may be an error', () => {
   expect(verdict(policy('1 == 1'), exception(["namespaceObject.metadata.labels.tier == 'a'"]))).toBe(
     'unknown',

@@ -9,13 +9,12 @@ import {
   type Result,
 } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
-import { apiVersionOf } from '../../../model/resource';
 import { display, isUnknown, Unknown } from '../../../model/unknown';
 import { get, MORE_KEYS, withValue, type Path, type Value, type ValueMap } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { findNamespace, namespaceLabels } from '../../requests/namespaces';
 import { resourceName } from '../../requests/resource-names';
-import { readWorkloads } from '../../requests/workloads';
+import { findConfigMap } from '../stored-objects';
 import type { Expression } from './body';
 import { OUTSIDE } from './environment';
 
@@ -125,28 +124,6 @@ function namespaceObject({ namespace }: Request, cluster: Cluster): Value {
   return { metadata: { name: namespace, labels, [MORE_KEYS]: absent }, [MORE_KEYS]: absent };
 }
 
-function objectsByName(cluster: Cluster): Map<string, Value | undefined> {
-  return new Map(
-    cluster
-      .collect(readWorkloads)
-      .map((found) => [
-        [apiVersionOf(found), found.kind, display(found.namespace ?? ''), display(found.name)].join(' '),
-        found.node.value,
-      ]),
-  );
-}
-
-/** `namespace` is empty for a cluster-scoped object. */
-export function findObject(
-  cluster: Cluster,
-  apiVersion: string,
-  kind: string,
-  namespace: string,
-  name: string,
-): Value | undefined {
-  return cluster.derive(objectsByName).get([apiVersion, kind, namespace, name].join(' '));
-}
-
 function configMapFor(
   [apiVersion, resource, namespace, name]: readonly CelValue[],
   cluster: Cluster,
@@ -158,8 +135,5 @@ function configMapFor(
     typeof name !== 'string'
   )
     return undefined;
-  return fromValue(
-    findObject(cluster, 'v1', 'ConfigMap', namespace, name) ??
-      new Unknown(`it depends on ConfigMap ${namespace}/${name}, which is not in this workspace`),
-  );
+  return fromValue(findConfigMap(cluster, namespace, name));
 }

@@ -1,10 +1,10 @@
 import type { Cluster } from '../../../model/cluster';
-import { groupBy } from '../../../model/collections';
-import { display } from '../../../model/unknown';
+import { display, isUnknown, type Text } from '../../../model/unknown';
 import { podOwner } from '../../requests/kinds';
 import type { Expression } from './body';
 import { applicability } from './constraints';
-import { readCelExceptions, type CelException } from './exceptions';
+import type { CelException } from './exceptions';
+import { exceptionsByPolicyName } from './meetings';
 import { policiesOf, type CelPolicy } from './policies';
 import { probe } from './probes';
 import { limitsOn, readScope, type Alternative } from './scope';
@@ -29,7 +29,7 @@ export function missedPods(exception: CelException, cluster: Cluster): MissedPod
   const field = forPods.length === 0 ? 'kind' : 'name';
   const pods = probe(own, 'Pod', undefined, cluster);
   const policy = refs
-    .filter(({ name }) => !isSharedWithAnother(exception, display(name), cluster))
+    .filter(({ name }) => !isSharedWithAnother(exception, name, cluster))
     .flatMap((ref) => policiesOf(ref, cluster))
     .find(
       (each) => each.isValidating && pods.some((pod) => applicability(each, pod, cluster).applies === true),
@@ -51,17 +51,10 @@ function mayNamePods(alternative: Alternative, controllers: readonly string[]): 
 }
 
 /** Another exception for the policy may be the one for the Pods. */
-function isSharedWithAnother(exception: CelException, policy: string, cluster: Cluster): boolean {
-  const others = cluster.derive(exceptionsByPolicy).get(policy) ?? [];
+function isSharedWithAnother(exception: CelException, policy: Text, cluster: Cluster): boolean {
+  const others = cluster.derive(exceptionsByPolicyName).get(isUnknown(policy) ? undefined : policy) ?? [];
   return others.some(
     ({ exception: other }) =>
       other.node.file !== exception.node.file || display(other.name) !== display(exception.name),
   );
-}
-
-function exceptionsByPolicy(cluster: Cluster): Map<string, { name: string; exception: CelException }[]> {
-  const uses = cluster
-    .collect(readCelExceptions)
-    .flatMap((exception) => exception.refs.map(({ name }) => ({ name: display(name), exception })));
-  return groupBy(uses, ({ name }) => name);
 }

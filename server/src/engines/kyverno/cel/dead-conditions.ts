@@ -41,8 +41,9 @@ function impossibleValue(condition: Expression): DeadCondition | undefined {
   const limits = readScope([condition])
     .flat()
     .filter((clause): clause is Limit => clause.field !== 'opaque' && clause.test !== 'matches');
-  for (const { field, test, values } of limits) {
+  for (const { field, test, values, fallback } of limits) {
     for (const written of values.filter((value) => typeof value === 'string')) {
+      if (written === fallback) continue;
       if (WITHOUT_WILDCARDS.includes(field) && written.includes('*'))
         return { type: 'wildcard', condition, written };
       const meant = field === 'kind' && test === 'equals' ? kindMeant(written) : undefined;

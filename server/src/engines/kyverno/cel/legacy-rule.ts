@@ -3,7 +3,8 @@ import type { Node } from '../../../model/node';
 import { isUnknown, Unknown } from '../../../model/unknown';
 import type { Value } from '../../../model/value';
 import type { Outcome, RuleInput } from '../outcome';
-import { findObject, scopeOf } from './bindings';
+import { findObject } from '../stored-objects';
+import { scopeOf } from './bindings';
 import { Bodies } from './body';
 import { allHold, breachesOf, testCondition } from './validations';
 
@@ -72,7 +73,7 @@ function paramsOf({ rule, request, cluster }: RuleInput): Value {
     (namespace) => typeof namespace === 'string',
   );
   const found = namespaces
-    .map((namespace) => findObject(cluster, apiVersion, type, namespace, name))
+    .map((namespace) => findObject(cluster, apiVersion, { kind: type, namespace, name }))
     .find((object) => object !== undefined);
   return found ?? new Unknown(`it depends on the parameters in a ${type} that is not in this workspace`);
 }

@@ -1,7 +1,7 @@
 import { isError } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, unique } from '../../../model/collections';
-import { some } from '../../../model/truth';
+import { and, some, type Truth } from '../../../model/truth';
 import { display, isUnknown } from '../../../model/unknown';
 import { get } from '../../../model/value';
 import type { Request } from '../../../model/workload';
@@ -26,7 +26,8 @@ interface PolicyExceptions {
   readonly broken: CelException | undefined;
 }
 
-function exceptionsByPolicyName(
+/** Under `undefined` are those whose reference a template fills in. Read it through `cluster.derive`. */
+export function exceptionsByPolicyName(
   cluster: Cluster,
 ): Map<string | undefined, { exception: CelException; position: number }[]> {
   const refs = cluster
@@ -43,17 +44,21 @@ export function exceptionsOf(cluster: Cluster, policy: CelPolicy): PolicyExcepti
     : [...(byName.get(display(policy.name)) ?? []), ...(byName.get(undefined) ?? [])];
   const loaded = unique(
     naming.sort((a, b) => a.position - b.position).map(({ exception }) => exception),
-  ).filter(
-    (exception) =>
-      exception.refs.some((ref) => refersTo(ref, policy) !== false) &&
-      cluster.deriveFor(whyNotInForce, exception)?.result !== false,
-  );
+  ).filter((exception) => isAttached(exception, policy, cluster) !== false);
   const all = loaded.filter(({ conditions }) => !conditions.some(isBroken));
   return {
     all,
     index: new ExceptionIndex(all),
     broken: loaded.find(({ conditions }) => conditions.some(isBroken)),
   };
+}
+
+/** Whether it names the policy and is in force. */
+export function isAttached(exception: CelException, policy: CelPolicy, cluster: Cluster): Truth {
+  return and(
+    some(exception.refs, (ref) => refersTo(ref, policy)),
+    cluster.deriveFor(whyNotInForce, exception)?.result ?? true,
+  );
 }
 
 export function testConditions(
@@ -80,11 +85,7 @@ export function meetingsOf(policy: CelPolicy, request: Request, cluster: Cluster
       : index.candidates(request.namespace, request.name);
   return candidates.flatMap((exception): Meeting[] => {
     const results = testConditions(exception, request, cluster);
-    const applies = [
-      some(exception.refs, (ref) => refersTo(ref, policy)),
-      cluster.deriveFor(whyNotInForce, exception)?.result ?? true,
-    ];
-    const result = allHold([...results, ...applies]);
+    const result = allHold([...results, isAttached(exception, policy, cluster)]);
     if (result === false || (results.some(isError) && ignoresErrors(policy))) return [];
     if (!isUnknown(result)) return [{ exception, result, possible: [result] }];
     const certain = results.find(isError);

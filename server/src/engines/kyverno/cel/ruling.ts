@@ -10,7 +10,7 @@ import type { Body } from './body';
 import type { CelException } from './exceptions';
 import { ignoresErrors } from './meetings';
 import type { CelPolicy } from './policies';
-import { allHold, breachesOf, testCondition, type Breach, type CelTruth } from './validations';
+import { allHold, breachesOf, doubted, testCondition, type Breach, type CelTruth } from './validations';
 
 /** One policy, in the form that judges one request. */
 export interface Hearing {
@@ -138,7 +138,7 @@ function validate({ policy, body, request, cluster }: Hearing, partial: readonly
   }
   return ruled(
     isUnknown(matched)
-      ? breaches.map((breach) => ({ ...breach, result: 'unknown', reason: matched.reason }))
+      ? breaches.map((breach) => doubted(breach, matched, body.conditions[results.indexOf(matched)]?.node))
       : breaches,
   );
 }

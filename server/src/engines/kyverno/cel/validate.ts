@@ -10,7 +10,7 @@ import { isBroken } from './exceptions';
 import { exceptionsOf, meetingsOf, type Meeting } from './meetings';
 import { celPolicies, type CelPolicy } from './policies';
 import { isCleared, rule, type Hearing, type Ruling } from './ruling';
-import type { Breach } from './validations';
+import { doubted, type Breach } from './validations';
 
 /** Past this many combinations of uncertain exceptions, the result is unknown. */
 const MOST_COMBINATIONS = 32;
@@ -111,7 +111,8 @@ function settle(hearing: Hearing, meetings: readonly Meeting[]): Ruling {
   if (!uncertain || !isUnknown(uncertain.result)) return least;
   const agree = (test: (ruling: Ruling) => boolean): boolean => rulings.length > 0 && rulings.every(test);
   if (agree(({ breaches }) => breaches.length === 0)) return least;
-  const reason = `${uncertain.result.reason}, for exception ${display(uncertain.exception.name)}`;
+  const [doubt, source] = [uncertain.result, uncertain.exception.spec.at('matchConditions')];
+  const reason = `${doubt.reason}, for exception ${display(uncertain.exception.name)}`;
   if (agree(({ result }) => result === 'fail' || result === 'error')) {
     const mayBeWaived = (breach: Breach): boolean =>
       rulings.some((ruling) => ruling.result === 'fail' && isCleared(breach, ruling));
@@ -119,16 +120,16 @@ function settle(hearing: Hearing, meetings: readonly Meeting[]): Ruling {
     return {
       ...least,
       breaches: least.breaches.map((breach) =>
-        mayBeWaived(breach) ? { ...breach, result: 'unknown', reason } : breach,
+        mayBeWaived(breach) ? doubted(breach, doubt, source, reason) : breach,
       ),
     };
   }
-  const breaches =
-    least.breaches.length > 0 ? least.breaches : [{ source: uncertain.exception.spec.at('matchConditions') }];
+  const breaches: readonly Breach[] =
+    least.breaches.length > 0 ? least.breaches : [{ result: 'unknown', reason, source }];
   return {
     result: 'unknown',
     waived: [],
-    breaches: breaches.map((breach) => ({ ...breach, result: 'unknown', reason })),
+    breaches: breaches.map((breach) => doubted(breach, doubt, source, reason)),
   };
 }
 

@@ -5,7 +5,7 @@ import { isError, type CelError } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
 import type { Truth } from '../../../model/truth';
-import { display, isUnknown } from '../../../model/unknown';
+import { display, isUnknown, type Unknown } from '../../../model/unknown';
 import { asText, get, isList, withValue, type Path, type Value } from '../../../model/value';
 import { CONTAINER_LISTS, type Request } from '../../../model/workload';
 import { fieldPattern, podContainers } from '../../pss/pod';
@@ -28,6 +28,17 @@ export function allHold(results: readonly CelTruth[]): CelTruth {
 export interface Breach extends Failure {
   readonly result: 'fail' | 'error' | 'unknown';
   readonly source: Node;
+}
+
+/** The breach, where a condition before it is in doubt. A condition that is too costly becomes its source. */
+export function doubted(
+  breach: Breach,
+  doubt: Unknown,
+  condition: Node | undefined,
+  reason = doubt.reason,
+): Breach {
+  const source = (doubt.cause === 'limit' && condition) || breach.source;
+  return { ...breach, result: 'unknown', reason, source };
 }
 
 /** Every validation is tried, though Kyverno stops at the first that does not hold. */

@@ -4,11 +4,10 @@ import type { Cluster } from '../../../model/cluster';
 import { and, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown } from '../../../model/unknown';
 import type { Request } from '../../../model/workload';
-import { scopeOf } from '../cel/bindings';
-import { whyNotInForce, type CelException } from '../cel/exceptions';
-import { exceptionsOf } from '../cel/meetings';
-import { refersTo, type CelPolicy } from '../cel/policies';
-import { allHold, testCondition, type CelTruth } from '../cel/validations';
+import type { CelException } from '../cel/exceptions';
+import { exceptionsOf, isAttached, testConditions } from '../cel/meetings';
+import type { CelPolicy } from '../cel/policies';
+import { allHold, type CelTruth } from '../cel/validations';
 
 interface Skip {
   readonly exception: CelException;
@@ -26,16 +25,12 @@ const PARTIAL = new Unknown(
 /** The exceptions that skip the policy, may skip it, or make it fail. */
 export function skipsOf(policy: CelPolicy, request: Request, cluster: Cluster, isReworked: boolean): Skip[] {
   const { all } = cluster.deriveFor(exceptionsOf, policy);
-  const scope = scopeOf(request, cluster);
   return all.flatMap((exception) => {
     if (!isReworked && exception.conditions.some(({ program }) => mentions(program, 'request')))
       return [{ exception, skips: UNLOADED }];
-    const results = exception.conditions.map((condition) => testCondition(condition, scope));
+    const results = testConditions(exception, request, cluster);
     const matched = isReworked ? allHold(results) : firstHolds(results);
-    const applies = and(
-      some(exception.refs, (ref) => refersTo(ref, policy)),
-      cluster.deriveFor(whyNotInForce, exception)?.result ?? true,
-    );
+    const applies = isAttached(exception, policy, cluster);
     if (matched === false) return [];
     const isWhole = !isReworked || exception.isFull === true || PARTIAL;
     return [

@@ -105,13 +105,7 @@ function runLoop(loop: Value, start: Value, outer: Scope, depth: number, input: 
   const order = known(get(loop, 'order')) ?? (hasOverlay(loop) ? 'Descending' : 'Ascending');
   return (order === 'Descending' ? elements.reverse() : elements).reduce((object, [index, element]) => {
     if (isOpenElement(element)) throw new Stop(element.opaque);
-    const entered = outer.with({
-      element,
-      elementIndex: index,
-      [`element${depth}`]: element,
-      [`elementIndex${depth}`]: index,
-    });
-    const scope = withContext(entered, get(loop, 'context'));
+    const scope = withContext(outer.withElement(element, index, depth), get(loop, 'context'));
     if (!known(conditionsHold(get(loop, 'preconditions'), scope))) return object;
     const inner = asList(get(loop, 'foreach'));
     return inner.length > 0

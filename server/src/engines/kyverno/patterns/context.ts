@@ -1,10 +1,7 @@
 import { QueryError } from '../../../expr/jmespath/values';
-import type { Cluster } from '../../../model/cluster';
-import { groupBy } from '../../../model/collections';
-import type { Node } from '../../../model/node';
-import { qualifiedName, resourceAt, type Resource } from '../../../model/resource';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
 import { asList, asText, get, MORE_KEYS, type Value } from '../../../model/value';
+import { findConfigMap } from '../stored-objects';
 import { attempt, type Scope } from './scope';
 import { substitute } from './variables';
 
@@ -53,21 +50,8 @@ function loadConfigMap(reference: Value | undefined, scope: Scope): Value {
   const namespace = written === '' ? 'default' : written;
   if (isUnknown(name)) return name.opaque;
   if (isUnknown(namespace)) return namespace.opaque;
-  const [found, ...others] = scope.cluster.derive(configMapsByName).get(`${namespace}/${name}`) ?? [];
-  if (!found || others.length > 0) {
-    const where = found ? 'in this workspace more than once' : 'not in this workspace';
-    return new Unknown(`the rule reads ConfigMap ${namespace}/${name}, which is ${where}`);
-  }
-  return { data: found.node.at('data').value ?? null, metadata: found.node.at('metadata').value ?? null };
-}
-
-function configMapsByName(cluster: Cluster): Map<string, Resource[]> {
-  return groupBy(cluster.collect(readConfigMaps), ({ namespace = 'default', name }) =>
-    qualifiedName({ namespace, name }),
-  );
-}
-
-function readConfigMaps(root: Node): Resource[] {
-  const resource = resourceAt(root, '', 'ConfigMap');
-  return resource ? [resource] : [];
+  const found = findConfigMap(scope.cluster, namespace, name);
+  return isUnknown(found)
+    ? found
+    : { data: get(found, 'data') ?? null, metadata: get(found, 'metadata') ?? null };
 }

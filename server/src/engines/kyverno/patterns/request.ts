@@ -1,4 +1,4 @@
-import { parseImage } from '../../../expr/image';
+import { DEFAULT_REGISTRY, namesRegistry, parseImage } from '../../../expr/image';
 import { QueryError } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
 import { isUnknown, Unknown } from '../../../model/unknown';
@@ -12,11 +12,14 @@ import {
   type ValueMap,
 } from '../../../model/value';
 import { CONTAINER_LISTS, type Request, type Sender } from '../../../model/workload';
+import { isOneOf } from '../../pss/pod';
 import { UID } from '../../requests/names';
+import { configSources } from '../installation/sources';
 import { Scope } from './scope';
 
 const ROLES = new Unknown("it depends on the sender's roles");
 const CREATED = new Unknown('it depends on the time of the request', 'outside', { standsFor: 'string' });
+const REGISTRY = new Unknown("it depends on the default registry in Kyverno's configuration", 'unsupported');
 const UNSTATED = new Unknown('it depends on details of the request that no file holds');
 
 /** What every expression can read: `request`, `images` and the sender's service account. */
@@ -27,7 +30,7 @@ export function requestScope(request: Request, cluster: Cluster): Scope {
     sender === undefined
       ? { request: basics }
       : { request: { ...basics, ...admission(request, sender) }, ...serviceAccount(sender) };
-  return new Scope(cluster, values).withLazy('images', () => imagesOf(request));
+  return new Scope(cluster, values).withLazy('images', () => imagesOf(request, cluster));
 }
 
 /** What only an API server adds. */
@@ -63,16 +66,25 @@ function serviceAccount(sender: Sender | Unknown): ValueMap {
   return { serviceAccountName: name ?? '', serviceAccountNamespace: name === undefined ? '' : namespace };
 }
 
-function imagesOf({ object, podPath }: Request): Value | undefined {
+/** Whether Kyverno's configuration changes what it assumes for an image that names no registry. */
+function setsRegistry(cluster: Cluster): boolean {
+  return configSources(cluster).some(
+    ({ keys }) =>
+      (keys.at('defaultRegistry').value ?? DEFAULT_REGISTRY) !== DEFAULT_REGISTRY ||
+      isOneOf(keys.at('enableDefaultRegistryMutation').value, [false, 'false']) !== false,
+  );
+}
+
+function imagesOf({ object, podPath }: Request, cluster: Cluster): Value | undefined {
   if (!podPath) return undefined;
   const lists = CONTAINER_LISTS.flatMap((list) => {
-    const images = imagesIn(object, [...podPath, 'spec', list]);
+    const images = imagesIn(object, [...podPath, 'spec', list], cluster);
     return isUnknown(images) || Object.keys(images).length > 0 ? [[list, images] as const] : [];
   });
   return lists.length > 0 ? Object.fromEntries(lists) : undefined;
 }
 
-function imagesIn(object: ValueMap, path: Path): ValueMap | Unknown {
+function imagesIn(object: ValueMap, path: Path, cluster: Cluster): ValueMap | Unknown {
   const entries: [string, Value][] = [];
   for (const [index, container] of asList(get(object, ...path)).entries()) {
     const [name, image] = [get(container, 'name'), get(container, 'image')];
@@ -82,7 +94,9 @@ function imagesIn(object: ValueMap, path: Path): ValueMap | Unknown {
     if (typeof image !== 'string' || image.trim() === '') continue;
     const parts = parseImage(image);
     if (!parts) throw new QueryError(`"${image}" is not an image`);
-    entries.push([name, { ...parts, jsonPointer: `/${path.join('/')}/${index}/image` }]);
+    const isConfigured = !namesRegistry(image) && !cluster.settings.asWritten && cluster.derive(setsRegistry);
+    const doubts = isConfigured && { registry: REGISTRY, reference: REGISTRY, referenceWithTag: REGISTRY };
+    entries.push([name, { ...parts, ...doubts, jsonPointer: `/${path.join('/')}/${index}/image` }]);
   }
   return Object.fromEntries(entries);
 }

@@ -22,6 +22,16 @@ export class Scope {
     return new Scope(this.cluster, { ...this.values, ...values }, this.entries);
   }
 
+  /** Inside a `foreach` that lies `depth` loops deep. */
+  withElement(element: Value, index: number, depth: number): Scope {
+    return this.with({
+      element,
+      elementIndex: index,
+      [`element${depth}`]: element,
+      [`elementIndex${depth}`]: index,
+    });
+  }
+
   /** As in Kyverno, an entry is loaded only once an expression mentions its name. */
   withLazy(name: string, load: () => Value | undefined): Scope {
     let loaded: { value: Value | undefined } | undefined;

@@ -130,13 +130,7 @@ function runLoop(loop: Loop, frame: Frame): Outcome[] {
 }
 
 function enter({ elementScope }: Loop, frame: Frame, element: Value, index: number): Frame {
-  const depth = frame.elements.length;
-  const scope = frame.scope.with({
-    element,
-    elementIndex: index,
-    [`element${depth}`]: element,
-    [`elementIndex${depth}`]: index,
-  });
+  const scope = frame.scope.withElement(element, index, frame.elements.length);
   const scoped = elementScope !== false && (isMap(element) || mayBeAbsent(element));
   const isEmpty = isMap(element) && Reflect.ownKeys(element).length === 0;
   const subject = isUnknown(elementScope)
