@@ -97,6 +97,13 @@ describe.skipIf(!havePrograms('rendering overlays', 'kustomize'))('overlays', ()
     'dev/kustomization.yaml': `resources: [../base]\nnamespace: dev\npatches:\n  - target: { kind: Pod }\n    patch: '${patch}'\n`,
   };
 
+  it('say when a base is not among the paths', () => {
+    const said = (...paths: string[]) =>
+      carveoutJson(['check', ...paths], { cwd: folderWith(OVERLAYS) }).stderr;
+    expect(said('prod')).toContain('Skipped base: a kustomization lists it');
+    expect(said('prod', 'base')).not.toContain('Skipped');
+  });
+
   it('are each judged as built', () => {
     expect(verdicts(folderWith(OVERLAYS), '--render')).toEqual([
       'base/pod.yaml dev denied',

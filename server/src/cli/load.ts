@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { today } from '../host/clock';
-import { corePath, readSource, sourceFrom, type UnreadableFile } from '../host/files';
+import { corePath, readSource, sourceFrom, statIfAny, type UnreadableFile } from '../host/files';
 import { configAbove, contextFiles, readPath } from '../host/project';
-import { uniqueBy } from '../model/collections';
+import { unique, uniqueBy } from '../model/collections';
 import type { SourceFile } from '../model/document';
-import { folderOf, relativePath } from '../model/paths';
+import { folderOf, isInside, relativePath } from '../model/paths';
 import { checkFile } from '../rules/run';
 import { Snapshot, type Overrides } from '../workspace/snapshot';
 import { UsageError } from './exit';
@@ -37,6 +37,7 @@ export async function loadWorkspace(paths: readonly string[], options: Workspace
     { onUnreadable, config },
   );
   let snapshot = snapshotOf([...sources, ...context], options, config);
+  noteUnreadBases(snapshot, named.map(corePath));
   if (options.render) {
     progress('Rendering');
     const { Renderer } = await import('../host/render');
@@ -76,7 +77,16 @@ export function requireValidConfig(snapshot: Snapshot, except: readonly string[]
   }
 }
 
-function onUnreadable({ path, why }: UnreadableFile): void {
+/** An overlay without its bases would pass for want of workloads. */
+function noteUnreadBases({ layout, sources }: Snapshot, named: readonly string[]): void {
+  const listed = unique(layout.overlays.flatMap(({ resources }) => resources.map(({ path }) => path)));
+  for (const path of listed) {
+    if (sources.has(path) || named.some((folder) => isInside(folder, path)) || !statIfAny(path)) continue;
+    onUnreadable({ path, why: 'a kustomization lists it, but it is not among the paths' });
+  }
+}
+
+function onUnreadable({ path, why }: Pick<UnreadableFile, 'path' | 'why'>): void {
   note(`Skipped ${relativePath(corePath('.'), path)}: ${why}.`);
 }
 
