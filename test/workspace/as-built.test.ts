@@ -231,6 +231,24 @@ describe('an unrendered chart', () => {
     expectAsBuilt(files, 'templates/pod.yaml', ['spec'], { names, last: true });
   });
 
+  it.each([
+    ['{{ .Values.uid }}', 1000660000, 1000660000],
+    ['{{ .Values.uid | quote }}', '1.00066e+09', '1.00066e+09'],
+    ['{{ .Values.uid | int | quote }}', '1000660000', '1000660000'],
+    ['{{ $a := 1 }}{{ if $a := .Values.zero }}2{{ else }}{{ $a }}{{ end }}', 0, 0],
+    ['{{ .Values.inner.pod.given | default 1 }}', 2, 2],
+    ['{{ .Values.inner.pod.own | default 1 }}', 3, OPEN],
+  ])('reads %s', (action, built, read) => {
+    const files = {
+      'Chart.yaml': chart('a', 'dependencies: [{ name: inner, version: 1.0.0 }]'),
+      'values.yaml': 'uid: 1000660000\nzero: 0\ninner: { pod: { given: 2 } }',
+      'templates/pod.yaml': pod(`  a: ${action}`),
+      'charts/inner/Chart.yaml': chart('inner'),
+      'charts/inner/values.yaml': 'pod: { own: 3 }',
+    };
+    expectAsBuilt(files, 'templates/pod.yaml', ['spec', 'a'], built, read);
+  });
+
   it.each(['set .Values.pod "pid" true', 'mergeOverwrite .Values.pod (dict "pid" true)'])(
     'does not trust values after %s',
     (call) => {

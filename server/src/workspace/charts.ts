@@ -1,6 +1,7 @@
 import type { Node } from '../model/node';
 import { baseName, folderOf, foldersAbove, resolvePath } from '../model/paths';
-import { asList, get, isMap, withValue, type Value, type ValueMap } from '../model/value';
+import { Unknown } from '../model/unknown';
+import { asList, get, isMap, MORE_KEYS, withValue, type Value, type ValueMap } from '../model/value';
 import type { ChartContext } from '../text/read';
 import type { Config } from './config';
 
@@ -23,11 +24,28 @@ export function chartFoldersOf(path: string): string[] {
 }
 
 export function readChart(root: string, read: ReadRoot, config: Config): Chart | undefined {
+  const found = readAsWritten(root, read, config);
+  if (found?.values === undefined) return found;
+  // Helm fills what a chart leaves out under a dependency's name from that dependency's own values.
+  const values = asList(get(found.chart, 'dependencies'))
+    .map((entry) => get(entry, 'alias') ?? get(entry, 'name'))
+    .filter((name) => typeof name === 'string')
+    .reduce<Value>((all, name) => withValue(all, [name], opened(get(all, name) ?? {})), found.values);
+  return { ...found, values };
+}
+
+function opened(value: Value): Value {
+  if (!isMap(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]): [string, Value] => [key, opened(inner)]);
+  return { ...Object.fromEntries(entries), [MORE_KEYS]: new Unknown('a dependency may set it', 'template') };
+}
+
+function readAsWritten(root: string, read: ReadRoot, config: Config): Chart | undefined {
   const { helm, folder } = config;
   const chart = read(`${root}/Chart.yaml`)?.value;
   if (chart === undefined) return undefined;
   const parent =
-    baseName(folderOf(root)) === 'charts' ? readChart(folderOf(folderOf(root)), read, config) : undefined;
+    baseName(folderOf(root)) === 'charts' ? readAsWritten(folderOf(folderOf(root)), read, config) : undefined;
   const names = namesOf(chart, parent);
   const name = names.length === 1 ? names[0] : undefined;
   const layers = parent

@@ -45,7 +45,11 @@ export function evaluate(expression: Expression, setting: Setting): Term {
 /** What a term prints. A value that is empty in the chart is one that its user is meant to give. */
 export function printed(term: Term, holes: Holes, label: string): string {
   const { value, symbol } = term;
-  const isUnset = value === '' && symbol.startsWith('.Values');
+  const isGiven = symbol.startsWith('.Values');
+  // Helm reads every number of the values as a float, and Go prints a large one with an exponent.
+  if (isGiven && typeof value === 'number' && Math.abs(value) >= 1e6)
+    return value.toExponential().replace(/\+(\d)$/, '+0$1');
+  const isUnset = isGiven && value === '';
   return value === undefined || typeof value === 'object' || isUnset
     ? holes.mark(label, symbol)
     : String(value);

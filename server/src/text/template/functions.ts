@@ -42,7 +42,10 @@ export function compute(name: string, args: readonly Value[]): Value | undefined
     case 'list':
       return args;
     case 'hasKey':
-      return isMap(first) && typeof second === 'string' ? Object.hasOwn(first, second) : undefined;
+      // Helm's releases differ on whether a null keeps its key.
+      return isMap(first) && typeof second === 'string' && first[second] !== null
+        ? Object.hasOwn(first, second)
+        : undefined;
     case 'has':
       return isList(second) ? second.includes(first) : undefined;
     case 'len':

@@ -1,5 +1,5 @@
 import type { SourceFile } from '../../model/document';
-import { isList, isMap } from '../../model/value';
+import { isList, isMap, MORE_KEYS } from '../../model/value';
 import { asLineMark, endsWithMarkOnItsOwn, type Holes } from '../holes';
 import type { Action, Jump } from './actions';
 import type { ChartContext } from './chart';
@@ -130,7 +130,8 @@ export class Rendering {
   private branch(block: Block, scope: Scope): void {
     const term = this.evaluate(block.action, scope);
     const given = truthOfValue(term) === false ? { symbol: term.symbol } : term;
-    const names = [...block.action.pipeline.variables, ...(block.action.verb.endsWith('with') ? ['.'] : [])];
+    const { verb, pipeline } = block.action;
+    const names = [...pipeline.variables, ...(verb.endsWith('with') ? ['.'] : [])];
     this.decide(block, term, (side) => {
       if (side)
         this.run(
@@ -138,7 +139,12 @@ export class Rendering {
           scope,
           names.map((name) => [name, given]),
         );
-      else this.run(block.otherwise, scope);
+      else
+        this.run(
+          block.otherwise,
+          scope,
+          pipeline.variables.map((name) => [name, term]),
+        );
     });
   }
 
@@ -195,7 +201,11 @@ export class Rendering {
       return jump;
     };
     const { value } = term;
-    const steps = isList(value) ? [...value.keys()] : isMap(value) ? Object.keys(value).sort() : [];
+    const steps = isList(value)
+      ? [...value.keys()]
+      : isMap(value) && !value[MORE_KEYS]
+        ? Object.keys(value).sort()
+        : [];
     if (steps.length > 0 && (this.iterations += steps.length) <= MOST_ITERATIONS) {
       this.guide.took(block, true);
       for (const step of steps)

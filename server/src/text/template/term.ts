@@ -1,4 +1,4 @@
-import { firstUnknown, isList, isMap, type Value } from '../../model/value';
+import { firstUnknown, isList, isMap, MORE_KEYS, type Value } from '../../model/value';
 import { isUnknown } from '../../model/unknown';
 import { hasMark } from '../holes';
 
@@ -23,5 +23,6 @@ export function truthOfValue({ value }: Term): boolean | undefined {
   if (value === undefined || isUnknown(value) || (typeof value === 'string' && hasMark(value)))
     return undefined;
   if (isList(value)) return value.length > 0;
-  return isMap(value) ? Object.keys(value).length > 0 : Boolean(value);
+  if (!isMap(value)) return Boolean(value);
+  return Object.keys(value).length > 0 || (value[MORE_KEYS] ? undefined : false);
 }
