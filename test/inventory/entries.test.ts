@@ -89,7 +89,7 @@ describe('the inventory', () => {
 
   it('lists what clusters share once, and names the clusters of the rest', () => {
     const rows = ownRows({
-      '.carveout.yaml': 'version: 1\nclusters: { a: [a], b: [b] }\n',
+      '.carveout.yaml': 'version: 1\nclusters: {dev: [dev], prod: [prod]}\n',
       'shared.json': exceptionWith({}, 'shared'),
       'a/own.json': exceptionWith({}, 'own'),
       'b/pod.yaml': hostPod('shop'),
@@ -116,5 +116,16 @@ describe('the inventory', () => {
     expect(tree[0].description).toMatch(/^expired 2026-12-31; /);
     expect(tree[2].children).toMatchObject([{ label: 'Pod ci/builder' }]);
     expect(tree.at(-1)).toMatchObject({ label: 'Defaults', description: '3 entries' });
+  });
+
+  it('sorts the side bar into clusters, so that namesakes can be told apart', () => {
+    const snapshot = snapshotOf({
+      '.carveout.yaml': 'version: 1\nclusters: {dev: [dev], prod: [prod]}\n',
+      'dev/exemption.yaml': EXEMPTION,
+      'prod/exemption.yaml': EXEMPTION,
+    });
+    const tree = inventoryTree(snapshot, () => undefined);
+    expect(tree.map(({ label }) => label)).toEqual(['dev', 'prod', 'Defaults']);
+    expect(tree[1].children![0].tooltip).toMatch(/UDS exemption in .*prod\/exemption.yaml/);
   });
 });

@@ -248,3 +248,15 @@ it.each([
   const { cluster } = run([exception(spec)]);
   expect(kyverno.reach(cluster.collect(kyverno.readExceptions)[0], cluster)).toBe(sentence);
 });
+
+it.each([
+  [{ annotations: {} }, 'denied'],
+  [{ names: [] }, 'denied'],
+  [{ operations: [] }, 'denied'],
+  [{ namespaceSelector: {} }, 'admitted'],
+])('a filter with only %j leaves the Pod %s, in an exception and in an exclude', (resources, expected) => {
+  const filters = { any: [{ resources }] };
+  const excluding = policy(BASELINE, { rules: [rule(BASELINE, { exclude: filters })] });
+  expect(verdict(workload(), policy(), exception({ match: filters }))).toBe(expected);
+  expect(verdict(workload(), excluding)).toBe(expected);
+});

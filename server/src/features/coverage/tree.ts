@@ -9,17 +9,20 @@ import type { CellState, PlaceOf, TreeEntry } from './views';
 
 const WORST_FIRST = ['blocked', 'unknown', 'unneeded', 'waived'] as const;
 
+export function worstOf(states: readonly CellState[]): CellState {
+  return WORST_FIRST.find((state) => states.includes(state)) ?? 'passing';
+}
+
 /** Its children are left to `workloadEntries`, since few are ever unfolded. */
 export function exceptionEntry(
   snapshot: Snapshot,
   exception: Exception,
 ): Omit<TreeEntry, 'tooltip' | 'place'> {
   const coverages = coveragesOf({ snapshot }, exception);
-  const states = coverages.map(stateOfWorkload);
   return {
     label: qualifiedName(exception),
     description: coverages.length > 0 ? summaryOf(coverages) : 'no workload here',
-    state: WORST_FIRST.find((state) => states.includes(state)) ?? 'passing',
+    state: worstOf(coverages.map(stateOfWorkload)),
     ...(coverages.length === 0 && { children: [] }),
   };
 }

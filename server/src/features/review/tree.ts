@@ -1,14 +1,15 @@
 import { inventoryOf, type ListedEntry } from '../../analysis/inventory';
 import { ENTRY_TYPES } from '../../analysis/inventory/entry';
+import { groupBy } from '../../model/collections';
 import { describeResource } from '../../model/resource';
 import { RECORD_FIELDS } from '../../model/settings';
 import { display } from '../../model/unknown';
 import { count } from '../../model/wording';
 import type { Snapshot } from '../../workspace/snapshot';
-import { exceptionEntry } from '../coverage/tree';
+import { exceptionEntry, worstOf } from '../coverage/tree';
 import type { PlaceOf, TreeEntry } from '../coverage/views';
 
-/** The inventory for the side bar, with the defaults folded into one last entry. */
+/** The inventory for the side bar, with a folder for what only some clusters have, and one for the defaults. */
 export function inventoryTree(snapshot: Snapshot, placeOf: PlaceOf): TreeEntry[] {
   const entries = inventoryOf(snapshot);
   const itemOf = (entry: ListedEntry): TreeEntry => {
@@ -23,20 +24,27 @@ export function inventoryTree(snapshot: Snapshot, placeOf: PlaceOf): TreeEntry[]
       place: entry.at && placeOf(entry.at),
     };
   };
-  const own = entries.filter(({ isDefault }) => !isDefault).map(itemOf);
-  const children = entries.filter(({ isDefault }) => isDefault).map(itemOf);
-  if (children.length === 0) return own;
-  const description = count(children.length, 'entry', 'entries');
+  const own = entries.filter(({ isDefault }) => !isDefault);
+  const homes = own.flatMap((entry) => entry.clusters.map((cluster) => ({ cluster, entry })));
+  const defaults = entries.filter(({ isDefault }) => isDefault).map(itemOf);
   return [
-    ...own,
-    {
-      label: 'Defaults',
-      description,
-      tooltip: 'What the engines leave out as they ship.',
-      state: 'passing',
-      children,
-    },
+    ...own.filter(({ clusters }) => clusters.length === 0).map(itemOf),
+    ...[...groupBy(homes, ({ cluster }) => cluster)].map(([cluster, group]) =>
+      folder(
+        cluster,
+        `What cluster ${cluster} has beyond those that all share.`,
+        group.map(({ entry }) => itemOf(entry)),
+      ),
+    ),
+    ...(defaults.length > 0
+      ? [folder('Defaults', 'What the engines leave out as they ship.', defaults)]
+      : []),
   ];
+}
+
+function folder(label: string, tooltip: string, children: readonly TreeEntry[]): TreeEntry {
+  const description = count(children.length, 'entry', 'entries');
+  return { label, description, tooltip, state: worstOf(children.map(({ state }) => state)), children };
 }
 
 function otherEntry(
@@ -60,9 +68,13 @@ function otherEntry(
   };
 }
 
-function tooltipOf({ scope, record, exception }: ListedEntry): string {
+function tooltipOf({ type, scope, record, exception }: ListedEntry): string {
   const notes = RECORD_FIELDS.flatMap((field) =>
     record?.[field] ? `${field}: ${display(record[field].value)}` : [],
   );
-  return [scope, ...notes, ...(exception ? [exception.node.file.path] : [])].join('\n');
+  return [
+    scope,
+    ...notes,
+    ...(exception ? [`${ENTRY_TYPES[type]} in ${exception.node.file.path}`] : []),
+  ].join('\n');
 }

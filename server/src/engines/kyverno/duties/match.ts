@@ -53,11 +53,13 @@ export function kindSet(pattern: Text, side: Side, exact = false): Formula {
   });
 }
 
-function testsOf({ node, resources, kinds, names, namespaces }: Filter, usage: Usage, side: Side): Formula[] {
+function testsOf(
+  { node, resources, kinds, names, namespaces, stated }: Filter,
+  usage: Usage,
+  side: Side,
+): Formula[] {
   const isNamespace = is(KIND, 'Namespace');
   const at = (key: string): Node => resources.at(key);
-  const isWritten = (key: string): boolean =>
-    resources.entries().some(([name, inner]) => name === key && inner.isSet);
   const listed = (key: string): Node[] => node.at(key).items();
   const hole = unwritten(resources);
   const tests = [
@@ -65,17 +67,16 @@ function testsOf({ node, resources, kinds, names, namespaces }: Filter, usage: U
     namespaces.length > 0 &&
       either(isNamespace, likeAny(NAME, namespaces, side), likeAny(NAMESPACE, namespaces, side)),
     names.length > 0 && likeAny(NAME, names, side),
-    isWritten('name') && at('name').text !== '' && likeAny(NAME, [at('name')], side),
-    isWritten('annotations') && hasEntries('annotation', at('annotations'), side),
-    isWritten('selector') && selects(at('selector'), { map: 'label', wildcards: true }, side),
-    isWritten('namespaceSelector') &&
+    stated.includes('name') && likeAny(NAME, [at('name')], side),
+    stated.includes('annotations') && hasEntries('annotation', at('annotations'), side),
+    stated.includes('selector') && selects(at('selector'), { map: 'label', wildcards: true }, side),
+    stated.includes('namespaceSelector') &&
       either(
         isNamespace,
         constant(usage === 'exception'),
         selects(at('namespaceSelector'), { map: 'namespace-label', wildcards: true }, side),
       ),
-    isWritten('operations') &&
-      at('operations').items().length > 0 &&
+    stated.includes('operations') &&
       (usage === 'exception' ? TRUE : likeAny(OPERATION, at('operations').items(), side)),
     listed('subjects').length > 0 && anyOf(...listed('subjects').map((subject) => subjectSet(subject, side))),
     listed('roles').length > 0 && roleSet('role', listed('roles'), side),

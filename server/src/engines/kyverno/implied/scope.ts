@@ -10,14 +10,10 @@ import { holeAt, type Filter } from '../legacy/filters';
 
 const SENDER_KEYS = ['subjects', 'roles', 'clusterRoles'];
 
-/** The fields of a filter that hold something. A selector counts even when it is empty. */
-export function fieldsOf({ node, resources }: Filter): string[] {
-  return [...resources.entries(), ...node.entries()]
-    .filter(
-      ([key, field]) =>
-        key !== 'resources' && !isBlank(field) && !(key === 'annotations' && testsNothing(field)),
-    )
-    .map(([key]) => key);
+/** The fields of a filter that hold something. */
+export function fieldsOf({ node, stated }: Filter): string[] {
+  const beside = node.entries().filter(([key, field]) => key !== 'resources' && !isBlank(field));
+  return [...stated, ...beside.map(([key]) => key)];
 }
 
 function hasHole(filter: Filter): boolean {

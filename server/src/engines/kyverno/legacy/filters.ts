@@ -1,6 +1,7 @@
 import type { Node } from '../../../model/node';
 import { isUnknown, type Text, type Unknown } from '../../../model/unknown';
 import { isMap, MORE_KEYS } from '../../../model/value';
+import { isBlank, testsNothing } from '../admission/refusal';
 
 /** An element of `any` or `all`, or a rule's `match` written without either. */
 export interface Filter {
@@ -12,6 +13,8 @@ export interface Filter {
   /** The elements of `names`. The older `name` is a further condition. */
   readonly names: readonly Node[];
   readonly namespaces: readonly Node[];
+  /** The keys of `resources` that test something. An empty selector does; other empty values do not. */
+  readonly stated: readonly string[];
 }
 
 /** A `match` or an `exclude`. */
@@ -37,6 +40,10 @@ function readFilter(node: Node): Filter {
     kinds: resources.at('kinds').texts(),
     names: resources.at('names').items(),
     namespaces: resources.at('namespaces').items(),
+    stated: resources
+      .entries()
+      .filter(([key, field]) => field.isSet && !(key === 'annotations' ? testsNothing : isBlank)(field))
+      .map(([key]) => key),
   };
 }
 

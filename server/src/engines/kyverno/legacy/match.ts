@@ -46,7 +46,7 @@ export function* testFilter(
 }
 
 function* fieldTests(filter: Filter, usage: Usage, request: Request, cluster: Cluster): Generator<FieldTest> {
-  const { resources, kinds, names, namespaces } = filter;
+  const { resources, kinds, names, namespaces, stated } = filter;
   if (kinds.length > 0) {
     yield {
       field: 'kind',
@@ -63,8 +63,9 @@ function* fieldTests(filter: Filter, usage: Usage, request: Request, cluster: Cl
   }
   if (names.length > 0)
     yield { field: 'name', node: resources.at('names'), result: matchesAny(names, nameOf(request)) };
-  for (const [key, node] of resources.entries()) {
-    const test = node.isSet ? otherTest(key, node, usage, request, cluster) : undefined;
+  for (const key of stated) {
+    const node = resources.at(key);
+    const test = otherTest(key, node, usage, request, cluster);
     if (test) yield { node, field: test[0], result: test[1] };
   }
   // Without a sender, Kyverno drops what a rule's match says of one.
@@ -82,9 +83,7 @@ function otherTest(
 ): [FieldTest['field'], Truth] | undefined {
   switch (key) {
     case 'name':
-      return node.text === undefined || node.text === ''
-        ? undefined
-        : ['name', matchWildcard(node.text, nameOf(request))];
+      return node.text === undefined ? undefined : ['name', matchWildcard(node.text, nameOf(request))];
     case 'annotations': {
       const annotations = get(request.object, 'metadata', 'annotations');
       return ['annotations', everyPair(node.value, (name, value) => hasPair(annotations, name, value))];
@@ -95,7 +94,6 @@ function otherTest(
       if (request.kind === 'Namespace') return ['selector', usage === 'exception'];
       return ['selector', matchesWildcardSelector(node.value, labelsOfNamespace(request, cluster))];
     case 'operations':
-      if (node.items().length === 0) return undefined;
       return ['condition', usage === 'exception' || matchesAny(node.items(), 'CREATE')];
     default:
       return undefined;

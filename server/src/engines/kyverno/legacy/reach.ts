@@ -65,11 +65,9 @@ function shown(nodes: readonly Node[], conjunction: 'and' | 'or' = 'or'): string
   return listOf(unique(nodes.map(({ text }) => display(text ?? ''))), conjunction, MOST);
 }
 
-export function whoMatches({ node, resources, kinds, names, namespaces }: Filter): string {
+export function whoMatches({ node, resources, kinds, names, namespaces, stated }: Filter): string {
   if (isUnknown(resources.value)) return 'resource that a template selects';
-  const has = (owner: Node, key: string): boolean =>
-    owner.entries().some(([name, { isSet }]) => name === key && isSet);
-  const named = has(resources, 'name') ? [...names, resources.at('name')] : names;
+  const named = stated.includes('name') ? [...names, resources.at('name')] : names;
   const anyKind = kinds.length === 0 || kinds.includes('*');
   const anywhere = namespaces.length === 0 || namespaces.some(({ value }) => value === '*');
   const senders = [
@@ -83,11 +81,13 @@ export function whoMatches({ node, resources, kinds, names, namespaces }: Filter
   return [
     anyKind ? 'resource' : listOf(kinds.map(display), 'or', MOST + 3),
     named.length > 0 && `named ${shown(named)}`,
-    has(resources, 'selector') && `with ${labelsOf(resources.at('selector'))}`,
-    has(resources, 'annotations') && `annotated ${pairsOf(resources.at('annotations'))}`,
+    stated.includes('selector') && `with ${labelsOf(resources.at('selector'))}`,
+    stated.includes('annotations') && `annotated ${pairsOf(resources.at('annotations'))}`,
     anywhere ? 'in any namespace' : `in ${shown(namespaces)}`,
-    has(resources, 'namespaceSelector') && `that has ${labelsOf(resources.at('namespaceSelector'))}`,
-    ['subjects', 'roles', 'clusterRoles'].some((key) => has(node, key)) && `sent by ${shown(senders)}`,
+    stated.includes('namespaceSelector') && `that has ${labelsOf(resources.at('namespaceSelector'))}`,
+    node.entries().some(([key, { isSet }]) => key !== 'resources' && isSet) &&
+      senders.length > 0 &&
+      `sent by ${shown(senders)}`,
   ]
     .filter((part) => part !== false)
     .join(' ');
