@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../support/check';
 import { BIN, folderWith } from '../support/cli';
 import { havePrograms, REPOSITORY } from '../support/programs';
-import { readFolder, snapshotOf } from '../support/workspace';
+import { readFolder, snapshotOf, TODAY } from '../support/workspace';
 
 const inFolder = (folder: string, name: (entry: string) => string) =>
   readdirSync(join(REPOSITORY, folder)).map((entry) => join(folder, name(entry)));
@@ -32,7 +32,8 @@ function readersRepository(page: string) {
     'old/policy.yaml': lesson['policy.yaml'],
     'new/policy.yaml': lesson['policy.yaml'],
     '.gitignore': 'bin/\nexamples/\n',
-    'bin/carveout': `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`,
+    // The dates in the manual must not lapse with the real clock.
+    'bin/carveout': `#!/bin/sh\n[ "$1" = explain ] || set -- "$@" --today ${TODAY}\nexec "${process.execPath}" "${BIN}" "$@"\n`,
     'bin/kubectl': `#!/bin/sh\nif [ "$1" = get ]; then cat exceptions/web.yaml; else cat bin/denial >&2; fi\n`,
     'bin/denial': readFileSync(join(__dirname, 'fixtures/denial.txt')),
   });
