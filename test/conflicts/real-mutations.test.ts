@@ -177,4 +177,16 @@ describe.skipIf(!havePrograms('Mutations in the Kyverno CLI', 'kyverno'))('the r
     },
     60_000,
   );
+
+  it.each([
+    [
+      'a port that gains a protocol',
+      cpol('p', containers({ name: 'app', ports: [{ containerPort: 80, protocol: 'UDP' }] })),
+    ],
+    ['the removal of "-"', cpol('p', patches({ op: 'remove', path: '/spec/containers/-' }))],
+    ['a misspelt field', mpol('p', apply('Object{metadata: Object.metadata{lables: {"a": "b"}}}'))],
+  ])('does not contradict Carveout on %s', async (_, policy) => {
+    const rows = (await compareMutations({ policies: [policy], resources: RESOURCES.slice(0, 1) }))!;
+    expect(rows[0].wrong).toEqual([]);
+  });
 });

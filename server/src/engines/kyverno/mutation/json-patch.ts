@@ -100,7 +100,7 @@ function edit(
       [key],
       next !== undefined ? edit(inner, rest, operation) : op === 'remove' ? undefined : value,
     );
-  if (isLenient && op === 'remove') return holder;
+  if (isLenient && op === 'remove' && !(isList(holder) && step === '-')) return holder;
   if (isLenient && op === 'add') {
     if (isList(holder) || /^-?[1-9]/.test(next ?? ''))
       throw notComputed(`the elements that ${pointer} makes on its way`);

@@ -25,6 +25,7 @@ const MERGE_KEYS: Readonly<Record<string, string>> = {
   topologySpreadConstraints: 'topologyKey whenUnsatisfiable',
 };
 
+const METADATA = /^(annotations|finalizers|generateName|labels|name|namespace|ownerReferences)$/;
 const CONTAINER =
   /^(args|command|env|envFrom|image|imagePullPolicy|lifecycle|(liveness|readiness|startup)Probe|name|ports|resizePolicy|resources|restartPolicy|securityContext|stdin|stdinOnce|terminationMessage(Path|Policy)|tty|volumeDevices|volumeMounts|workingDir)$/;
 const POD_SPEC =
@@ -39,7 +40,7 @@ const CONTAINER_SECURITY = new RegExp(
 const ATOMIC_MAPS =
   /^(nodeSelector|selector|(label|namespace|object|pod)Selector|(resourceF|f)ieldRef|(configMap|secret)KeyRef|secretRef|roleRef|requiredDuringSchedulingIgnoredDuringExecution|imagePullSecrets|ownerReferences|secrets)$/;
 const BOOLEANS =
-  /^(allowPrivilegeEscalation|automountServiceAccountToken|enableServiceLinks|host(IPC|Network|PID|Users)|privileged|readOnly(RootFilesystem)?|runAsNonRoot|shareProcessNamespace)$/;
+  /^(allowPrivilegeEscalation|automountServiceAccountToken|enableServiceLinks|host(IPC|Network|PID|Users)|privileged|readOnly(RootFilesystem)?|runAsNonRoot|shareProcessNamespace|stdin(Once)?|tty)$/;
 const NUMBERS =
   /^(activeDeadlineSeconds|(container|host)Port|fsGroup|priority|replicas|runAs(Group|User)|terminationGracePeriodSeconds|ttlSecondsAfterFinished)$/;
 
@@ -76,6 +77,8 @@ export function isAtomicMap(key: string): boolean {
 export function isPodField(parents: readonly string[], key: string): boolean {
   const place = parents.join('.').replace(/^spec\.(initC|c)ontainers/, 'container');
   if (place === '') return ['apiVersion', 'kind', 'metadata', 'spec', 'status'].includes(key);
+  if (place === 'metadata') return METADATA.test(key);
+  if (place.endsWith('.seccompProfile')) return key === 'type' || key === 'localhostProfile';
   if (place === 'spec') return POD_SPEC.test(key);
   if (place === 'container') return CONTAINER.test(key);
   if (place === 'spec.securityContext') return POD_SECURITY.test(key);

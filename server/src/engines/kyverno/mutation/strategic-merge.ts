@@ -36,6 +36,15 @@ function merge(
   );
 }
 
+/** Kyverno then drops the patch's port, or merges it into another. */
+function isAmbiguousPort(old: readonly Value[], patch: readonly Value[]): boolean {
+  const haveProtocol = unique([...old, ...patch].map((port) => child(port, 'protocol') !== undefined));
+  return (
+    haveProtocol.length > 1 &&
+    patch.some((port) => old.some((other) => isSameElement(['containerPort', 'port'], port, other)))
+  );
+}
+
 /** The patch's elements come first. Lists without a merge key, and all those of a custom kind, are replaced. */
 function mergeList(
   live: Value | undefined,
@@ -51,6 +60,8 @@ function mergeList(
   if (!keys) return unique([...patch, ...old].map(known));
   if (patch.some((item) => !isMap(known(item)) || !keys.some((key) => child(item, key) !== undefined)))
     throw notComputed(`an element of ${name} without its ${keys[0]}`);
+  if (name === 'ports' && isAmbiguousPort(old, patch))
+    throw notComputed('a patch of a port, where only some ports name their protocol');
   const firsts = patch.filter(
     (item, index) => !patch.slice(0, index).some((earlier) => isSameElement(keys, earlier, item)),
   );
