@@ -50,7 +50,8 @@ export function resourceAt(root: Node, group: string, ...kinds: readonly string[
 
 /** `shop/cart`, or `cart` where there is no namespace. */
 export function qualifiedName({ namespace, name }: { namespace?: Text | null; name: Text }): string {
-  return namespace ? `${display(namespace)}/${display(name)}` : display(name);
+  const place = display(namespace ?? '');
+  return place ? `${place}/${display(name)}` : display(name);
 }
 
 /** `Deployment shop/cart` */

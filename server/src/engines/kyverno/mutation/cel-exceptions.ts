@@ -1,7 +1,7 @@
 import { mentions } from '../../../expr/cel/program';
 import { isError, type CelError } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
-import { and, some, type Truth } from '../../../model/truth';
+import { and, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown } from '../../../model/unknown';
 import type { Request } from '../../../model/workload';
 import type { CelException } from '../cel/exceptions';
