@@ -89,7 +89,7 @@ describe('the inventory', () => {
 
   it('lists what clusters share once, and names the clusters of the rest', () => {
     const rows = ownRows({
-      '.carveout.yaml': 'version: 1\nclusters: {dev: [dev], prod: [prod]}\n',
+      '.carveout.yaml': 'version: 1\nclusters: { a: [a], b: [b] }\n',
       'shared.json': exceptionWith({}, 'shared'),
       'a/own.json': exceptionWith({}, 'own'),
       'b/pod.yaml': hostPod('shop'),
