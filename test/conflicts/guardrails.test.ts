@@ -216,6 +216,8 @@ describe('a guardrail that someone wrote', () => {
       ),
     });
     expect(rules(policy('PolicyException'))).toEqual([]);
+    const beforeCel = { '.carveout.yaml': "version: 1\nkyverno: { version: '1.13' }" };
+    expect(rules({ ...policy('kyverno.io/v2/PolicyException'), ...beforeCel })).toEqual([]);
     expect(
       rules(applyFix(policy('kyverno.io/v2/PolicyException'), 'kyverno-guardrail-misses-kinds')),
     ).toEqual([]);

@@ -43,15 +43,28 @@ function findJudged(cluster: Cluster): Workload[] {
 
 /** Requests after a denied one are judged too, so that one round of edits can mend them all. */
 function runChain(cluster: Cluster, workload: Workload): Simulation {
-  const admissions: Admission[] = [];
+  const admissions = [...admissionsOf(cluster, workload)];
+  const violations = admissions.flatMap((admission) => admission.violations);
+  return { workload, admissions, violations, verdict: verdictOf(violations) };
+}
+
+/** The verdict of `simulate`, at less cost: it stops at a denial, and keeps nothing. */
+export function verdictOn(cluster: Cluster, workload: Workload): Verdict {
+  let verdict: Verdict = 'admitted';
+  for (const admission of admissionsOf(cluster, workload)) {
+    if (admission.verdict === 'denied') return 'denied';
+    if (admission.verdict === 'unknown') verdict = 'unknown';
+  }
+  return verdict;
+}
+
+function* admissionsOf(cluster: Cluster, workload: Workload): Generator<Admission> {
   let request: Request | undefined = firstRequest(workload, cluster.settings);
   while (request) {
     const admission = admit(cluster, request);
-    admissions.push(admission);
+    yield admission;
     request = cluster.settings.asWritten ? undefined : nextRequest(admission.request);
   }
-  const violations = admissions.flatMap((admission) => admission.violations);
-  return { workload, admissions, violations, verdict: verdictOf(violations) };
 }
 
 /** Every engine's mutations, then every engine's validation, as the API server orders them. */

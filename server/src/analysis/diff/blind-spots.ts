@@ -1,6 +1,6 @@
 import { ENGINES } from '../../engines';
 import { fingerprint } from '../../engines/duties/texts';
-import { groupBy, unique } from '../../model/collections';
+import { unique, uniqueBy } from '../../model/collections';
 import { Node } from '../../model/node';
 import { relativePath } from '../../model/paths';
 import { get } from '../../model/value';
@@ -36,12 +36,7 @@ export function blindSpots(before: Version, after: Version): Change[] {
       ? unknownChange(path, summary, file)
       : [];
   });
-  return [
-    ...groupBy(
-      [...unreadable(now, old), ...unreadable(old, now), ...steered],
-      ({ subject }) => subject,
-    ).values(),
-  ].map(([first]) => first);
+  return uniqueBy([...unreadable(now, old), ...unreadable(old, now), ...steered], ({ subject }) => subject);
 }
 
 export function unknownChange(subject: string, summary: string, file?: WorkspaceFile): Change {

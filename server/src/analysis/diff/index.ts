@@ -3,10 +3,11 @@ import { fingerprint } from '../../engines/duties/texts';
 import { catalogAssumptions } from '../../engines/kyverno/catalog';
 import { readWorkloads } from '../../engines/requests/workloads';
 import type { Cluster } from '../../model/cluster';
-import { groupBy, unique, uniqueBy } from '../../model/collections';
+import { groupBy, unique } from '../../model/collections';
 import { listOf } from '../../model/wording';
+import type { Workload } from '../../model/workload';
 import { describeAssumption } from '../assumptions';
-import { isJudged, simulate } from '../simulate';
+import { isJudged, verdictOn } from '../simulate';
 import { aligned } from './align';
 import { blindSpots, unknownChange } from './blind-spots';
 import { directionOf, type Change, type Diff, type WorkloadChange } from './change';
@@ -41,10 +42,14 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
     (pair) => options.cluster === undefined || pair.some(({ name }) => name === options.cluster),
   );
   const touched = pairs.filter(([old, now]) => !isUntouched(old, now));
-  const results = touched.map(([old, now]) => ({
-    name: now.name,
-    ...diffClusters(old, now, touched.length, options),
-  }));
+  const workloads = new Map<Workload, WorkloadChange>();
+  const results = touched.map(([old, now]) => {
+    const sides = [aligned(old, now), aligned(now, old)] as const;
+    const { changes, assumptions } = compareClusters(...sides, touched.length);
+    if (!options.changesOnly && directionOf(...changes) !== 'same') addChangedWorkloads(...sides, workloads);
+    const general = changes.length > 0 ? generalAssumptions(changes, sides[1], [now, old]) : [];
+    return { name: now.name, changes, assumptions: [...assumptions, ...general] };
+  });
   const named = results.flatMap(({ name, changes }) => changes.map((change) => ({ name, change })));
   const merged = [...groupBy(named, ({ change }) => change.summary).values()].map((alike): Change => ({
     ...alike[0].change,
@@ -53,10 +58,7 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
   const rank = (change: Change): number => ORDER.indexOf(directionOf(change));
   return {
     changes: [...merged, ...(excerpt ? [] : blindSpots(before, after))].sort((a, b) => rank(a) - rank(b)),
-    workloads: uniqueBy(
-      results.flatMap(({ workloads }) => workloads),
-      ({ workload }) => workload,
-    ),
+    workloads: [...workloads.values()],
     assumptions: unique([
       ...(excerpt
         ? [`One side holds only ${listOf(sorts, 'and', 6)}. All else is taken to be unchanged.`]
@@ -66,20 +68,17 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
   };
 }
 
-function diffClusters(old: Cluster, now: Cluster, sharers: number, { changesOnly }: DiffOptions): Diff {
-  const [before, after] = [aligned(old, now), aligned(now, old)];
-  const { changes, assumptions } = compareClusters(before, after, sharers);
-  if (changes.length === 0) return { changes, workloads: [], assumptions };
+function generalAssumptions(
+  changes: readonly Change[],
+  after: Cluster,
+  unaligned: readonly Cluster[],
+): string[] {
+  const isTemplated = changes.some(({ node }) => node?.doc.origin === 'template');
   const general = [
     ...after.derive(activeEngines).flatMap((engine) => engine.assumptions(after)),
-    ...[now, old].flatMap(catalogAssumptions),
+    ...unaligned.flatMap(catalogAssumptions),
   ];
-  const isTemplated = changes.some(({ node }) => node?.doc.origin === 'template');
-  return {
-    changes,
-    workloads: changesOnly || directionOf(...changes) === 'same' ? [] : changedWorkloads(before, after),
-    assumptions: [...assumptions, ...(isTemplated ? [TEMPLATES] : []), ...general.map(describeAssumption)],
-  };
+  return [...(isTemplated ? [TEMPLATES] : []), ...general.map(describeAssumption)];
 }
 
 /** Most changes leave most clusters alone. */
@@ -95,18 +94,12 @@ function isUntouched(old: Cluster, now: Cluster): boolean {
   );
 }
 
-/** The later side's workloads, under the rules of each side. */
-function changedWorkloads(before: Cluster, after: Cluster): WorkloadChange[] {
-  return after
-    .collect(readWorkloads)
-    .filter(
-      (workload) =>
-        workload.node.doc.origin !== 'assumed' && (isJudged(after, workload) || isJudged(before, workload)),
-    )
-    .map((workload) => ({
-      workload,
-      before: simulate(before, workload).verdict,
-      after: simulate(after, workload).verdict,
-    }))
-    .filter((change) => change.before !== change.after);
+/** The later side's workloads, under the rules of each side. One that several clusters share is listed once. */
+function addChangedWorkloads(old: Cluster, now: Cluster, found: Map<Workload, WorkloadChange>): void {
+  for (const workload of now.collect(readWorkloads)) {
+    if (found.has(workload) || workload.node.doc.origin === 'assumed') continue;
+    if (!isJudged(now, workload) && !isJudged(old, workload)) continue;
+    const [before, after] = [verdictOn(old, workload), verdictOn(now, workload)];
+    if (before !== after) found.set(workload, { workload, before, after });
+  }
 }

@@ -1,6 +1,6 @@
 import { readsList } from '../../engines/kyverno/cel/examine';
 import { celPolicies, type CelPolicy } from '../../engines/kyverno/cel/policies';
-import { isVersionConfigured, kyvernoHas } from '../../engines/kyverno/installation';
+import { celVersionIn, isVersionConfigured, kyvernoHas } from '../../engines/kyverno/installation';
 import { CEL_GROUP } from '../../engines/kyverno/kinds';
 import { nameOf } from '../../engines/kyverno/legacy/match';
 import { podContainers } from '../../engines/pss/pod';
@@ -84,10 +84,6 @@ function draftOf(needs: readonly Need[], lists: ValueMap, job: Job): Draft {
       },
     },
   };
-}
-
-export function celVersionIn(cluster: Cluster): string {
-  return kyvernoHas(cluster, 'celV1') ? 'v1' : kyvernoHas(cluster, 'celV1beta1') ? 'v1beta1' : 'v1alpha1';
 }
 
 /** What the policy does with the lists is its own affair, so the candidates are tried, and thinned out later. */

@@ -1,4 +1,4 @@
-import { get, isMap, withValue, type Path, type Value, type ValueMap } from '../../model/value';
+import { isMap, withValue, type Path, type Value, type ValueMap } from '../../model/value';
 import type { ContainerList } from '../../model/workload';
 import { ORDINARY_IMAGE } from './fields';
 
@@ -26,9 +26,7 @@ export type Write = readonly [path: string | Path, value: Value | undefined];
 export function written(object: ValueMap, ...writes: readonly Write[]): ValueMap {
   const result = writes.reduce<Value>((value, [path, replacement]) => {
     const steps = typeof path === 'string' ? path.split('.').map((step) => (step === '0' ? 0 : step)) : path;
-    return replacement === undefined && get(value, ...steps) === undefined
-      ? value
-      : withValue(value, steps, replacement);
+    return withValue(value, steps, replacement);
   }, object);
   return isMap(result) ? result : object;
 }

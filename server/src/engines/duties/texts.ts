@@ -1,5 +1,4 @@
-import { anyOf, is, like, opaque, type Field, type Formula } from '../../expr/sets/formula';
-import { hasWildcard } from '../../expr/wildcard';
+import { anyOf, FALSE, like, likeOneOf, opaque, type Field, type Formula } from '../../expr/sets/formula';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import type { Node } from '../../model/node';
@@ -57,7 +56,7 @@ function readHoles(root: Node): string[] {
 
 /** `make` is given the node's text. A node without text matches nothing. */
 export function withText(node: Node, side: Side, make: (text: string) => Formula): Formula {
-  if (node.text === undefined) return anyOf();
+  if (node.text === undefined) return FALSE;
   const text = spelt(node.text, side);
   return text === undefined ? templated(node) : make(text);
 }
@@ -72,9 +71,14 @@ export function withSpelling(text: Text, side: Side, field: Field, make: (text: 
 
 /** The field matches one of these wildcard patterns. */
 export function likeAny(field: Field, patterns: readonly Node[], side: Side): Formula {
-  const isPlain = ({ string }: Node): boolean => string !== undefined && !hasWildcard(string);
-  const others = patterns
-    .filter((node) => !isPlain(node))
+  const holes = patterns
+    .filter(({ string }) => string === undefined)
     .map((node) => withText(node, side, (pattern) => like(field, pattern)));
-  return anyOf(is(field, ...patterns.filter(isPlain).flatMap(({ string }) => string ?? [])), ...others);
+  return anyOf(
+    likeOneOf(
+      field,
+      patterns.flatMap(({ string }) => string ?? []),
+    ),
+    ...holes,
+  );
 }

@@ -1,5 +1,6 @@
 import { unique } from '../../model/collections';
 import type { Truth } from '../../model/truth';
+import { hasWildcard } from '../wildcard';
 import { listed, wildcard, type Language } from './language';
 
 /** A string that a formula speaks of. */
@@ -52,6 +53,12 @@ export function like(field: Field, pattern: string): Formula {
   return /^\*+$/.test(pattern) && !field.preferred.includes(undefined)
     ? TRUE
     : within(field, wildcard(pattern));
+}
+
+export function likeOneOf(field: Field, patterns: readonly string[]): Formula {
+  // The plain ones make one atom, which the solver decides in one step.
+  const plain = is(field, ...patterns.filter((pattern) => !hasWildcard(pattern)));
+  return anyOf(plain, ...patterns.filter(hasWildcard).map((pattern) => like(field, pattern)));
 }
 
 /** True or false, independently of all else. Statements with one key agree. */

@@ -1,3 +1,4 @@
+import { celVersionIn } from '../../../engines/kyverno/installation';
 import { celPoliciesNamed } from '../../../engines/kyverno/cel/policies';
 import { LONGEST_RULE_NAME, ruleNameFor, writtenRuleName } from '../../../engines/kyverno/legacy/autogen';
 import { findLegacyPolicy } from '../../../engines/kyverno/legacy/lookup';
@@ -6,7 +7,6 @@ import type { Cluster } from '../../../model/cluster';
 import { groupBy, uniqueBy } from '../../../model/collections';
 import { display } from '../../../model/unknown';
 import type { ValueMap } from '../../../model/value';
-import { celVersionIn } from '../cel';
 import type { Target } from '../target';
 import { UnusableMessage, type Denial } from './denial';
 

@@ -1,6 +1,12 @@
 import { descendants, pathOf } from '../../../expr/cel/ast';
 import { toValue } from '../../../expr/cel/values';
+import { allOf, is, likeOneOf, negate, type Field, type Formula } from '../../../expr/sets/formula';
+import { Model, Solver } from '../../../expr/sets/solver';
+import { hasWildcard, wildcardMatches } from '../../../expr/wildcard';
+import type { Cluster } from '../../../model/cluster';
+import { groupBy } from '../../../model/collections';
 import { asList, get, isList, isMap, type Path, type Value } from '../../../model/value';
+import { ANY_TEXT, DNS_NAME } from '../../duties/fields';
 import { NAME_LABEL } from '../../requests/namespaces';
 import type { Expression } from '../cel/body';
 import { readScope, type Limit } from '../cel/scope';
@@ -133,7 +139,45 @@ export function anchorDemands(
   });
 }
 
-export function sampleOfPattern(pattern: string, filler = 'example'): string {
+export function meets(value: Value | undefined, { options }: Demand): boolean {
+  return isScalar(value) && options.some((option) => wildcardMatches(String(option), String(value)));
+}
+
+/** For each path, one or two values that meet all its demands. Undefined if a path has none. */
+export function solve(demands: readonly Demand[], cluster: Cluster): Demand[] | undefined {
+  const solved = [...groupBy(demands, ({ path }) => path.join('\n')).values()].map((group) => ({
+    path: group[0].path,
+    options: valuesFor(group, cluster.derive(newSolver)),
+  }));
+  return solved.every(({ options }) => options.length > 0) ? solved : undefined;
+}
+
+function newSolver(): Solver {
+  return new Solver();
+}
+
+function valuesFor(demands: readonly Demand[], solver: Solver): Scalar[] {
+  const written = demands.flatMap(({ options }) => options);
+  const texts = written.map(String);
+  const samples = texts
+    .filter(hasWildcard)
+    .flatMap((pattern) => ['example', 'other'].map((filler) => sampleOfPattern(pattern, filler)));
+  const field: Field = {
+    id: 'demanded',
+    preferred: [...texts.filter((text) => !hasWildcard(text)), ...samples],
+    forms: [DNS_NAME, ANY_TEXT],
+  };
+  const wanted = allOf(...demands.map(({ options }) => likeOneOf(field, options.map(String))));
+  const find = (...goals: Formula[]): string[] => {
+    const model = solver.solve(wanted, ...goals);
+    return model instanceof Model ? [model.valueOf(field) ?? ''] : [];
+  };
+  return find()
+    .flatMap((first) => [first, ...find(negate(is(field, first)))])
+    .map((text) => written.find((option) => String(option) === text) ?? text);
+}
+
+function sampleOfPattern(pattern: string, filler = 'example'): string {
   return pattern
     .replace(/^\?\*$/, '*')
     .replaceAll('?', 'x')

@@ -18,10 +18,9 @@ import { kyvernoVersion } from '../installation';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { formatField } from '../mutation/fields';
 import { mapStrings } from '../patterns/strings';
-import { NAME, NAMESPACE, type Demand } from './demands';
+import { NAME, NAMESPACE, solve, type Demand } from './demands';
 import { regionsOf, type Region } from './regions';
 import { worldOf } from './sample';
-import { solve } from './solve';
 import { sharedTypes } from './types';
 import { writtenRequests } from './written';
 
@@ -60,15 +59,17 @@ export function* examplesFor(
     const operation = regions[0]?.operations.find((each) =>
       regions.every(({ operations }) => operations.includes(each)),
     );
-    const types = operation
-      ? sharedTypes(
-          regions.map((region) => region.types),
-          cluster,
-        )
-      : [];
+    if (!operation) continue;
+    const types = sharedTypes(
+      regions.map((region) => region.types),
+      cluster,
+    );
     for (const type of types.slice(0, MOST_TYPES)) {
-      const solved = solve(regions.flatMap((region) => demandsOn(type, region)));
-      if (!solved || !operation) continue;
+      const solved = solve(
+        regions.flatMap((region) => demandsOn(type, region)),
+        cluster,
+      );
+      if (!solved) continue;
       const roots = parties.map(({ root }) =>
         operation === 'CREATE' ? root : asIfCreating(root, operation),
       );

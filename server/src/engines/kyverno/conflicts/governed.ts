@@ -1,9 +1,9 @@
 import type { Cluster } from '../../../model/cluster';
 import { atLeast } from '../../../model/version';
+import { KYVERNO_KINDS } from '../admission/kinds';
 import { CEL_POLICY_KINDS } from '../cel/policies';
-import { kyvernoVersion } from '../installation';
+import { kyvernoHas, kyvernoVersion } from '../installation';
 import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
-import { SINCE } from '../versions';
 
 /** A kind of object that changes what Kyverno does. */
 export interface Governed {
@@ -45,7 +45,10 @@ export function resourceRulesFor(
     .filter(({ resources }) => resources.length > 0);
 }
 
-export function celApiVersion(cluster: Cluster): string {
-  const version = kyvernoVersion(cluster);
-  return `${CEL_GROUP}/${atLeast(version, SINCE.celV1) ? 'v1' : atLeast(version, SINCE.celV1beta1) ? 'v1beta1' : 'v1alpha1'}`;
+/** Whether the cluster's release has the kind. One whose versions are not listed is taken to be as old as its group. */
+export function isServed({ group, kind }: Governed, cluster: Cluster): boolean {
+  const versions = KYVERNO_KINDS.find((type) => type.group === group && type.kinds.includes(kind))?.versions;
+  return versions
+    ? versions.some(({ since }) => atLeast(kyvernoVersion(cluster), since))
+    : group === LEGACY_GROUP || kyvernoHas(cluster, 'celPolicies');
 }

@@ -6,10 +6,12 @@ import { readResources, type Resource } from '../../../model/resource';
 import { display } from '../../../model/unknown';
 import type { Json } from '../../../model/value';
 import { readCelExceptions } from '../cel/exceptions';
+import { celVersionIn } from '../installation';
+import { CEL_GROUP } from '../kinds';
 import { readLegacyExceptions } from '../legacy/exceptions';
 import { APPENDED, formatField, inPod, type Field } from '../mutation/fields';
 import { patchTest, textTest } from './field-tests';
-import { celApiVersion, governedKinds, resourceRulesFor } from './governed';
+import { governedKinds, resourceRulesFor } from './governed';
 import { policyTitle, readClaims } from './ownership';
 
 const TEXTS = `object.spec.?mutations.orValue([]).map(m, m.?applyConfiguration.?expression.orValue('') + '\\n' + m.?jsonPatch.?expression.orValue('')) +
@@ -100,7 +102,7 @@ export function guardrailSpec(owner: Resource, name: string, cluster: Cluster): 
 export function guardrailFor(owner: Resource, cluster: Cluster): Json {
   const name = guardrailName(owner);
   return {
-    apiVersion: celApiVersion(cluster),
+    apiVersion: `${CEL_GROUP}/${celVersionIn(cluster)}`,
     kind: 'ValidatingPolicy',
     metadata: { name },
     spec: guardrailSpec(owner, name, cluster),

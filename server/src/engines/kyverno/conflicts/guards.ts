@@ -14,7 +14,8 @@ import { decide } from '../cel/validate';
 import { matchesKind } from '../kinds';
 import { isValidating, readLegacyPolicies } from '../legacy/policies';
 import { someString } from '../patterns/strings';
-import { governedKinds, type Governed } from './governed';
+import { governedKinds, isServed, type Governed } from './governed';
+import { wordsAmong } from './validators';
 import { readWriters } from './writers';
 
 /** A validation of policies or exceptions themselves. */
@@ -74,7 +75,8 @@ function celGuards(policy: CelPolicy): Guard[] {
 
 function legacyGuards(root: Node): Guard[] {
   return root.read(readLegacyPolicies).flatMap(({ rules, namespace }) => {
-    const guarding = rules.filter(({ node, exclude, ...rule }) => {
+    const guarding = rules.filter((rule) => {
+      const { node, exclude } = rule;
       const reads = (pattern: RegExp): boolean =>
         [node.at('validate', 'deny'), node.at('preconditions')].some(({ value }) =>
           someString(value, (text) => pattern.test(text)),
@@ -84,7 +86,7 @@ function legacyGuards(root: Node): Guard[] {
       );
       const isBySender =
         (excludesSenders || reads(/userInfo|serviceAccountName/)) && !reads(/request\.(old)?object/i);
-      return isValidating({ node, exclude, ...rule }) && node.at('validate', 'deny').isSet && isBySender;
+      return isValidating(rule) && node.at('validate', 'deny').isSet && isBySender;
     });
     const filters = guarding.flatMap(({ match }) => match.filters);
     const kinds = filters.flatMap((filter) => filter.kinds).filter((kind) => kind !== '*');
@@ -114,6 +116,7 @@ export function uncoveredKinds(guard: Guard, cluster: Cluster): Governed[] {
   const covered = peers.flatMap((each) => each.covered);
   const isForExceptions = guard.covered.every(({ role }) => role === 'exception');
   return governedKinds()
+    .filter((governed) => isServed(governed, cluster))
     .filter(({ role }) =>
       guard.type === 'field' ? role === 'mutates' : !isForExceptions || role === 'exception',
     )
@@ -150,12 +153,10 @@ export function deniedWriters(cluster: Cluster, policy: CelPolicy): Resource[] {
 
 /** The policy that a field guard is there for: the one that it mentions, or else the only one that it denies. */
 export function ownerOf(cluster: Cluster, policy: CelPolicy): Resource | undefined {
-  const words = new Set<string>();
-  for (const value of [policy.spec.value, get(policy.node.value, 'metadata', 'annotations')])
-    someString(value, (text) => {
-      for (const word of text.match(/[a-z\d]+([-.][a-z\d]+)*/g) ?? []) words.add(word);
-      return false;
-    });
+  const words = wordsAmong(
+    [policy.spec.value, get(policy.node.value, 'metadata', 'annotations')],
+    /[a-z\d]+([-.][a-z\d]+)*/g,
+  );
   const denied = cluster.deriveFor(deniedWriters, policy);
   const candidates = knowsAnOwner(policy)
     ? cluster.collect(readWriters).flatMap(({ root }) => root.read(readResources))

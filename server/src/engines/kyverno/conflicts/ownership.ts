@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../model/cluster';
 import { groupBy } from '../../../model/collections';
+import { perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { describeResource, readResources } from '../../../model/resource';
 import { inPod, overlaps, type Field } from '../mutation/fields';
@@ -16,9 +17,7 @@ export function readClaims(root: Node): Claim[] {
 }
 
 /** `MutatingPolicy defaults`. Two copies of one object have one title, and are never deployed side by side. */
-export function policyTitle(root: Node): string {
-  return root.read(readResources).map(describeResource).join();
-}
+export const policyTitle = perObject((root: Node) => root.read(readResources).map(describeResource).join());
 
 /** The keys on the way to a field, up to its first list. */
 function keysOf(field: Field): string[] {
@@ -53,10 +52,5 @@ export function claimsOn(cluster: Cluster, field: Field): Claim[] {
 
 /** The writes of other policies that may touch the same field. */
 export function rivalsOf(cluster: Cluster, claim: Claim): Claim[] {
-  const title = cluster.deriveFor(titleIn, claim.root);
-  return claimsOn(cluster, claim.field).filter(({ root }) => cluster.deriveFor(titleIn, root) !== title);
-}
-
-function titleIn(_: Cluster, root: Node): string {
-  return policyTitle(root);
+  return claimsOn(cluster, claim.field).filter(({ root }) => policyTitle(root) !== policyTitle(claim.root));
 }

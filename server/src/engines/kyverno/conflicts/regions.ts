@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
+import { serviceAccountUser } from '../../requests/senders';
 import { readCelExceptions } from '../cel/exceptions';
 import { readCelPolicies, type CelPolicy } from '../cel/policies';
 import { readLegacyExceptions } from '../legacy/exceptions';
@@ -118,7 +119,7 @@ function filterDemands({ node, resources, names, namespaces }: Filter): Demand[]
     ...(kind
       ? demand(
           [kind === 'Group' ? 'group' : 'user'],
-          [kind === 'ServiceAccount' ? `system:serviceaccount:${namespace}:${name}` : name],
+          [kind === 'ServiceAccount' ? serviceAccountUser(namespace, name) : name],
         )
       : []),
     ...(hasRoles ? demand(['user'], ['*']) : []),

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, unique } from '../../../model/collections';
 import type { Node } from '../../../model/node';
+import type { Value } from '../../../model/value';
 import { celPolicies } from '../cel/policies';
 import { legacyPolicies } from '../legacy/lookup';
 import { isValidating } from '../legacy/policies';
@@ -17,7 +18,20 @@ export interface Validator extends Party {
 const POD_SECURITY_WORDS =
   'hostNetwork hostPID hostIPC hostPort hostPath hostProcess privileged allowPrivilegeEscalation add drop procMount runAsNonRoot runAsUser type user role sysctls volumes containers initContainers';
 
-const wordsIn = (text: string): string[] => text.match(/\w+/g) ?? [];
+const WORD = /\w+/g;
+
+const wordsIn = (text: string): string[] => text.match(WORD) ?? [];
+
+/** The matches of `word` in the keys and strings of these values. */
+export function wordsAmong(values: readonly (Value | undefined)[], word: RegExp): Set<string> {
+  const words = new Set<string>();
+  for (const value of values)
+    someString(value, (text) => {
+      for (const found of text.match(word) ?? []) words.add(found);
+      return false;
+    });
+  return words;
+}
 
 function validator(
   root: Node,
@@ -25,12 +39,10 @@ function validator(
   parts: readonly Node[],
   isPodSecurity = false,
 ): Validator {
-  const words = new Set(isPodSecurity ? wordsIn(POD_SECURITY_WORDS) : []);
-  for (const { value } of parts)
-    someString(value, (text) => {
-      for (const word of wordsIn(text)) words.add(word);
-      return false;
-    });
+  const words = wordsAmong(
+    [isPodSecurity ? POD_SECURITY_WORDS : '', ...parts.map(({ value }) => value)],
+    WORD,
+  );
   return { root, within, words, isPodSecurity };
 }
 

@@ -1,3 +1,4 @@
+import { hasWildcard } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy } from '../../../model/collections';
 import { display, isUnknown, sampleOf } from '../../../model/unknown';
@@ -5,8 +6,7 @@ import { get } from '../../../model/value';
 import type { Request, Workload } from '../../../model/workload';
 import { chainOf } from '../../requests/chain';
 import { readWorkloads } from '../../requests/workloads';
-import { NAME, NAMESPACE, type Demand } from './demands';
-import { meets } from './solve';
+import { meets, NAME, NAMESPACE, type Demand } from './demands';
 
 /** A workload is a better example than a made-up object, but not worth a search of them all. */
 const MOST_SEARCHED = 100;
@@ -34,7 +34,7 @@ export function writtenRequests(
 ): Request[] {
   const ofMetadata = demands.filter(({ path }) => path[1] === 'metadata');
   const namespaces = demands.find(
-    ({ path, options }) => path === NAMESPACE && !/[*?]/.test(options.join()),
+    ({ path, options }) => path === NAMESPACE && !hasWildcard(options.join()),
   )?.options;
   const keys = namespaces?.map((namespace) => `${kind} ${namespace}`) ?? [kind];
   const found: Request[] = [];

@@ -26,7 +26,7 @@ import { policyOpenings } from './cel-policies';
 import type { Outcomes } from './conditions';
 import { MUTATION_DOUBT } from './legacy';
 import { commonOffenders } from './offenders';
-import { inForce, subjectOf } from './waivers';
+import { inForce, narrowedTo, subjectOf } from './waivers';
 
 export interface CelWaiver extends Outcomes {
   readonly exception: CelException;
@@ -93,13 +93,8 @@ export function celJudgesOf(
         raises: (violation) => violation.policy === policy.key,
       },
       waivers: waivers.flatMap((waiver) => {
-        const named = fromTruth(
-          some(waiver.exception.refs, (ref) => refersTo(ref, policy)),
-          `a template names ${policy.key}`,
-        );
-        return named === FALSE
-          ? []
-          : { ...waiver, holds: allOf(named, waiver.holds), fails: allOf(named, waiver.fails) };
+        const named = some(waiver.exception.refs, (ref) => refersTo(ref, policy));
+        return narrowedTo(waiver, fromTruth(named, `a template names ${policy.key}`));
       }),
       bodies: bodiesOf(policy),
       ignoresErrors: ignoresErrors(policy),

@@ -48,7 +48,7 @@ export function waiversOf(side: Side): Waiver[] {
   });
 }
 
-export function narrowedTo(waiver: Waiver, named: Formula): Waiver[] {
+export function narrowedTo<W extends Outcomes>(waiver: W, named: Formula): W[] {
   if (named === FALSE) return [];
   return [
     named === TRUE

@@ -90,6 +90,11 @@ export function isVersionConfigured(cluster: Cluster): boolean {
   return cluster.derive(statedVersion) !== undefined;
 }
 
+/** The newest version of `policies.kyverno.io` that the cluster's release serves. */
+export function celVersionIn(cluster: Cluster): string {
+  return kyvernoHas(cluster, 'celV1') ? 'v1' : kyvernoHas(cluster, 'celV1beta1') ? 'v1beta1' : 'v1alpha1';
+}
+
 export function kyvernoHas(cluster: Cluster, behaviour: Behaviour): boolean {
   return hasBehaviour(kyvernoVersion(cluster), behaviour);
 }
