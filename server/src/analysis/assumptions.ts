@@ -3,6 +3,7 @@ import { isTokenAssumed } from '../engines/requests/plugins/service-account';
 import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
 import type { Assumption } from '../model/decision';
+import { clauseOf } from '../model/wording';
 import { judgedWorkloads } from './simulate';
 
 /** All that the verdicts in this cluster take for granted. */
@@ -48,5 +49,5 @@ export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
 }
 
 export function describeAssumption({ text, setting }: Assumption): string {
-  return setting ? `${text.replace(/\.$/, '')} (${setting}).` : text;
+  return setting ? `${clauseOf(text)} (${setting}).` : text;
 }

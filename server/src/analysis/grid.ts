@@ -3,6 +3,7 @@ import type { Violation } from '../model/decision';
 import type { Exception } from '../model/exception';
 import type { Node } from '../model/node';
 import { display } from '../model/unknown';
+import { clauseOf } from '../model/wording';
 import { placeOf, type Container } from '../model/workload';
 import { subjectOf, type Coverage } from './coverage';
 import type { Simulation } from './simulate';
@@ -68,7 +69,7 @@ function brokenCell(
   const { request, violation } = worst;
   return {
     state: violation.status,
-    reason: `${violation.reason.replace(/\.$/, '')}. ${outcomeOf(violation, request.kind)}`,
+    reason: `${clauseOf(violation.reason)}. ${outcomeOf(violation, request.kind)}`,
     source: violation.path ? placeOf(request, violation.path) : (container?.node ?? request.workload.node),
     exceptions: violation.waivedBy,
   };

@@ -3,7 +3,14 @@ import { decodedAgain, firstRequest, nextRequest, withGeneratedName } from '../e
 import { afterPlugins } from '../engines/requests/plugins';
 import { isAlwaysJudged, readWorkloads } from '../engines/requests/workloads';
 import type { Cluster } from '../model/cluster';
-import { verdictOf, type Decision, type TraceStep, type Verdict, type Violation } from '../model/decision';
+import {
+  joinDecisions,
+  verdictOf,
+  type Decision,
+  type TraceStep,
+  type Verdict,
+  type Violation,
+} from '../model/decision';
 import type { Request, Workload } from '../model/workload';
 
 /** All the engines' answers to one request. */
@@ -81,13 +88,8 @@ export function admit(cluster: Cluster, sent: Request): Admission {
   const request = cluster.settings.asWritten
     ? mutated
     : withGeneratedName(mutated === received ? mutated : afterPlugins(decodedAgain(mutated), cluster));
-  const decisions = engines.map((engine) => engine.validate(request, cluster));
-  const violations = decisions.flatMap((decision) => decision.violations);
-  return {
-    request,
-    violations,
-    results: decisions.flatMap((decision) => decision.results),
-    trace: [...mutations, ...decisions.flatMap((decision) => decision.trace)],
-    verdict: verdictOf(violations),
-  };
+  const { violations, results, trace } = joinDecisions(
+    engines.map((engine) => engine.validate(request, cluster)),
+  );
+  return { request, violations, results, trace: [...mutations, ...trace], verdict: verdictOf(violations) };
 }

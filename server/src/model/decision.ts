@@ -56,6 +56,16 @@ export interface Decision {
 
 export const NO_DECISION: Decision = { violations: [], results: [], trace: [] };
 
+export function joinDecisions(parts: readonly Decision[]): Decision {
+  const joined = { violations: [] as Violation[], results: [] as RuleResult[], trace: [] as TraceStep[] };
+  for (const { violations, results, trace } of parts) {
+    for (const violation of violations) joined.violations.push(violation);
+    for (const result of results) joined.results.push(result);
+    for (const step of trace) joined.trace.push(step);
+  }
+  return joined;
+}
+
 export function verdictOf(violations: readonly Violation[]): Verdict {
   if (violations.some(({ status }) => status === 'blocked')) return 'denied';
   return violations.some(({ status }) => status === 'unknown') ? 'unknown' : 'admitted';

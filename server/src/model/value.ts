@@ -86,6 +86,11 @@ export function withValue(value: Value | undefined, path: Path, replacement: Val
   return copy;
 }
 
+/** The hole that stands for a map, or for more keys of it. */
+export function holeInKeys(value: Value | undefined): Unknown | undefined {
+  return isMap(value) ? value[MORE_KEYS] : isUnknown(value) ? value : undefined;
+}
+
 /** The first hole at any depth. */
 export function firstUnknown(value: Value | undefined): Unknown | undefined {
   if (typeof value !== 'object' || value === null) return undefined;

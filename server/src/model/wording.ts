@@ -18,3 +18,8 @@ export function listOf(
 export function quote(text: string): string {
   return `"${text}"`;
 }
+
+/** A sentence without its full stop, to go on from. */
+export function clauseOf(sentence: string): string {
+  return sentence.replace(/\.$/, '');
+}

@@ -7,13 +7,12 @@ import { LEGACY_GROUP } from '../../engines/kyverno/kinds';
 import { matchesAny, type Target } from '../../engines/kyverno/legacy/exceptions';
 import { policiesByName } from '../../engines/kyverno/legacy/lookup';
 import { readLegacyPolicies, type LegacyRule } from '../../engines/kyverno/legacy/policies';
-import { KYVERNO_KINDS } from '../../engines/kyverno/admission/kinds';
+import { bestVersion, KYVERNO_KINDS } from '../../engines/kyverno/admission/kinds';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
 import { assumedDoc } from '../../model/document';
 import { Node } from '../../model/node';
-import { atLeast } from '../../model/version';
 import { quote } from '../../model/wording';
 import { itemsOf, Obstacle, requireKeys } from './obstacle';
 import type { Source } from './source';
@@ -80,8 +79,8 @@ export function namedPolicies(targets: readonly Target[], source: Source, cluste
 export function servedVersion(kind: string, at: Node, cluster: Cluster): string {
   const release = kyvernoVersion(cluster);
   const type = KYVERNO_KINDS.find(({ group, kinds }) => group !== LEGACY_GROUP && kinds.includes(kind));
-  const served = type?.versions.find(({ since }) => atLeast(release, since));
-  if (type && served) return `${type.group}/${served.version}`;
+  const served = type && bestVersion(type, release);
+  if (type && served) return `${type.group}/${served}`;
   throw new Obstacle(
     at,
     `Kyverno ${release} has no CEL ${kind}. It came with ${type?.versions.at(-1)?.since}.`,

@@ -8,6 +8,7 @@ import type { Cluster } from '../../model/cluster';
 import type { Node } from '../../model/node';
 import { qualifiedName } from '../../model/resource';
 import { display } from '../../model/unknown';
+import { clauseOf } from '../../model/wording';
 import { isOneOf, oneLine, type Test } from './cel';
 import { conditionsOf } from './conditions';
 import { KIND, matchConditions, NAMESPACE, type Condition } from './match';
@@ -102,7 +103,7 @@ function requireInForce(exception: LegacyException, cluster: Cluster): void {
   if (rejection)
     throw new Obstacle(
       rejection.node,
-      `The cluster refuses it: ${rejection.reason.replace(/\.$/, '')}. Correct that first.`,
+      `The cluster refuses it: ${clauseOf(rejection.reason)}. Correct that first.`,
     );
   const unloaded = whyNotLoaded(exception, cluster);
   if (

@@ -3,6 +3,7 @@ import { isPolicy } from '../../engines/uds/policies';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import type { Violation } from '../../model/decision';
+import { clauseOf } from '../../model/wording';
 import { simulate } from '../simulate';
 import type { Job } from './draft';
 import { formOf, type Need } from './needs';
@@ -27,5 +28,5 @@ export function obstaclesOf(left: readonly Need[], trial: Cluster, { cluster, wo
 }
 
 export function describe({ engine, policy, reason }: Violation): string {
-  return `${engineOf({ engine }).title}, ${policy}: ${reason.replace(/\.$/, '')}.`;
+  return `${engineOf({ engine }).title}, ${policy}: ${clauseOf(reason)}.`;
 }

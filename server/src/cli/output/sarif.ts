@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { version } from '../../../../package.json';
 import { Fingerprints, keyOf } from '../../analysis/baseline';
 import type { Finding, Location, Severity } from '../../model/finding';
+import { clauseOf } from '../../model/wording';
 import { RULES } from '../../rules';
 import type { Snapshot } from '../../workspace/snapshot';
 import { Places } from './places';
@@ -50,7 +51,7 @@ export function findingsAsSarif(findings: readonly Finding[], snapshot: Snapshot
   const descriptors = rules.map(({ id, summary, severity }) => ({
     id,
     shortDescription: { text: summary },
-    help: { text: `${summary.replace(/\.$/, '')}. For an example and its fix, run: carveout explain ${id}` },
+    help: { text: `${clauseOf(summary)}. For an example and its fix, run: carveout explain ${id}` },
     defaultConfiguration: { level: LEVELS[severity] },
   }));
   return {

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../model/cluster';
 import type { Exception, MatchStep } from '../../model/exception';
 import type { Node } from '../../model/node';
+import { clauseOf } from '../../model/wording';
 import { rejectionsOf, type Rejection } from './admission';
 import { whyNotLoaded } from './installation/watched';
 
@@ -18,6 +19,6 @@ export function whyNotInForce(cluster: Cluster, exception: Exception): MatchStep
     field: 'in-force',
     node: refusal.node,
     result: false,
-    text: `The cluster refuses this exception: ${refusal.reason.replace(/\.$/, '')}.`,
+    text: `The cluster refuses this exception: ${clauseOf(refusal.reason)}.`,
   };
 }

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../model/cluster';
-import type { Decision } from '../../model/decision';
+import { joinDecisions, type Decision } from '../../model/decision';
 import { isUnknown } from '../../model/unknown';
+import { clauseOf } from '../../model/wording';
 import type { Request } from '../../model/workload';
 import { celFamily } from './cel';
 import { gates } from './installation/gates';
@@ -11,16 +12,11 @@ import { asLegacyValidationSees, mutationErrors } from './mutation';
 export function validate(request: Request, cluster: Cluster): Decision {
   const { judged, trace } = gates(request, cluster);
   if (judged === false) return { violations: [], results: [], trace };
-  const parts = [
+  const decision = joinDecisions([
     mutationErrors(request, cluster),
     ...legacyDecisions(request, cluster),
     celFamily.validate(request, cluster),
-  ];
-  const decision = {
-    violations: parts.flatMap((part) => part.violations),
-    results: parts.flatMap((part) => part.results),
-    trace: parts.flatMap((part) => part.trace),
-  };
+  ]);
   return isUnknown(judged) ? inDoubt(decision, judged.reason) : decision;
 }
 
@@ -37,7 +33,7 @@ function inDoubt({ violations, results, trace }: Decision, reason: string): Deci
   return {
     violations: violations.map((violation) =>
       violation.status === 'blocked'
-        ? { ...violation, status: 'unknown', reason: `${violation.reason.replace(/\.$/, '')}, but ${reason}` }
+        ? { ...violation, status: 'unknown', reason: `${clauseOf(violation.reason)}, but ${reason}` }
         : violation,
     ),
     results: results.map((result) => ({ ...result, result: 'unknown' })),

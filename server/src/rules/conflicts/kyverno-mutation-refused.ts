@@ -2,6 +2,7 @@ import { policyTitle, readClaims } from '../../engines/kyverno/conflicts/ownersh
 import { refusalOfWrite } from '../../engines/kyverno/conflicts/refusals';
 import { targetOf } from '../../engines/kyverno/conflicts/write';
 import { formatField } from '../../engines/kyverno/mutation/fields';
+import { clauseOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { dropWrite, leaveOut } from './fixes';
 import { shown } from './wording';
@@ -29,7 +30,7 @@ export const mutationRefused: Rule = {
       const source = violation.source ?? validator.root;
       yield {
         at: targetOf(claim, claim.name),
-        message: `This ${write}, and ${policyTitle(validator.root)} then denies ${example.text}: ${violation.reason.replace(/\.$/, '')}. Write what it allows, or keep the two scopes apart.`,
+        message: `This ${write}, and ${policyTitle(validator.root)} then denies ${example.text}: ${clauseOf(violation.reason)}. Write what it allows, or keep the two scopes apart.`,
         related:
           source.doc.origin === 'assumed'
             ? []

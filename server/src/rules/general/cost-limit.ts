@@ -3,6 +3,7 @@ import { readWorkloads } from '../../engines/requests/workloads';
 import { uniqueBy } from '../../model/collections';
 import { tellsOfCost } from '../../model/cost';
 import { describeResource } from '../../model/resource';
+import { clauseOf } from '../../model/wording';
 import type { Rule } from '../rule';
 import { isPolicyLibrary } from './workload-blocked';
 
@@ -18,7 +19,7 @@ export const costLimit: Rule = {
       for (const { policy, reason, source } of uniqueBy(costly, (violation) => violation.policy)) {
         yield {
           at: workload.node.at('kind'),
-          message: `Whether ${policy} admits ${describeResource(workload)} is unknown: ${reason.replace(/\.$/, '')}. Simplify the expression, or try the workload with the real engine.`,
+          message: `Whether ${policy} admits ${describeResource(workload)} is unknown: ${clauseOf(reason)}. Simplify the expression, or try the workload with the real engine.`,
           related: source ? [{ at: source, message: 'What is too costly' }] : [],
         };
       }

@@ -1,5 +1,6 @@
 import type { Node } from '../../../model/node';
 import { readResources, type Resource } from '../../../model/resource';
+import { atLeast } from '../../../model/version';
 import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
 import { SINCE } from '../versions';
 
@@ -66,6 +67,19 @@ export const KYVERNO_KINDS: readonly KyvernoKind[] = [
   celPolicy('MutatingPolicy', 'kyverno-mutating-policy', V1, BETA, { ...ALPHA, since: '1.15' }),
   celPolicy('NamespacedMutatingPolicy', 'kyverno-mutating-policy', V1, { ...BETA, since: '1.17' }),
 ];
+
+/** The preferred version among those that a release serves. */
+export function bestVersion(
+  { versions }: Pick<KyvernoKind, 'versions'>,
+  release: string,
+): string | undefined {
+  return versions.find(({ since }) => atLeast(release, since))?.version;
+}
+
+/** For a new ValidatingPolicy or CEL exception. */
+export function celVersionFor(release: string): string {
+  return bestVersion({ versions: [V1, BETA] }, release) ?? ALPHA.version;
+}
 
 export interface KyvernoObject extends Resource {
   readonly type: KyvernoKind;

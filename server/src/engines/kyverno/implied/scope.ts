@@ -1,12 +1,12 @@
 import type { Node } from '../../../model/node';
 import { display, isUnknown } from '../../../model/unknown';
-import { isMap, toJson } from '../../../model/value';
+import { holeInKeys, isMap, toJson } from '../../../model/value';
 import { isLeftToTemplate } from '../../../text/schema';
 import { isNamespacedKind } from '../../requests/well-known';
 import { isBlank, testsNothing } from '../admission/refusal';
 import { parseKindSelector } from '../kinds';
 import type { LegacyException } from '../legacy/exceptions';
-import { holeAt, type Filter } from '../legacy/filters';
+import { type Filter } from '../legacy/filters';
 
 const SENDER_KEYS = ['subjects', 'roles', 'clusterRoles'];
 
@@ -17,7 +17,10 @@ export function fieldsOf({ node, stated }: Filter): string[] {
 }
 
 function hasHole(filter: Filter): boolean {
-  return Boolean(holeAt(filter.node) ?? holeAt(filter.resources)) || isLeftToTemplate(filter.resources);
+  return (
+    Boolean(holeInKeys(filter.node.value) ?? holeInKeys(filter.resources.value)) ||
+    isLeftToTemplate(filter.resources)
+  );
 }
 
 /** The `match`, or the filters in it, that are empty and so match nothing. */
@@ -76,7 +79,7 @@ function starOf({ namespaces }: Filter): Node | undefined {
 function emptySelectorOf({ resources }: Filter): Node | undefined {
   const selector = resources.at('namespaceSelector');
   const isEmpty = selector.entries().every(([, field]) => testsNothing(field));
-  return isMap(selector.value) && !holeAt(selector) && isEmpty ? selector : undefined;
+  return isMap(selector.value) && !holeInKeys(selector.value) && isEmpty ? selector : undefined;
 }
 
 /** A custom kind may be cluster-scoped, so it does not count. */

@@ -1,6 +1,7 @@
 import type { Cluster } from '../../../model/cluster';
 import { groupBy, uniqueBy } from '../../../model/collections';
 import { Unknown, type Text } from '../../../model/unknown';
+import { celVersionFor } from '../admission/kinds';
 import { DEFAULT_KYVERNO_VERSION, hasBehaviour, type Behaviour } from '../versions';
 import type { Bypass, Stated } from './bypass';
 import { kyvernoReleases, versionInChart } from './charts';
@@ -92,7 +93,7 @@ export function isVersionConfigured(cluster: Cluster): boolean {
 
 /** The newest version of `policies.kyverno.io` that the cluster's release serves. */
 export function celVersionIn(cluster: Cluster): string {
-  return kyvernoHas(cluster, 'celV1') ? 'v1' : kyvernoHas(cluster, 'celV1beta1') ? 'v1beta1' : 'v1alpha1';
+  return celVersionFor(kyvernoVersion(cluster));
 }
 
 export function kyvernoHas(cluster: Cluster, behaviour: Behaviour): boolean {

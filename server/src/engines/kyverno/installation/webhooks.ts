@@ -2,7 +2,7 @@ import { unique } from '../../../model/collections';
 import { assumedDoc } from '../../../model/document';
 import { Node } from '../../../model/node';
 import { display, isUnknown, Unknown, type Text } from '../../../model/unknown';
-import { isList, isMap, MORE_KEYS, type Value } from '../../../model/value';
+import { holeInKeys, isList, isMap, type Value } from '../../../model/value';
 import { NAME_LABEL } from '../../requests/namespaces';
 import { isValidSelector, matchesSelector } from '../../requests/selector';
 import { hasBehaviour } from '../versions';
@@ -93,7 +93,7 @@ export function termsAt(holder: Node, own: Text): Term[] {
       holder.entries().find(([key]) => key.toLowerCase() === `${of}selector`)?.[1] ??
       holder.at(`${of}Selector`);
     const labels = selector.at('matchLabels').value;
-    const hole = isMap(labels) ? labels[MORE_KEYS] : isUnknown(labels) ? labels : undefined;
+    const hole = holeInKeys(labels);
     const doubtful = hole ? [termOf(of, hole.opaque, hole.opaque, selector, display(hole))] : [];
     const pairs = selector
       .at('matchLabels')

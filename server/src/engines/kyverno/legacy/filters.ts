@@ -1,6 +1,5 @@
 import type { Node } from '../../../model/node';
-import { isUnknown, type Text, type Unknown } from '../../../model/unknown';
-import { isMap, MORE_KEYS } from '../../../model/value';
+import { isUnknown, type Text } from '../../../model/unknown';
 import { isBlank, testsNothing } from '../admission/refusal';
 
 /** An element of `any` or `all`, or a rule's `match` written without either. */
@@ -45,9 +44,4 @@ function readFilter(node: Node): Filter {
       .filter(([key, field]) => field.isSet && !(key === 'annotations' ? testsNothing : isBlank)(field))
       .map(([key]) => key),
   };
-}
-
-/** The hole that stands for the node, or for more keys of it. */
-export function holeAt({ value }: Node): Unknown | undefined {
-  return isUnknown(value) ? value : isMap(value) ? value[MORE_KEYS] : undefined;
 }

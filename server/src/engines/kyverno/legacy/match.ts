@@ -4,14 +4,14 @@ import type { MatchStep } from '../../../model/exception';
 import type { Node } from '../../../model/node';
 import { and, every, or, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
-import { asText, get, isMap, MORE_KEYS, type Value } from '../../../model/value';
+import { asText, get, holeInKeys, isMap, MORE_KEYS, type Value } from '../../../model/value';
 import type { Request, Sender } from '../../../model/workload';
 import { namespaceLabels } from '../../requests/namespaces';
 import { everyPair, matchesSelector } from '../../requests/selector';
 import { serviceAccountUser } from '../../requests/senders';
 import { matchesKind } from '../kinds';
 import { matchesAny } from './exceptions';
-import { holeAt, type Filter, type MatchBlock } from './filters';
+import { type Filter, type MatchBlock } from './filters';
 
 /** The same fields mean slightly different things in each place. */
 export type Usage = 'match' | 'exclude' | 'exception';
@@ -70,7 +70,7 @@ function* fieldTests(filter: Filter, usage: Usage, request: Request, cluster: Cl
   }
   // Without a sender, Kyverno drops what a rule's match says of one.
   if (usage !== 'match' || request.sender !== undefined) yield* senderTests(filter.node, request.sender);
-  const hole = holeAt(resources);
+  const hole = holeInKeys(resources.value);
   if (hole) yield { field: 'selector', node: resources, result: hole.opaque };
 }
 

@@ -1,11 +1,11 @@
 import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import { concat, type Text } from '../../../model/unknown';
-import { isMap, type Path } from '../../../model/value';
+import { holeInKeys, isMap, type Path } from '../../../model/value';
 import { LEGACY_GROUP } from '../kinds';
 import { generatedRules } from './autogen';
 import { readPodSecurityEntries, type PodSecurityEntry } from './exceptions';
-import { holeAt, readMatchBlock, type MatchBlock } from './filters';
+import { readMatchBlock, type MatchBlock } from './filters';
 
 export type RuleType =
   | 'podSecurity'
@@ -82,7 +82,7 @@ function typeOf(rule: Node): RuleType {
   if (special) return special;
   if (['pattern', 'anyPattern', 'deny', 'foreach'].some((key) => has(validate, key))) return 'pattern';
   const other = (['verifyImages', 'mutate', 'generate'] as const).find((key) => has(rule, key));
-  return other ?? (holeAt(validate) ? 'templated' : 'empty');
+  return other ?? (holeInKeys(validate.value) ? 'templated' : 'empty');
 }
 
 /** Whether the rule can deny a request. */

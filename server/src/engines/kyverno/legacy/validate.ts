@@ -3,6 +3,7 @@ import { unique } from '../../../model/collections';
 import type { Decision, RuleResult, TraceStep, Violation } from '../../../model/decision';
 import { and, not, or, some, type Truth } from '../../../model/truth';
 import { display, isUnknown } from '../../../model/unknown';
+import { clauseOf } from '../../../model/wording';
 import type { Request } from '../../../model/workload';
 import { isEvaluationError, type RuleInput } from '../outcome';
 import { checkPreconditions } from '../patterns';
@@ -112,7 +113,7 @@ function statusOf(fault: Fault, runs: Truth, denies: Truth): Pick<Violation, 'st
   if (isUnknown(fault.exists)) return { status: 'unknown', reason };
   const doubt = and(not(fault.waived), runs, denies);
   return isUnknown(doubt)
-    ? { status: 'unknown', reason: `${reason.replace(/\.$/, '')}, but ${doubt.reason}` }
+    ? { status: 'unknown', reason: `${clauseOf(reason)}, but ${doubt.reason}` }
     : { status: 'blocked', reason };
 }
 

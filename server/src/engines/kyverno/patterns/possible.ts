@@ -74,6 +74,17 @@ export const ANCHORS: Combination = {
   stops: (tally) => ELEMENTS.stops(tally),
 };
 
+function talliesAfter(tallies: readonly Tally[], statuses: readonly Status[], how: Combination): Tally[] {
+  const next: Tally[] = [];
+  for (const tally of tallies) {
+    for (const status of statuses) {
+      const after = how.stops(tally) ? tally : how.next(tally, status);
+      if (!next.includes(after)) next.push(after);
+    }
+  }
+  return next;
+}
+
 /** With `thorough`, goes on after a failure to gather the mismatches of the other parts. */
 export function combine<T>(
   parts: Iterable<T>,
@@ -89,9 +100,7 @@ export function combine<T>(
     const result = check(part);
     doubt ??= result.doubt;
     mismatches.push(...result.mismatches);
-    const after = (tally: Tally): Tally[] =>
-      how.stops(tally) ? [tally] : result.statuses.map((status) => how.next(tally, status));
-    tallies = unique(tallies.flatMap(after));
+    tallies = talliesAfter(tallies, result.statuses, how);
   }
   const settle = (tally: Tally): Status =>
     tally === 'nothing' ? 'pass' : tally === 'unmet' && how === ANCHORS ? 'skip' : tally;

@@ -24,6 +24,10 @@ const UNSTATED = new Unknown('it depends on details of the request that no file 
 
 /** What every expression can read: `request`, `images` and the sender's service account. */
 export function requestScope(request: Request, cluster: Cluster): Scope {
+  return cluster.deriveFor(buildScope, request);
+}
+
+function buildScope(cluster: Cluster, request: Request): Scope {
   const { object, namespace = '', sender } = request;
   const basics = { object, namespace, operation: 'CREATE' };
   const values =

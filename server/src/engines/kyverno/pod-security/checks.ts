@@ -1,7 +1,7 @@
 import { matchWildcard } from '../../../expr/wildcard';
 import { and, not, or, some, type Truth } from '../../../model/truth';
 import { isUnknown, type Text } from '../../../model/unknown';
-import { asList, asText, get, isMap, MORE_KEYS, type Value } from '../../../model/value';
+import { asList, asText, get, holeInKeys, isMap, type Value } from '../../../model/value';
 import { atLeast } from '../../../model/version';
 import {
   ALLOWED_VOLUME_TYPES,
@@ -214,7 +214,7 @@ function unconfined(view: PodView, key: string): Suspect[] {
 function appArmorAnnotations({ pod }: PodView): Suspect[] {
   const annotations = podField(pod, 'metadata', 'annotations');
   const { value } = annotations;
-  const hole = isMap(value) ? value[MORE_KEYS] : isUnknown(value) ? value : undefined;
+  const hole = holeInKeys(value);
   const written = Object.keys(isMap(value) ? value : {})
     .filter((key) => key.startsWith(APPARMOR_ANNOTATION))
     .map((key) => {

@@ -66,7 +66,7 @@ function claimsOn(exclusion: Exclusion, probePod: Subject, chosen: Truth): Claim
 }
 
 /** Whether the entry's `restrictedField` and `values` allow this error. */
-export function describes({ restrictedField, values }: PodSecurityEntry, breach: Breach): Truth {
+function describes({ restrictedField, values }: PodSecurityEntry, breach: Breach): Truth {
   return and(
     restrictedField.text === undefined ||
       restrictedField.text === '' ||

@@ -1,6 +1,6 @@
 import type { Settings } from '../../../model/settings';
 import { and, not, some, type Truth } from '../../../model/truth';
-import { asList, get, isMap, MORE_KEYS, type Value, type ValueMap } from '../../../model/value';
+import { asList, get, holeInKeys, isMap, type Value, type ValueMap } from '../../../model/value';
 import { isUnknown } from '../../../model/unknown';
 import { DEFAULT_ZARF_REGISTRY } from '../installation';
 import { below, podContainers, elementsOf, podField } from '../../pss/pod';
@@ -58,7 +58,7 @@ function forbiddenAnnotations(pod: ValueMap, keys: readonly string[]): Offence[]
   const annotations = podField(pod, 'metadata', 'annotations');
   const { value } = annotations;
   const written = keys.filter((key) => isMap(value) && Object.hasOwn(value, key));
-  const more = isMap(value) ? value[MORE_KEYS] : isUnknown(value) ? value : undefined;
+  const more = holeInKeys(value);
   return [
     ...written
       .map((key) => below(annotations, key))

@@ -1,4 +1,8 @@
-import { readKyvernoObjects, type KyvernoObject } from '../../../engines/kyverno/admission/kinds';
+import {
+  bestVersion,
+  readKyvernoObjects,
+  type KyvernoObject,
+} from '../../../engines/kyverno/admission/kinds';
 import { lackedBy } from '../../../engines/kyverno/admission/releases';
 import { kyvernoVersion } from '../../../engines/kyverno/installation';
 import type { Cluster } from '../../../model/cluster';
@@ -26,8 +30,8 @@ function reportOn(
 ): Report | undefined {
   const at = node.at('apiVersion');
   const release = kyvernoVersion(cluster);
-  const best = type.versions.find(({ since }) => atLeast(release, since));
-  const value = `${group}/${best?.version}`;
+  const best = bestVersion(type, release);
+  const value = `${group}/${best}`;
   const advice = best ? ` Use ${value}.` : '';
   const toBest = (safe: boolean): Fix[] => (best ? [{ ...changeTo(at, value), safe }] : []);
   if (!served) {

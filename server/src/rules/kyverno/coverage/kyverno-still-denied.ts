@@ -15,7 +15,7 @@ import type { MatchStep } from '../../../model/exception';
 import type { Node } from '../../../model/node';
 import { describeResource } from '../../../model/resource';
 import { formatPath } from '../../../model/value';
-import { listOf } from '../../../model/wording';
+import { clauseOf, listOf } from '../../../model/wording';
 import type { Rule } from '../../rule';
 import { imageUses } from './image-use';
 import { hasDeadReference, isExplained, isHalfCovered, missesOf, widenToMatch } from './misses';
@@ -79,7 +79,7 @@ function leftOver(coverage: Coverage, exception: LegacyException, cluster: Clust
   return (
     remedy && {
       ...remedy,
-      text: `${who} fails ${nameOf(first)} (${first.reason.replace(/\.$/, '')}).${also} ${remedy.text}`,
+      text: `${who} fails ${nameOf(first)} (${clauseOf(first.reason)}).${also} ${remedy.text}`,
     }
   );
 }
