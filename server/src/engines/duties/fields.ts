@@ -25,7 +25,9 @@ const BUILT_IN_GROUPS = ['', 'networking.k8s.io', 'rbac.authorization.k8s.io'];
 
 /** Kinds that are taken to exist in one version only, and in no other group unless the files name one. */
 export function builtInTypes(): GroupVersionKind[] {
-  return WELL_KNOWN_TYPES.filter(({ group, kind }) => BUILT_IN_GROUPS.includes(group) || podOwner(kind));
+  return WELL_KNOWN_TYPES.filter(
+    ({ group, kind }) => BUILT_IN_GROUPS.includes(group) || podOwner(kind) !== undefined,
+  );
 }
 
 export const KIND: Field = {

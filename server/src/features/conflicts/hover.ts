@@ -31,13 +31,9 @@ function inPolicy({ root, node, string, cluster }: CursorContext): Markdown | un
 function describe({ root, value, ifAbsent }: Claim): Markdown {
   const what =
     value === undefined
-      ? md`
-removes it
-        `
+      ? 'removes it'
       : firstUnknown(value)
-        ? md`
-computes it
-          `
+        ? 'computes it'
         : md`sets ${code(showValue(value))}`;
   return md`**${policyTitle(root)}** ${what}${ifAbsent ? ' if it is absent' : ''}`;
 }
