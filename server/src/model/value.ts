@@ -86,6 +86,13 @@ export function withValue(value: Value | undefined, path: Path, replacement: Val
   return copy;
 }
 
+/** A label or annotation counts even when null, so a hole with a shape, which is printed after its key, proves it. */
+export function hasTag(map: Value | undefined, key: string): Truth {
+  if (!isMap(map) || !Object.hasOwn(map, key)) return holeInKeys(map)?.opaque ?? false;
+  const value = map[key];
+  return mayBeAbsent(value) && value.shape === undefined ? value : true;
+}
+
 /** The hole that stands for a map, or for more keys of it. */
 export function holeInKeys(value: Value | undefined): Unknown | undefined {
   return isMap(value) ? value[MORE_KEYS] : isUnknown(value) ? value : undefined;

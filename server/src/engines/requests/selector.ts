@@ -1,7 +1,7 @@
 import { sameText } from '../../expr/shape';
 import { and, every, not, some, type Truth } from '../../model/truth';
 import { isUnknown, type Text } from '../../model/unknown';
-import { asList, asText, child, get, isMap, MORE_KEYS, type Value } from '../../model/value';
+import { asList, asText, child, get, hasTag, isMap, MORE_KEYS, type Value } from '../../model/value';
 
 const LABEL_VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
 const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
@@ -54,13 +54,8 @@ function meets(expression: Value, labels: Value | undefined): Truth {
   if (isUnknown(operator)) return operator.opaque;
   const values = asList(get(expression, 'values')).flatMap((value) => asText(value) ?? []);
   const holds =
-    operator === 'In' || operator === 'NotIn' ? hasLabel(labels, key, values) : hasKey(labels, key);
+    operator === 'In' || operator === 'NotIn' ? hasLabel(labels, key, values) : hasTag(labels, key);
   return operator === 'In' || operator === 'Exists' ? holds : not(holds);
-}
-
-function hasKey(labels: Value | undefined, key: string): Truth {
-  if (isMap(labels)) return Object.hasOwn(labels, key) || (labels[MORE_KEYS] ?? false);
-  return isUnknown(labels) ? labels.opaque : false;
 }
 
 function hasLabel(labels: Value | undefined, key: string, values: readonly Text[]): Truth {

@@ -1,3 +1,4 @@
+import { isPolicyLibrary } from '../../analysis/library';
 import { isJudged, simulate } from '../../analysis/simulate';
 import { readWorkloads } from '../../engines/requests/workloads';
 import { uniqueBy } from '../../model/collections';
@@ -5,7 +6,6 @@ import { tellsOfCost } from '../../model/cost';
 import { describeResource } from '../../model/resource';
 import { clauseOf } from '../../model/wording';
 import type { Rule } from '../rule';
-import { isPolicyLibrary } from './workload-blocked';
 
 export const costLimit: Rule = {
   id: 'cost-limit',

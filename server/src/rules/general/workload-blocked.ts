@@ -1,19 +1,16 @@
 import { subjectOf } from '../../analysis/coverage';
+import { isPolicyLibrary } from '../../analysis/library';
 import { isJudged, simulate } from '../../analysis/simulate';
-import { engineOf, ENGINES, readExceptions } from '../../engines';
+import { engineOf } from '../../engines';
 import { readWorkloads } from '../../engines/requests/workloads';
-import type { Cluster } from '../../model/cluster';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
 import type { Violation } from '../../model/decision';
-import type { Node } from '../../model/node';
 import { describeResource } from '../../model/resource';
 import { listOf } from '../../model/wording';
 import { placeOf } from '../../model/workload';
 import type { Rule } from '../rule';
 
 const MOST_SHOWN = 4;
-const MOST_POLICIES = 150;
-const MOST_PAIRS = 100_000;
 
 export const workloadBlocked: Rule = {
   id: 'workload-blocked',
@@ -43,16 +40,6 @@ export const workloadBlocked: Rule = {
     }
   },
 };
-
-/** Hundreds of policies beside their test objects are deployed nowhere, and judging each pair takes minutes. */
-export function isPolicyLibrary(cluster: Cluster): boolean {
-  const policies = cluster.collect(readPolicies).length;
-  return policies > MOST_POLICIES && policies * cluster.roots.length > MOST_PAIRS;
-}
-
-function readPolicies(root: Node): Node[] {
-  return ENGINES.some((engine) => engine.owns(root)) && root.read(readExceptions).length === 0 ? [root] : [];
-}
 
 /** `Capabilities in nginx and redis; Host Namespaces` */
 function faults(violations: readonly Violation[]): string {

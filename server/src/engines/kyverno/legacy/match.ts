@@ -4,7 +4,7 @@ import type { MatchStep } from '../../../model/exception';
 import type { Node } from '../../../model/node';
 import { and, every, or, some, type Truth } from '../../../model/truth';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
-import { asText, get, holeInKeys, isMap, MORE_KEYS, type Value } from '../../../model/value';
+import { asText, get, hasTag, holeInKeys, isMap, MORE_KEYS, type Value } from '../../../model/value';
 import type { Request, Sender } from '../../../model/workload';
 import { namespaceLabels } from '../../requests/namespaces';
 import { everyPair, matchesSelector } from '../../requests/selector';
@@ -128,8 +128,11 @@ export function matchesWildcardSelector(selector: Value | undefined, labels: Val
 
 function hasPair(pairs: Value | undefined, key: string, value: Text): Truth {
   if (!isMap(pairs)) return isUnknown(pairs) ? pairs.opaque : false;
-  const written = some(Object.entries(pairs), ([name, actual]) =>
-    matchWildcard(key, name) === true ? matchWildcard(value, asText(actual) ?? '') : false,
+  const written = some(
+    Object.entries(pairs),
+    ([name, actual]) =>
+      matchWildcard(key, name) === true &&
+      and(hasTag(pairs, name), matchWildcard(value, asText(actual) ?? '')),
   );
   return Object.hasOwn(pairs, key) ? written : or(written, pairs[MORE_KEYS] ?? false);
 }

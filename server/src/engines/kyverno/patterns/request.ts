@@ -1,6 +1,7 @@
 import { DEFAULT_REGISTRY, namesRegistry, parseImage } from '../../../expr/image';
 import { QueryError } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
+import { perObject } from '../../../model/memo';
 import { isUnknown, Unknown } from '../../../model/unknown';
 import {
   asList,
@@ -24,7 +25,12 @@ const UNSTATED = new Unknown('it depends on details of the request that no file 
 
 /** What every expression can read: `request`, `images` and the sender's service account. */
 export function requestScope(request: Request, cluster: Cluster): Scope {
-  return cluster.deriveFor(buildScope, request);
+  return cluster.derive(scopesIn)(request);
+}
+
+/** Held weakly, since trying mutations in several orders makes many passing requests. */
+function scopesIn(cluster: Cluster): (request: Request) => Scope {
+  return perObject((request) => buildScope(cluster, request));
 }
 
 function buildScope(cluster: Cluster, request: Request): Scope {

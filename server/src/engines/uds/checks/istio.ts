@@ -1,7 +1,6 @@
 import type { Settings } from '../../../model/settings';
 import { and, not, some, type Truth } from '../../../model/truth';
-import { asList, get, holeInKeys, isMap, type Value, type ValueMap } from '../../../model/value';
-import { isUnknown } from '../../../model/unknown';
+import { asList, get, hasTag, holeInKeys, isMap, type Value, type ValueMap } from '../../../model/value';
 import { DEFAULT_ZARF_REGISTRY } from '../installation';
 import { below, podContainers, elementsOf, podField } from '../../pss/pod';
 import { equals, isSet, offence, whether, type Offence } from './offence';
@@ -60,16 +59,9 @@ function forbiddenAnnotations(pod: ValueMap, keys: readonly string[]): Offence[]
   const written = keys.filter((key) => isMap(value) && Object.hasOwn(value, key));
   const more = holeInKeys(value);
   return [
-    ...written
-      .map((key) => below(annotations, key))
-      .flatMap((place) => offence(place, isPresent(place.value), 'must not be set')),
+    ...written.flatMap((key) => offence(below(annotations, key), hasTag(value, key), 'must not be set')),
     ...offence({ ...annotations, value: more }, more ?? false, 'must not override Istio'),
   ];
-}
-
-/** Any value counts, even null, unless a template may leave the key out. */
-function isPresent(value: Value | undefined): Truth {
-  return isUnknown(value) && value.shape === undefined ? value : true;
 }
 
 export function sidecarOverrides(pod: ValueMap): Offence[] {

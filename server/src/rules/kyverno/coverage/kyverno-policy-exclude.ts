@@ -1,3 +1,4 @@
+import { isPolicyLibrary } from '../../../analysis/library';
 import { judgedWorkloads, simulate } from '../../../analysis/simulate';
 import { rejectionsOf } from '../../../engines/kyverno/admission';
 import {
@@ -53,6 +54,7 @@ export const policyExclude: Rule = {
 };
 
 function beneficiaries(entry: PodSecurityEntry, rule: LegacyRule, cluster: Cluster): Beneficiary[] {
+  if (cluster.derive(isPolicyLibrary)) return [];
   return judgedWorkloads(cluster).flatMap((workload) => {
     const simulation = simulate(cluster, workload);
     if (!simulation.admissions.some(({ trace }) => trace.some(({ source }) => source === entry.node)))
