@@ -1,10 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { coverageOfWorkload } from '../../../server/src/analysis/coverage';
+import { judgedWorkloads, simulate } from '../../../server/src/analysis/simulate';
 import { kyverno } from '../../../server/src/engines/kyverno';
+import { clusterOf } from '../../support/workspace';
 import {
   AGENT,
   BASELINE,
   exception,
+  filesOf,
   policy,
   PRIVILEGED,
   rule,
@@ -259,4 +262,34 @@ it.each([
   const excluding = policy(BASELINE, { rules: [rule(BASELINE, { exclude: filters })] });
   expect(verdict(workload(), policy(), exception({ match: filters }))).toBe(expected);
   expect(verdict(workload(), excluding)).toBe(expected);
+});
+
+it.each([
+  ["request.namespace == 'monitoring'", 'Fail', 'denied'],
+  ["request.namespace != 'monitoring'", 'Fail', 'admitted'],
+  ["request.userInfo.username != 'deployer'", 'Fail', 'unknown'],
+  ["object.metadata.labels.tier == 'web'", 'Fail', 'unknown'],
+  ["object.metadata.labels.tier == 'web'", 'Ignore', 'admitted'],
+])('with the webhook condition %s and %s, the Pod is %s', (expression, failurePolicy, expected) => {
+  const webhookConfiguration = { failurePolicy, matchConditions: [{ name: 'scope', expression }] };
+  expect(verdict(workload(), policy(BASELINE, { webhookConfiguration }))).toBe(expected);
+});
+
+it('doubts a label or annotation that a template may leave out', () => {
+  const pod = (key: string, lines: string) =>
+    `apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  namespace: shop\n  ${key}:\n    app: a\n${lines}\nspec: {hostPID: true, containers: [{name: a, image: a}]}\n`;
+  const filters = {
+    labels: { selector: { matchExpressions: [{ key: 'tier', operator: 'Exists' }] } },
+    annotations: { annotations: { tier: '*' } },
+  };
+  for (const [key, filter] of Object.entries(filters)) {
+    const match = { any: [{ resources: { kinds: ['Pod'], ...filter } }] };
+    const verdictWith = (lines: string) => {
+      const files = filesOf(policy(BASELINE, { rules: [rule(BASELINE, { match })] }));
+      const cluster = clusterOf({ ...files, 'pod.yaml': pod(key, lines) });
+      return simulate(cluster, judgedWorkloads(cluster)[0]).verdict;
+    };
+    expect(verdictWith('    {{- if .Values.tiered }}\n    tier: web\n    {{- end }}')).toBe('unknown');
+    expect(verdictWith('    tier: {{ .Values.tier }}')).toBe('denied');
+  }
 });

@@ -189,3 +189,11 @@ it('states the reach and the footprints of the conditions', () => {
     'Skips guard, in every container, for objects in namespace delta where size(object.spec) > 1 is true and either the name is "a" or the name starts with "a-".',
   );
 });
+
+it("lets a failing exception deny only what the policy's own conditions take in", () => {
+  const failing = exception(["object.metadata.labels.tier == 'web'"]);
+  const limited = (expression: string) =>
+    policy(NOT_PRIVILEGED, `matchConditions: [{ name: scope, expression: "${expression}" }]`);
+  expect(verdict(limited("request.namespace == 'delta'"), failing)).toBe('denied');
+  expect(verdict(limited("request.namespace == 'other'"), failing)).toBe('admitted');
+});

@@ -3,6 +3,7 @@ import { isError } from '../../../expr/cel/values';
 import type { Cluster } from '../../../model/cluster';
 import type { RuleResult } from '../../../model/decision';
 import { display, isUnknown } from '../../../model/unknown';
+import type { ValueMap } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { kyvernoHas } from '../installation';
 import { scopeOf } from './bindings';
@@ -38,6 +39,10 @@ export function rule(
   for (const [at, { exception, result }] of met.entries()) {
     if (!isError(result)) continue;
     const source = exception.spec.at('matchConditions');
+    // In a cluster the API server tests the policy's own conditions, before Kyverno looks at any exception.
+    const sent = cluster.settings.asWritten || allHold(testConditions(hearing, listsOf([])));
+    if (sent === false) return { result: 'skip', breaches: [], waived: [] };
+    if (isUnknown(sent)) return ruled([{ result: 'unknown', source, reason: sent.reason }]);
     // An error after a full exception is passed over, and a cluster lists exceptions in no fixed order.
     if (fullWins && !cluster.settings.asWritten)
       return ruled([
@@ -104,13 +109,22 @@ function reportedResult(full: readonly CelException[]): 'pass' | 'skip' {
   return chosen?.spec.at('reportResult').value === 'pass' ? 'pass' : 'skip';
 }
 
-function validate({ policy, body, request, cluster }: Hearing, partial: readonly CelException[]): Ruling {
-  const exceptions = {
+function listsOf(partial: readonly CelException[]): ValueMap {
+  return {
     allowedImages: partial.flatMap(({ images }) => images),
     allowedValues: partial.flatMap(({ allowedValues }) => allowedValues),
   };
+}
+
+function testConditions({ body, request, cluster }: Hearing, exceptions: ValueMap): CelTruth[] {
   const scope = scopeOf(request, cluster, { values: { exceptions } });
-  const results = body.conditions.map((condition) => testCondition(condition, scope));
+  return body.conditions.map((condition) => testCondition(condition, scope));
+}
+
+function validate(hearing: Hearing, partial: readonly CelException[]): Ruling {
+  const { policy, body, request, cluster } = hearing;
+  const exceptions = listsOf(partial);
+  const results = testConditions(hearing, exceptions);
   const matched = allHold(results);
   const error = results.find(isError);
   if (matched === false || (error && ignoresErrors(policy)))

@@ -17,6 +17,7 @@ import { NAMESPACE } from '../../duties/fields';
 import { selects } from '../../duties/selectors';
 import { likeAny, templated } from '../../duties/texts';
 import type { LegacyPolicy, LegacyRule } from '../legacy/policies';
+import { failurePolicyOf } from '../legacy/webhook';
 
 type Choice = readonly [when: Formula, enforces: Formula];
 
@@ -63,9 +64,8 @@ export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, side: Side): 
 
 /** With `failurePolicy: Ignore`, a request gets in when Kyverno cannot judge it. */
 export function failingOpen(spec: Node): Formula {
-  const current = spec.at('webhookConfiguration', 'failurePolicy');
   return allOf(
-    isOneOf(current.isSet ? current : spec.at('failurePolicy'), 'Ignore'),
+    isOneOf(failurePolicyOf(spec), 'Ignore'),
     opaque('error', 'Kyverno fails to judge the request, which failurePolicy: Ignore then admits'),
   );
 }

@@ -23,6 +23,7 @@ import { autogenDoubt } from '../legacy/autogen';
 import { namesRule } from '../legacy/exceptions';
 import { legacyPolicies } from '../legacy/lookup';
 import type { LegacyPolicy, LegacyRule } from '../legacy/policies';
+import { webhookConditions } from '../legacy/webhook';
 import { denyingSet, failingOpen } from './actions';
 import { conditionSets } from './conditions';
 import { unsentSet } from './gates';
@@ -98,11 +99,7 @@ function judgesOf(
   side: Side,
 ): Judge[] {
   const judges: Judge[] = [];
-  const conditions = policy.spec.at('webhookConfiguration', 'matchConditions').items();
-  const unsent = unsentSet(
-    conditions.map((condition) => condition.at('expression')),
-    side,
-  );
+  const unsent = unsentSet(webhookConditions(policy.node), side);
   for (const rule of policy.rules.filter(({ type }) => type !== 'generate' && type !== 'empty')) {
     const [key, name] = [display(policy.key), display(rule.name)];
     const subject = { title: `${policy.kind} ${key}`, node: policy.node };

@@ -9,6 +9,7 @@ import { matchesSelector } from '../../requests/selector';
 import { matchesAny } from './exceptions';
 import { labelsOfNamespace, matchesWildcardSelector } from './match';
 import type { LegacyPolicy, LegacyRule } from './policies';
+import { failsClosed } from './webhook';
 
 /** If `when` holds, the answer is `enforces`; if not, the next choice decides. */
 interface Choice {
@@ -67,9 +68,7 @@ export function failureDenies(policy: LegacyPolicy, rule: LegacyRule, place: Pla
 }
 
 export function errorDenies(policy: LegacyPolicy, rule: LegacyRule, place: Place): Truth {
-  const current = policy.spec.at('webhookConfiguration', 'failurePolicy');
-  const failurePolicy = current.isSet ? current : policy.spec.at('failurePolicy');
-  return and(runsAtAdmission(policy, rule.node, place), not(isOneOf(failurePolicy.value, ['Ignore'])));
+  return and(runsAtAdmission(policy, rule.node, place), failsClosed(policy));
 }
 
 function imageFailureDenies({ spec }: LegacyPolicy, { node }: LegacyRule, place: Place): Truth {

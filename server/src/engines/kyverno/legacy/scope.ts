@@ -5,6 +5,7 @@ import type { Request } from '../../../model/workload';
 import { autogenDoubt } from './autogen';
 import { matchesBlock } from './match';
 import type { LegacyPolicy, LegacyRule } from './policies';
+import { sendingTo } from './webhook';
 
 interface Scope {
   /** The rule matches and does not exclude. */
@@ -16,8 +17,9 @@ interface Scope {
 export function scopeOf(policy: LegacyPolicy, rule: LegacyRule, request: Request, cluster: Cluster): Scope {
   const inNamespace = policy.namespace === undefined || sameText(policy.namespace, request.namespace ?? '');
   const exists = (rule.generatedFor && autogenDoubt(policy.node)) ?? true;
-  const matched =
+  const listed =
     inNamespace !== false && and(inNamespace, exists, matchesBlock(rule.match, 'match', request, cluster));
+  const matched = listed !== false && and(listed, sendingTo(policy, request, cluster).isSent);
   const excluded = matched !== false && matchesBlock(rule.exclude, 'exclude', request, cluster);
   return { applies: and(matched, not(excluded)), excluded: excluded === true };
 }

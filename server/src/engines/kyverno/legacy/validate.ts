@@ -13,6 +13,7 @@ import { rulesForKind, type PolicyRules } from './lookup';
 import { isValidating, type LegacyPolicy, type LegacyRule } from './policies';
 import { scopeOf } from './scope';
 import { matchingExceptions, waiversFor, type Waiver } from './waivers';
+import { failsClosed, sendingTo } from './webhook';
 
 interface Hearing {
   readonly request: Request;
@@ -29,6 +30,8 @@ export function validateLegacy(request: Request, cluster: Cluster): Decision[] {
 }
 
 function* judgePolicy({ policy, rules }: PolicyRules, hearing: Hearing): Generator<Decision> {
+  const { error } = sendingTo(policy, hearing.request, hearing.cluster);
+  if (error !== undefined && failsClosed(policy) !== false) yield failingWebhook(policy, error);
   const stopsAtOne = policy.spec.at('applyRules').value === 'One';
   let stopped: Truth = false;
   for (const rule of rules.filter(isValidating)) {
@@ -47,6 +50,18 @@ function* judgePolicy({ policy, rules }: PolicyRules, hearing: Hearing): Generat
     yield decision;
     if (stopsAtOne) stopped = or(stopped, counts);
   }
+}
+
+/** Which requests the webhook is registered for cannot be told exactly, so this is no certain denial. */
+function failingWebhook({ key, spec }: LegacyPolicy, error: string): Decision {
+  const policy = display(key);
+  const reason = `one of the policy's matchConditions fails (${error}), which denies a request that its webhook takes`;
+  const source = spec.at('webhookConfiguration', 'matchConditions');
+  return {
+    violations: [{ engine: 'kyverno', policy, status: 'unknown', waivedBy: [], reason, source }],
+    results: [{ policy, result: 'unknown' }],
+    trace: [],
+  };
 }
 
 /** `counts` tells whether the rule passed or failed, which is what `applyRules: One` waits for. */

@@ -8,6 +8,7 @@ import { isRequestMutation, ruleWrites } from '../conflicts/legacy-writes';
 import type { LegacyPolicy, LegacyRule } from '../legacy/policies';
 import { scopeOf } from '../legacy/scope';
 import { matchingExceptions, waiversFor } from '../legacy/waivers';
+import { failsClosed } from '../legacy/webhook';
 import { isEvaluationError } from '../outcome';
 import { checkPreconditions } from '../patterns';
 import { isSame } from './changes';
@@ -78,9 +79,8 @@ function runRule(
   const input = { rule: rule.node, autogenPath: rule.autogenPath, request, cluster };
   const preconditions = checkPreconditions(input);
   if (preconditions === false) return undefined;
-  const current = policy.spec.at('webhookConfiguration', 'failurePolicy');
   const attempt = {
-    errorDenies: not(isOneOf((current.isSet ? current : policy.spec.at('failurePolicy')).value, ['Ignore'])),
+    errorDenies: failsClosed(policy),
     writes: () =>
       rule.node
         .read(ruleWrites)
