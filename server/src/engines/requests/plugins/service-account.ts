@@ -47,7 +47,8 @@ export function isTokenAssumed({ pod, namespace }: Workload, cluster: Cluster): 
 }
 
 function accountName(spec: Value | undefined): Text {
-  return asText(child(spec, 'serviceAccountName') ?? child(spec, 'serviceAccount')) || 'default';
+  const name = asText(child(spec, 'serviceAccountName') ?? child(spec, 'serviceAccount')) ?? '';
+  return name === '' ? 'default' : name;
 }
 
 function accountOf(spec: Value | undefined, namespace: Text | undefined, cluster: Cluster): Node | undefined {
