@@ -104,11 +104,7 @@ describe('the order of policies', () => {
 
   it('leaves a contested field unknown, and no other', () => {
     const { verdict, spec } = run([pod(), ...rivals, NEEDS_USER, mpol('c', inSpec('hostPID: true'))]);
-    expect([verdict, spec.securityContext.runAsUser.cause, spec.hostPID]).toEqual([
-      'unknown',
-      'order',
-      true,
-    ]);
+    expect([verdict, spec.securityContext.runAsUser.cause, spec.hostPID]).toEqual(['unknown', 'order', true]);
   });
 
   it.each([0, 4])('is seen through two that agree, beside %i others', (others) => {

@@ -38,6 +38,9 @@ function writeCacheAfterWork(exitCode: number): void {
   if (exitCode !== 2 && command !== 'none' && !process.argv.includes('--help')) writeCache();
 }
 
+// A command is over before inlined code repays its compilation, which takes a second core from the work.
+if (command !== 'lsp') process.getBuiltinModule?.('node:v8').setFlagsFromString('--no-turbo-inlining');
+
 // The build leaves only ASCII, which this reads without decoding.
 const source = readFileSync(filename, 'latin1');
 const cachedData = readCache();
