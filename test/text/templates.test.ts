@@ -171,6 +171,24 @@ describe("a chart's values", () => {
     expect(written(root.at('context', 'runAsUser'))).toBe('{{- toYaml .Values.context | nindent 2 }}');
   });
 
+  it.each([
+    ['0644', '420'],
+    ['.Values.tiny', '1e-05'],
+    ['int .Values.big', '10000000'],
+    ['toJson "a<b"', '"a\\u003cb"'],
+    ['printf "%d-%v" (int .Values.port) .Values.port', '80-80'],
+    ['printf "%d" .Values.port', undefined],
+    ['printf "%s" 1', undefined],
+    ['1000000.0', undefined],
+    ['index (list .Values.big) 0', undefined],
+    ['trunc 3 "héllo"', undefined],
+    ['has .Values.port (list 80)', undefined],
+    ['len .Values.map', undefined],
+  ])('print %s as Helm does, or not at all', (action, expected) => {
+    const values = { tiny: 0.00001, big: 1e7, port: 80, map: { a: null } };
+    expect(rootOf(`a: x{{ ${action} }}`, chartWith(values)).at('a').string?.slice(1)).toBe(expected);
+  });
+
   it('decide the value, while the variants cover the other branches', () => {
     const [doc] = read(
       '{{ if .Values.on }}\nkind: A\n{{ if .Values.root }}\nuser: 0\n{{ end }}\n{{ end }}\n',

@@ -26,7 +26,7 @@ interface Setting {
 export function evaluate(expression: Expression, setting: Setting): Term {
   switch (expression.type) {
     case 'literal':
-      return { symbol: JSON.stringify(expression.value), value: expression.value };
+      return { symbol: expression.spelling ?? JSON.stringify(expression.value), value: expression.value };
     case 'opaque':
       return { symbol: expression.symbol };
     case 'variable':
@@ -46,13 +46,32 @@ export function evaluate(expression: Expression, setting: Setting): Term {
 export function printed(term: Term, holes: Holes, label: string): string {
   const { value, symbol } = term;
   const isGiven = symbol.startsWith('.Values');
-  // Helm reads every number of the values as a float, and Go prints a large one with an exponent.
-  if (isGiven && typeof value === 'number' && Math.abs(value) >= 1e6)
-    return value.toExponential().replace(/\+(\d)$/, '+0$1');
+  // Helm reads every number of the values as a float, and Go prints a large or tiny one with an exponent.
+  if (
+    typeof value === 'number' &&
+    !isInteger(term) &&
+    value !== 0 &&
+    (Math.abs(value) >= 1e6 || Math.abs(value) < 1e-4)
+  )
+    return isGiven ? value.toExponential().replace(/(?<=e[-+])\d$/, '0$&') : holes.mark(label, symbol);
   const isUnset = isGiven && value === '';
   return value === undefined || typeof value === 'object' || isUnset
     ? holes.mark(label, symbol)
     : String(value);
+}
+
+/** Whether Go is sure to hold it as an integer, and not as a float. */
+function isInteger({ symbol }: Term): boolean {
+  return /^(-?\d+$|(int|int64|len) )/.test(symbol);
+}
+
+/** For an argument of another type than its verb's, Go prints a complaint. */
+function fitsVerbs([format, ...args]: readonly Term[]): boolean {
+  const verbs = typeof format?.value === 'string' ? (format.value.match(/%./g) ?? []) : [];
+  return args.every((arg, at) => {
+    if (!isKnown(arg) || arg.isMissing) return true;
+    return verbs[at] === '%d' ? isInteger(arg) : verbs[at] !== '%s' || typeof arg.value === 'string';
+  });
 }
 
 export function field({ symbol, value, isMissing }: Term, name: Step, chart?: ChartContext): Term {
@@ -83,6 +102,8 @@ function call(name: string, args: readonly Term[], setting: Setting): Term {
   const chosen = choose(name, args, setting);
   if (chosen) return chosen;
   if (name === 'not' || name === 'empty') return { ...term, value: setting.choices.truthOf(term) };
+
+  if (name === 'printf' && !fitsVerbs(args)) return term;
 
   const labelOf = ({ symbol }: Term): string => (name === 'printf' ? `{{ ${symbol} }}` : setting.label);
   const text = composeText(

@@ -1,7 +1,7 @@
 import type { Json } from '../../model/value';
 
 export type Expression =
-  | { readonly type: 'literal'; readonly value: Json }
+  | { readonly type: 'literal'; readonly value: Json; readonly spelling?: string }
   /** `.`, `$` or `$name` */
   | { readonly type: 'variable'; readonly name: string }
   | { readonly type: 'field'; readonly of: Expression; readonly name: string }
@@ -77,11 +77,17 @@ function readOperand(tokens: string[]): Expression | undefined {
     return withFields({ type: 'variable', name: /^\$\w*/.exec(token)?.[0] ?? '.' }, token);
   if (token.startsWith('`')) return { type: 'literal', value: token.slice(1, -1) };
   if (token.startsWith('"')) return stringLiteral(token);
-  if (/^[-+\d]/.test(token)) return { type: 'literal', value: Number(token) };
+  if (/^[-+\d]/.test(token)) return numberLiteral(token);
   const constant = CONSTANTS.get(token);
   return constant === undefined
     ? { type: 'call', name: token, args: [] }
     : { type: 'literal', value: constant };
+}
+
+/** A point makes it a float, and a leading zero octal. */
+function numberLiteral(token: string): Expression {
+  if (token.includes('.')) return { type: 'literal', value: Number(token), spelling: token };
+  return { type: 'literal', value: parseInt(token, /^[-+]?0[0-7]+$/.test(token) ? 8 : 10) };
 }
 
 function stringLiteral(token: string): Expression {

@@ -47,9 +47,13 @@ export function compute(name: string, args: readonly Value[]): Value | undefined
         ? Object.hasOwn(first, second)
         : undefined;
     case 'has':
-      return isList(second) ? second.includes(first) : undefined;
+      // A number of the values is a float, and so differs from the same number in the template.
+      return isList(second) && (typeof first === 'string' || typeof first === 'boolean')
+        ? second.includes(first)
+        : undefined;
     case 'len':
-      return isList(first) ? first.length : isMap(first) ? Object.keys(first).length : undefined;
+      if (isList(first)) return first.length;
+      return isMap(first) && !Object.values(first).includes(null) ? Object.keys(first).length : undefined;
     case 'int':
     case 'int64':
       return Number.isInteger(first) ? first : undefined;
@@ -60,7 +64,10 @@ export function compute(name: string, args: readonly Value[]): Value | undefined
     case 'toYaml':
       return blockLines(sorted(first), { step: 2, dash: 0 }).join('\n');
     case 'toJson':
-      return JSON.stringify(sorted(first));
+      return JSON.stringify(sorted(first)).replace(
+        /[<>&]/g,
+        (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`,
+      );
     case 'join':
       return typeof first === 'string' && isList(second) && second.every((item) => typeof item === 'string')
         ? second.join(first)
@@ -85,6 +92,8 @@ function computeOnString(name: string, args: readonly Value[]): Value | undefine
   const [first, second] = args;
   const text = args.at(-1);
   if (typeof text !== 'string') return undefined;
+  // Go cuts bytes, and has its own tables of case and space.
+  if (['lower', 'upper', 'trim', 'trunc'].includes(name) && /\P{ASCII}/u.test(text)) return undefined;
   if (name === 'lower') return text.toLowerCase();
   if (name === 'upper') return text.toUpperCase();
   if (name === 'trim') return text.trim();
