@@ -71,6 +71,15 @@ describe('check', () => {
     expect(carveout(['check', 'out'], { cwd }).status).toBe(1);
   });
 
+  it('says so when a configured values file is nowhere', () => {
+    const cwd = folderWith({
+      '.carveout.yaml': 'version: 1\nhelm: { valuesFiles: [prod.yaml, prdo.yaml] }\n',
+      'chart/Chart.yaml': 'name: agent\n',
+      'chart/prod.yaml': 'a: 1\n',
+    });
+    expect(carveout(['check'], { cwd }).stderr.match(/Skipped \S+/g)).toEqual(['Skipped prdo.yaml:']);
+  });
+
   it('--fix keeps encoding, line endings, comments and mode, and is idempotent', () => {
     const save = (text: string) => Buffer.from(`\ufeff# é\n${text}`.replaceAll('\n', '\r\n'), 'utf16le');
     const cwd = folderWith({

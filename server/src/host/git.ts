@@ -57,7 +57,7 @@ export async function readRevision(revision: Revision, scope: string): Promise<S
   const named = own
     .filter(({ path }) => isConfigName(path))
     .map((source) => pathsNamedBy(source, charts))
-    .flatMap(({ policies, valuesFiles }) => [...policies, ...valuesFiles]);
+    .flatMap(({ policies, valuesFiles }) => [...policies, ...valuesFiles.flat()]);
   const isNamed = (path: string): boolean =>
     named.some((place) => isWithin(place, path)) && !isWithin(scope, path);
   const submodules = entries.filter(

@@ -3,7 +3,7 @@ import type { SourceFile } from '../model/document';
 import { folderOf, foldersAbove } from '../model/paths';
 import { chartFoldersOf } from '../workspace/charts';
 import { CONFIG_NAMES, isConfigName, pathsNamedBy } from '../workspace/config';
-import { readSource, readSourceIfAny, unreadable } from './files';
+import { readSource, readSourceIfAny, unreadable, UnreadableFile } from './files';
 import { walk, type WalkOptions } from './walk';
 
 /** The nearest `.carveout.yaml` in this folder or above it, within its git repository. */
@@ -62,7 +62,14 @@ export async function contextFiles(
     (each) => each.path === top?.path || isConfigName(each.path),
   )) {
     const { policies, valuesFiles } = pathsNamedBy(source, charts);
-    add(valuesFiles.flatMap((path) => readSourceIfAny(path) ?? []));
+    for (const places of valuesFiles) {
+      const found = places.flatMap((path) => readSourceIfAny(path) ?? []);
+      add(found);
+      if (found.length === 0 && charts.length > 0)
+        options.onUnreadable?.(
+          new UnreadableFile(places[0], 'helm.valuesFiles lists it, but it is neither there nor in a chart'),
+        );
+    }
     for (const path of policies) {
       add(
         await readPath(path, options).catch(

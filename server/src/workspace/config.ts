@@ -47,16 +47,20 @@ export function looksLikeConfig({ path, text }: SourceFile): boolean {
   return name !== null && (name[1] ? !storedFormatOf(text) : /^version: *1\b/m.test(text));
 }
 
-/** The paths that a configuration names, which may lie outside the files in hand. `charts` are folders. */
+/**
+ * The paths that a configuration names, which may lie outside the files in hand. `charts` are folders.
+ * Each values file comes as the places where it may be, the one beside the configuration first.
+ */
 export function pathsNamedBy(
   source: SourceFile,
   charts: readonly string[],
-): { policies: readonly string[]; valuesFiles: string[] } {
+): { policies: readonly string[]; valuesFiles: [string, ...string[]][] } {
   const [doc = assumedDoc({}, '')] = readDocs(source);
   const { folder, policies, helm } = readConfig(Node.root(doc), folderOf(source.path));
-  const valuesFiles = [folder, ...charts].flatMap((base) =>
-    helm.valuesFiles.map((file) => resolvePath(base, file)),
-  );
+  const valuesFiles = helm.valuesFiles.map((file): [string, ...string[]] => [
+    resolvePath(folder, file),
+    ...charts.map((chart) => resolvePath(chart, file)),
+  ]);
   return { policies, valuesFiles };
 }
 
