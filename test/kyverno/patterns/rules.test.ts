@@ -180,6 +180,9 @@ describe('what is not known', () => {
     expect(run('app:1', 'docker.io')).toBe('fail');
     expect(run('app:1', 'example.com')).toBe('unknown');
     expect(run('ghcr.io/app:1', 'example.com')).toBe('fail');
+    rule.validate = deny("{{ image_normalize('app:1') }}", 'NotEquals', 'example.com/*');
+    expect(run('app:1', 'docker.io')).toBe('fail');
+    expect(run('app:1', 'example.com')).toBe('unknown');
   });
 
   it('does not guess which of several annotations a wildcard key picks', () => {

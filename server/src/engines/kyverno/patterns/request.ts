@@ -1,4 +1,4 @@
-import { DEFAULT_REGISTRY, namesRegistry, parseImage } from '../../../expr/image';
+import { namesRegistry, parseImage } from '../../../expr/image';
 import { QueryError } from '../../../expr/jmespath/values';
 import type { Cluster } from '../../../model/cluster';
 import { perObject } from '../../../model/memo';
@@ -13,14 +13,12 @@ import {
   type ValueMap,
 } from '../../../model/value';
 import { CONTAINER_LISTS, type Request, type Sender } from '../../../model/workload';
-import { isOneOf } from '../../pss/pod';
 import { UID } from '../../requests/names';
-import { configSources } from '../installation/sources';
+import { registryDoubt } from './registry';
 import { Scope } from './scope';
 
 const ROLES = new Unknown("it depends on the sender's roles");
 const CREATED = new Unknown('it depends on the time of the request', 'outside', { standsFor: 'string' });
-const REGISTRY = new Unknown("it depends on the default registry in Kyverno's configuration", 'unsupported');
 const UNSTATED = new Unknown('it depends on details of the request that no file holds');
 
 /** What every expression can read: `request`, `images` and the sender's service account. */
@@ -76,15 +74,6 @@ function serviceAccount(sender: Sender | Unknown): ValueMap {
   return { serviceAccountName: name ?? '', serviceAccountNamespace: name === undefined ? '' : namespace };
 }
 
-/** Whether Kyverno's configuration changes what it assumes for an image that names no registry. */
-function setsRegistry(cluster: Cluster): boolean {
-  return configSources(cluster).some(
-    ({ keys }) =>
-      (keys.at('defaultRegistry').value ?? DEFAULT_REGISTRY) !== DEFAULT_REGISTRY ||
-      isOneOf(keys.at('enableDefaultRegistryMutation').value, [false, 'false']) !== false,
-  );
-}
-
 function imagesOf({ object, podPath }: Request, cluster: Cluster): Value | undefined {
   if (!podPath) return undefined;
   const lists = CONTAINER_LISTS.flatMap((list) => {
@@ -104,8 +93,8 @@ function imagesIn(object: ValueMap, path: Path, cluster: Cluster): ValueMap | Un
     if (typeof image !== 'string' || image.trim() === '') continue;
     const parts = parseImage(image);
     if (!parts) throw new QueryError(`"${image}" is not an image`);
-    const isConfigured = !namesRegistry(image) && !cluster.settings.asWritten && cluster.derive(setsRegistry);
-    const doubts = isConfigured && { registry: REGISTRY, reference: REGISTRY, referenceWithTag: REGISTRY };
+    const doubt = !namesRegistry(image) && cluster.derive(registryDoubt);
+    const doubts = doubt && { registry: doubt, reference: doubt, referenceWithTag: doubt };
     entries.push([name, { ...parts, ...doubts, jsonPointer: `/${path.join('/')}/${index}/image` }]);
   }
   return Object.fromEntries(entries);
