@@ -81,6 +81,12 @@ describe('a part of an exception that can never apply', () => {
     ],
     ['cel-dead-condition', cel("object.kind == 'pods'"), cel("object.kind == 'Pod'")],
     ['cel-dead-condition', cel("object.metadata.nmae == 'a'"), cel("object.metadata.name == 'a'")],
+    ['cel-dead-condition', cel("object.name == 'a'"), cel("object.metadata.name == 'a'")],
+    [
+      'kyverno-dead-condition',
+      condition('{{ request.object.namespace }}'),
+      condition('{{ request.object.metadata.namespace }}'),
+    ],
     [
       'kyverno-impossible-value',
       field('Host Namespaces', 'hostPID', '"false"'),
@@ -144,6 +150,14 @@ describe('a part of an exception that can never apply', () => {
   ])('is one %s (%#)', (rule, bad, good) => {
     expect(loud(bad)).toEqual([rule]);
     expect(loud(good)).toEqual([]);
+  });
+
+  it.each(['app.kubernetes.io/part-of', 'cost-center'])('is mended by brackets around the key %s', (key) => {
+    const mended = applyFix(
+      { 'main.yaml': cel(`object.metadata.labels.${key} == 'a'`) },
+      'cel-undeclared-name',
+    );
+    expect(mended['main.yaml']).toBe(cel(`object.metadata.labels['${key}'] == 'a'`));
   });
 
   const inChart = (expression: string) => cel(expression).replace('strict', 'disallow-host-path');

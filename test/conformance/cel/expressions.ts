@@ -119,6 +119,8 @@ export const COMPILING = lines(String.raw`
 
 /** What Kyverno does not compile as a validation. */
 export const REFUSED = lines(String.raw`
+  jsonpatch.escapeKey('a/b') == 'a'
+  JSONPatch{op: 'add'}.op == 'add'
   object.spec.hostIPC
   object.?x.orValue(false)
   has(object.x) ? object.x : false

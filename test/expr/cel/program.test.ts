@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { declarationsOf } from '../../../server/src/engines/kyverno/cel/environment';
+import { declarationsOf, type Dialect } from '../../../server/src/engines/kyverno/cel/environment';
 import { descendants } from '../../../server/src/expr/cel/ast';
 import { compileCel, runProgram } from '../../../server/src/expr/cel/program';
 import { fromValue, isError, toValue } from '../../../server/src/expr/cel/values';
@@ -8,17 +8,24 @@ import { isUnknown, Unknown } from '../../../server/src/model/unknown';
 import { MORE_KEYS } from '../../../server/src/model/value';
 import { COMPILING, REFUSED } from '../../conformance/cel/expressions';
 
-const compile = (source: string, result?: string) =>
-  compileCel(source, declarationsOf('validating', new Map()), result);
+const compile = (source: string, result?: string, dialect: Dialect = 'validating') =>
+  compileCel(source, declarationsOf(dialect, new Map()), result);
 
 function run(source: string, object: any = {}) {
-  return runProgram(compile(source), {
+  return runProgram(compile(source, undefined, 'other'), {
     lookUp: (name) => (name === 'object' ? fromValue(object) : undefined),
   });
 }
 
 it.each(COMPILING)('compiles %s', (source) => expect(compile(source, 'bool').errors).toEqual([]));
 it.each(REFUSED)('refuses %s', (source) => expect(compile(source, 'bool').errors).not.toEqual([]));
+
+it.each<[string, Dialect]>([
+  ['[1].existsOne(x, x == 1)', 'validating'],
+  ['cel.bind(x, true, x)', 'legacy'],
+])('gives no verdict on %s, which Kyverno 1.17 lacks', (source, dialect) =>
+  expect(compile(source, 'bool', dialect).doubt).toBeDefined(),
+);
 
 it('gives each part its exact text', () => {
   const source = "(a || b).c(('😀')) + Object.x{?d: e.?f}";

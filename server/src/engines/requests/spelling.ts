@@ -16,6 +16,8 @@ export function misspeltStep([root, ...steps]: readonly string[]): Misspelling |
   if (root === 'request')
     return first === 'object' || first === 'oldObject' ? misspeltStep(steps) : slip(first, REQUEST);
   if (root !== 'object' && root !== 'oldObject' && root !== 'namespaceObject') return undefined;
+  if (first !== undefined && /^(name|generateName|namespace|labels|annotations)$/.test(first))
+    return { written: first, meant: `metadata.${first}` };
   return first === 'metadata' ? slip(second, METADATA) : slip(first, 'metadata spec apiVersion');
 }
 

@@ -28,6 +28,8 @@ export interface Declarations {
   /** The fields of each named type. */
   readonly objects: ReadonlyMap<Type, Fields>;
   readonly hasKyvernoLibraries: boolean;
+  /** Whether it has `Object{…}`, `JSONPatch{…}` and `jsonpatch`. */
+  readonly hasPatches: boolean;
 }
 
 interface Checked {
@@ -66,7 +68,7 @@ class Checker {
         return isUnknown(expr.value) ? 'string' : kindOf(expr.value);
       case 'name':
         if (!scope.has(expr.name) && TYPE_NAMES.includes(expr.name)) return UNSURE;
-        return scope.get(expr.name) ?? this.undeclared(expr, expr.name, 'a variable here', scope.keys());
+        return scope.get(expr.name) ?? this.undeclared('variable', expr, expr.name, scope.keys(), 'here');
       case 'select':
         return throughOptional(this.check(expr.target, scope), expr.optional, (type) =>
           this.field(expr, type),
@@ -127,11 +129,12 @@ class Checker {
     if (!fields) return this.report('type', fieldSpan, `A ${settled(target)} has no field ${quote(field)}`);
     return (
       fields.get(field.replace(/^__(\w+)__$/, '$1')) ??
-      this.undeclared(fieldSpan, field, `a field of ${target}`, fields.keys())
+      this.undeclared('field', fieldSpan, field, fields.keys(), `of ${target}`)
     );
   }
 
-  private map({ typeName, entries }: MapLiteral, scope: Fields): Type {
+  private map(literal: MapLiteral, scope: Fields): Type {
+    const { typeName, entries } = literal;
     if (typeName === undefined) {
       const keys = this.common(
         entries.map(({ key }) => ({ value: key, optional: false })),
@@ -140,7 +143,9 @@ class Checker {
       return `map<${keys},${this.common(entries, scope)}>`;
     }
     for (const { value } of entries) this.check(value, scope);
-    return UNSURE;
+    return /^(Object|JSONPatch)\b/.test(typeName) && !this.declarations.hasPatches
+      ? this.outsideMutation(literal, `${typeName}{…}`)
+      : UNSURE;
   }
 
   /** The elements of a literal must have exactly one type; `dyn` is a type of its own here. */
@@ -171,6 +176,18 @@ class Checker {
     }
     const macro = macroOf(call);
     if (macro) {
+      if (macro.name === 'bind' && !this.declarations.hasKyvernoLibraries)
+        this.report(
+          'unsupported',
+          nameSpan,
+          'Carveout cannot compute cel.bind() here, where Kyverno 1.17 lacks it',
+        );
+      if (macro.name === 'existsOne' && macro.variables.length === 1)
+        this.report(
+          'unsupported',
+          nameSpan,
+          'Carveout cannot compute existsOne() with one variable, which Kyverno 1.17 spells exists_one()',
+        );
       for (const [at, variable] of macro.variables.entries())
         if (RESERVED.test(variable))
           this.report(
@@ -191,6 +208,8 @@ class Checker {
     this.formatDepth += Number(name === 'format');
     const types = [...receiver, ...args.map((arg) => this.check(arg, scope))];
     this.formatDepth -= Number(name === 'format');
+    if (name.startsWith('jsonpatch.') && !this.declarations.hasPatches)
+      return this.outsideMutation(call, name);
     const lacking = `Carveout cannot compute ${library}${name}()`;
     if (library || (isKyvernoOnly(name) && !this.declarations.hasKyvernoLibraries))
       return this.report('unsupported', nameSpan, lacking);
@@ -205,7 +224,7 @@ class Checker {
     const isSlip =
       !known.includes(name) && closest(name, known) !== undefined && !/^[A-Z][a-z]{2,4}$/.test(name);
     return isSlip
-      ? this.undeclared(nameSpan, name, 'a function', known)
+      ? this.undeclared('function', nameSpan, name, known)
       : this.report('unsupported', nameSpan, lacking);
   }
 
@@ -242,13 +261,24 @@ class Checker {
     return results.size === 1 ? only : args.some((type) => type.includes(UNSURE)) ? UNSURE : 'dyn';
   }
 
-  private undeclared(span: Span, name: string, what: string, known: Iterable<string>): Type {
+  private outsideMutation(span: Span, name: string): Type {
+    return this.report('undeclared', span, `${name} exists only in a mutation`);
+  }
+
+  private undeclared(
+    missing: NonNullable<Problem['missing']>,
+    span: Span,
+    name: string,
+    known: Iterable<string>,
+    where = '',
+  ): Type {
     if (name === 'google' || name === 'net')
       return this.report('unsupported', span, 'Carveout cannot compute qualified type names');
     this.problems.push({
       type: 'undeclared',
       span,
-      message: `${name} is not ${what}`,
+      missing,
+      message: `${name} is not a ${missing} ${where}`.trimEnd(),
       replacement: closest(name, known),
     });
     return UNSURE;

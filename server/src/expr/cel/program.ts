@@ -35,6 +35,7 @@ export function compileCel(source: Text, declarations: Declarations, result?: Ty
     problems.push({
       type: 'result',
       span: ast,
+      wanted: result,
       message: `The type of this expression is ${checked.type}, and it must be ${result}`,
     });
   const compiled = { ast, type: checked.type, types: checked.types };

@@ -85,5 +85,6 @@ export function declarationsOf(dialect: Dialect, variables?: Fields): Declaratio
       ['variables', variables ?? new Map()],
     ]),
     hasKyvernoLibraries: dialect !== 'legacy',
+    hasPatches: dialect === 'other',
   };
 }
