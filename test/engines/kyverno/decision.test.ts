@@ -237,6 +237,10 @@ it.each([
     'Any Pod named agent-* in monitoring may mount any host path, in every container.',
   ],
   [
+    { resources: { kinds: ['ClusterRole'], names: ['flux-*'], namespaces: undefined } },
+    'Any ClusterRole named flux-* may skip rule pss of standards.',
+  ],
+  [
     { resources: { kinds: ['Job', 'Pod'], names: undefined, namespaces: ['HOLE'] } },
     'Any Job or Pod in {{ .Values.hole }} may skip rule pss of standards, in every container.',
   ],

@@ -44,7 +44,7 @@ function legacyPolicy(entry: CatalogEntry, { values, edition, namespace }: Insta
         validate: {
           failureAction: actionOf(entry, values),
           ...optional('failureActionOverrides', overrides.length > 0 ? overrides : undefined),
-          message: entry.checks,
+          message: messageOf(entry),
           ...check,
         },
       })),
@@ -70,7 +70,9 @@ function validatingPolicy(entry: CatalogEntry, { values, edition }: Installation
         ...optional('excludeResourceRules', get(exclude, 'excludeResourceRules')),
       },
       ...optional('matchConditions', conditions.length > 0 ? conditions : undefined),
-      validations: entry.validations(edition).map((expression) => ({ expression, message: entry.checks })),
+      validations: entry
+        .validations(edition)
+        .map((expression) => ({ expression, message: messageOf(entry) })),
     },
   };
 }
@@ -104,4 +106,9 @@ function optional(key: string, value: Value | undefined): ValueMap {
 /** What is given for a rule wins over what is given for its policy, key by key. */
 function merged(ofRule: Value | undefined, ofPolicy: Value | undefined): Value | undefined {
   return isMap(ofRule) && isMap(ofPolicy) ? { ...ofPolicy, ...ofRule } : (ofRule ?? ofPolicy);
+}
+
+/** It is shown for a Pod that fails, of which `checks` itself would be untrue. */
+function messageOf({ checks }: CatalogEntry): string {
+  return `The policy demands this: ${checks}`;
 }

@@ -6,7 +6,7 @@ import { display, isUnknown } from '../../../model/unknown';
 import { listOf } from '../../../model/wording';
 import { controlNamed } from '../../pss/controls';
 import { topicOfControl } from '../../pss/topics';
-import { podOwner } from '../../requests/kinds';
+import { isClusterScoped, podOwner } from '../../requests/kinds';
 import { catalogEntry } from '../catalog';
 import { whyNotInForce } from '../in-force';
 import { parseKindSelector } from '../kinds';
@@ -70,6 +70,10 @@ export function whoMatches({ node, resources, kinds, names, namespaces, stated }
   const named = stated.includes('name') ? [...names, resources.at('name')] : names;
   const anyKind = kinds.length === 0 || kinds.includes('*');
   const anywhere = namespaces.length === 0 || namespaces.some(({ value }) => value === '*');
+  const hasNamespace =
+    anyKind ||
+    stated.includes('namespaceSelector') ||
+    kinds.some((kind) => isUnknown(kind) || !isClusterScoped(parseKindSelector(kind).kind));
   const senders = [
     ...node
       .at('subjects')
@@ -83,7 +87,7 @@ export function whoMatches({ node, resources, kinds, names, namespaces, stated }
     named.length > 0 && `named ${shown(named)}`,
     stated.includes('selector') && `with ${labelsOf(resources.at('selector'))}`,
     stated.includes('annotations') && `annotated ${pairsOf(resources.at('annotations'))}`,
-    anywhere ? 'in any namespace' : `in ${shown(namespaces)}`,
+    anywhere ? hasNamespace && 'in any namespace' : `in ${shown(namespaces)}`,
     stated.includes('namespaceSelector') && `that has ${labelsOf(resources.at('namespaceSelector'))}`,
     node.entries().some(([key, { isSet }]) => key !== 'resources' && isSet) &&
       senders.length > 0 &&

@@ -15,7 +15,11 @@ export const impossibleName: Rule = {
       ...exception.podSecurity.flatMap(({ images }) => images).flatMap((image) => deadImage(image) ?? []),
     ]);
     for (const { node, fault, meant } of dead) {
-      const advice = meant === undefined ? 'Remove it.' : `Use ${quote(meant)}.`;
+      // Not "remove it": a list that is left empty limits nothing.
+      const advice =
+        meant === undefined
+          ? 'In its place, list each one that needs the exception.'
+          : `Use ${quote(meant)}.`;
       yield {
         at: node,
         message: `${quote(display(node.text ?? ''))} matches nothing, since no name holds ${fault === '"' ? 'a quotation mark' : quote(fault)} and only * and ? are special to Kyverno. ${advice}`,
