@@ -109,7 +109,7 @@ function forListAsMap(map: SchemaInfo): string {
 }
 
 /** `0755`, `1.10` and `yes` must keep their spelling. */
-function writtenText(node: Node): string {
+export function writtenText(node: Node): string {
   const { start, end } = node.span();
   const written = node.file.text.slice(start, end);
   return node.doc.origin !== 'rendered' && /^[\w.+-]+$/.test(written) ? written : JSON.stringify(node.value);

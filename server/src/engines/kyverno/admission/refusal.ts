@@ -13,6 +13,7 @@ export interface Refusal {
     | 'images-forbidden'
     | 'field-and-values'
     | 'level'
+    | 'label-value'
     | 'autogen';
   /** `kyverno apply` checks an exception against the schema alone. */
   readonly by: 'schema' | 'webhook';

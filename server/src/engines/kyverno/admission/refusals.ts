@@ -8,6 +8,7 @@ import { readLegacyPolicies } from '../legacy/policies';
 import { anyKindRefusals } from './any-kind';
 import { readSchemaProblems } from './bindings';
 import { entryRefusals } from './entries';
+import { labelRefusals } from './labels';
 import { matchRefusals, userInfoRefusals } from './match';
 import type { Refusal } from './refusal';
 import { ruleMatchRefusals } from './rule-match';
@@ -60,6 +61,7 @@ function* policyRefusals(root: Node): Iterable<Refusal> {
       yield* matchRefusals(rule.exclude.node, true);
       yield* ruleMatchRefusals(rule, kind === 'Policy');
       yield* anyKindRefusals(rule, root.at('spec', 'background'));
+      yield* labelRefusals(rule.node);
       const level = rule.node.at('validate', 'podSecurity', 'level').string;
       for (const entry of rule.podSecurityExclude) yield* entryRefusals(entry, level);
     }

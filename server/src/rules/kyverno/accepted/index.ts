@@ -9,6 +9,7 @@ import { exceptionNotRead } from './kyverno-exception-not-read';
 import { fieldNeedsValues } from './kyverno-field-needs-values';
 import { fieldNotInRelease } from './kyverno-field-not-in-release';
 import { invalidMatch } from './kyverno-invalid-match';
+import { labelNotString } from './kyverno-label-not-string';
 import { legacyException } from './kyverno-legacy-exception';
 import { unknownRestrictedField } from './kyverno-unknown-restricted-field';
 import { userInfoInBackground } from './kyverno-user-info-in-background';
@@ -19,6 +20,7 @@ export const acceptedRules: readonly Rule[] = [
   legacyException,
   fieldNotInRelease,
   invalidMatch,
+  labelNotString,
   userInfoInBackground,
   emptyPolicyReference,
   controlNeedsImages,
