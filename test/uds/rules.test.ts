@@ -99,6 +99,23 @@ it('takes the namespace from the Zarf package or kustomization that ships the Ex
   expect(rulesIn(files)).toEqual(['uds-exemption-namespace']);
   expect(rulesIn({ ...files, 'zarf.yaml': zarf })).toEqual([]);
   expect(rulesIn({ ...files, 'kustomization.yaml': kustomization })).toEqual([]);
+  expect(rulesIn({ ...files, 'other/kustomization.yaml': kustomization })).toEqual([
+    'uds-exemption-namespace',
+  ]);
+});
+
+it.each([
+  [['shop'], 'admitted'],
+  [['mall'], 'denied'],
+  [['shop', 'mall'], 'unknown'],
+])('judges a workload without a namespace where Zarf puts it: %s', (namespaces, verdict) => {
+  const manifests = namespaces.map((namespace) => ({ name: namespace, namespace, files: ['app.yaml'] }));
+  const files = {
+    'policy/exemption.yaml': yamlOf(exemption(entry('^app-.*'))),
+    'zarf.yaml': yamlOf({ kind: 'ZarfPackageConfig', components: [{ name: 'a', manifests }] }),
+    'app.yaml': yamlOf({ ...workload('Job'), metadata: { name: 'app' } }),
+  };
+  expect(verdictsIn(files)).toEqual([verdict]);
 });
 
 it.each([
@@ -113,6 +130,7 @@ it.each([
   };
   expect(loudIn(files)).toMatchObject([{ rule: 'uds-exemption-namespace', severity }]);
   expect(verdictsIn(files)).toEqual([verdict]);
+  expect(loudIn(applyFix(files, 'uds-exemption-namespace'))).toEqual([]);
 });
 
 it('never offers to list what is no policy', () => {

@@ -42,6 +42,8 @@ export interface Doc {
   readonly origin: 'written' | 'template' | 'rendered' | 'assumed';
   /** What holds on every path through a template's branches. Where they differ it is unknown. */
   readonly value: Value;
+  /** What the text says, where `value` differs from it, as when an overlay adds a namespace. */
+  readonly writtenValue?: Value;
   /** The paths through a template's branches, each a document of its own. Empty without branches. */
   readonly variants: readonly Doc[];
   /** With a syntax problem, `value` is what could be recovered. */
@@ -79,6 +81,7 @@ export function docWithValue(doc: Doc, value: Value): Doc {
     file: doc.file,
     origin: doc.origin,
     value,
+    writtenValue: doc.writtenValue ?? doc.value,
     variants: [],
     problems: doc.problems,
     span: (path, part) => doc.span(path, part),

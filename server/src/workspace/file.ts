@@ -4,12 +4,12 @@ import type { Node } from '../model/node';
 import { readDocs } from '../text/read';
 import type { Chart } from './charts';
 import { looksLikeConfig } from './config';
-import type { Kustomization } from './kustomize/overlays';
 import { throughOverlays } from './kustomize/transform';
 import type { Layout } from './layout';
 import { renderedDocs, type RenderedFile, type Renderings } from './rendering';
 import { rootsOf } from './roots';
 import { storedFormatOf } from './stored';
+import { withDefaultNamespace } from './zarf';
 
 /** A file as the analysis sees it. It lasts until the text changes. */
 export interface WorkspaceFile {
@@ -44,7 +44,7 @@ export function readFile(
   const { path } = source;
   const unparsed = { source, role: roleOf(source, layout), chart: layout.chartOf(path) };
   const docs = docsOf(unparsed, previous, handOver);
-  const objects = objectsOf(unparsed, docs, layout.routesOf(path), renderings.files.get(path));
+  const objects = objectsOf(unparsed, docs, layout, renderings.files.get(path));
   return { ...unparsed, docs, ...objects, renderFailure: renderings.failures.get(path) };
 }
 
@@ -76,17 +76,19 @@ function isWorthParsing({ text, stored }: SourceFile): boolean {
   return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
 }
 
-/** What a cluster gets of the documents: as a program rendered them, or else as their overlays change them. */
+/** What a cluster gets of the documents: as a program rendered them, or else as overlays and Zarf change them. */
 function objectsOf(
   { source, role }: Unparsed,
   docs: readonly Doc[],
-  routes: readonly (readonly Kustomization[])[],
+  layout: Layout,
   rendered: RenderedFile | undefined,
 ): Objects {
   if (role !== 'manifest' && role !== 'borrowed')
     return { roots: [], writtenRoots: [], overlayOf: undefined };
+  const [routes, shippedTo] = [layout.routesOf(source.path), layout.shippedNamespaceOf(source.path)];
   const deploy = (doc: Doc): readonly Node[] => {
-    const value = routes.length > 0 ? throughOverlays(doc.value, routes) : doc.value;
+    const overlaid = routes.length > 0 ? throughOverlays(doc.value, routes) : doc.value;
+    const value = shippedTo === undefined ? overlaid : withDefaultNamespace(overlaid, shippedTo);
     const roots = rootsOf(value === doc.value ? doc : docWithValue(doc, value));
     return role === 'borrowed' ? roots.filter((root) => ENGINES.some((engine) => engine.owns(root))) : roots;
   };

@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from '../model/collections';
 import { assumedDoc, type SourceFile } from '../model/document';
 import { Node } from '../model/node';
 import { folderOf, foldersAbove, isInside } from '../model/paths';
+import type { Text } from '../model/unknown';
 import { readDocs } from '../text/read';
 import { chartFoldersOf, readChart, type Chart } from './charts';
 import { isConfigName, readConfig, type Config } from './config';
@@ -12,6 +13,7 @@ import {
   type Kustomization,
   type Overlay,
 } from './kustomize/overlays';
+import { isZarfName, shippedNamespaces } from './zarf';
 
 export interface LayoutOptions {
   /** The folder that globs start from when no `.carveout.yaml` is among the files. */
@@ -20,7 +22,7 @@ export interface LayoutOptions {
   readonly config?: { readonly path: string; readonly governs: 'all' | 'rest' };
 }
 
-/** What the files that steer other files say: configurations, charts and kustomizations. */
+/** What the files that steer other files say: configurations, charts, kustomizations and Zarf packages. */
 export class Layout {
   readonly overlays: readonly Overlay[];
   private readonly configPaths: ReadonlySet<string>;
@@ -29,6 +31,7 @@ export class Layout {
   private readonly charts = new Map<string, Chart>();
   private readonly routes: ReadonlyMap<string, readonly Overlay['resources'][number][]>;
   private readonly patchFiles: ReadonlySet<string>;
+  private readonly shipped: ReadonlyMap<string, Text>;
   /** Every path that was asked for, found or not. */
   private readonly consulted = new Set<string>();
 
@@ -68,6 +71,9 @@ export class Layout {
     this.patchFiles = new Set(
       kustomizations.flatMap(({ patchFiles }) => patchFiles).filter((path) => !this.routes.has(path)),
     );
+    this.shipped = shippedNamespaces(
+      paths.filter((path) => isZarfName(path) && !this.isExcluded(path)).flatMap(read),
+    );
   }
 
   /** Whether a change to this path can change how other files are read. */
@@ -76,6 +82,7 @@ export class Layout {
       this.consulted.has(path) ||
       isConfigName(path) ||
       isKustomizationName(path) ||
+      isZarfName(path) ||
       path.endsWith('/Chart.yaml')
     );
   }
@@ -114,6 +121,11 @@ export class Layout {
   /** For each overlay that deploys this file, the kustomizations on the way. */
   routesOf(path: string): (readonly Kustomization[])[] {
     return (this.routes.get(path) ?? []).map(({ through }) => through);
+  }
+
+  /** Where a Zarf package puts those objects of the file that name no namespace. */
+  shippedNamespaceOf(path: string): Text | undefined {
+    return this.shipped.get(path);
   }
 
   /** A patch is part of an object, and must not be judged as a whole one. */

@@ -9,7 +9,6 @@ import { bindingsOf } from './bindings';
 import { EXEMPTION_NAMESPACE, listedPolicies, type Entry, type Exemption } from './exemptions';
 import { allowsAllNamespaces, isIgnored } from './installation';
 import { isReleased, kindOfPolicy, type MatcherKind, type Policy } from './policies';
-import { shippedNamespace } from './zarf';
 
 /** Whether the cluster holds an Exemption, and if that is not certain, why. */
 interface Standing {
@@ -33,7 +32,7 @@ export function standingOf(cluster: Cluster, exemption: Exemption): Standing {
     if (placed === false) {
       return refused(
         node.at('metadata', 'namespace'),
-        `it is in ${display(namespaceOf(cluster, exemption) ?? '')}, not in ${EXEMPTION_NAMESPACE}`,
+        `it is in ${display(exemption.namespace ?? '')}, not in ${EXEMPTION_NAMESPACE}`,
       );
     }
     const [misfit] = entries.flatMap(misfitPolicies);
@@ -50,19 +49,14 @@ export function standingOf(cluster: Cluster, exemption: Exemption): Standing {
   return { inForce, node, reason: isUnknown(inForce) ? inForce.reason : '' };
 }
 
-/** Where it ends up: Zarf may give it a namespace. */
-export function namespaceOf(cluster: Cluster, { namespace, node }: Exemption): Text | undefined {
-  return namespace ?? shippedNamespace(cluster, node.file);
-}
-
 /** The validator is part of the webhook, so it misses an Exemption in a namespace that the webhook ignores. */
 export function isValidated(cluster: Cluster, exemption: Exemption): boolean {
-  return !isIgnored(cluster, namespaceOf(cluster, exemption));
+  return !isIgnored(cluster, exemption.namespace);
 }
 
 export function isPlacedWell(cluster: Cluster, exemption: Exemption): Truth {
   const namespace =
-    namespaceOf(cluster, exemption) ??
+    exemption.namespace ??
     new Unknown('the Exemption names no namespace, so it depends on where it is applied');
   return isAllowedIn(cluster, namespace);
 }

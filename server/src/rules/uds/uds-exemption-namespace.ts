@@ -1,7 +1,5 @@
 import { EXEMPTION_NAMESPACE, readExemptions } from '../../engines/uds/exemptions';
-import { isPlacedWell, isValidated, namespaceOf } from '../../engines/uds/refusals';
-import type { Node } from '../../model/node';
-import { baseName } from '../../model/paths';
+import { isPlacedWell, isValidated } from '../../engines/uds/refusals';
 import { display, isUnknown } from '../../model/unknown';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
@@ -18,12 +16,10 @@ export const exemptionNamespace: Rule = {
       const at = exemption.node.at('metadata', 'namespace');
       const fixes = [setTo(at, EXEMPTION_NAMESPACE)];
       const advice = `Put it in ${EXEMPTION_NAMESPACE}; the workload's namespace belongs in the matcher.`;
-      const where = quote(display(namespaceOf(cluster, exemption) ?? ''));
-      if (exemption.namespace === undefined && isValidated(cluster, exemption)) {
-        if (placed !== false && cluster.collect(readKustomizedNamespaces).includes(EXEMPTION_NAMESPACE))
-          continue;
+      const where = quote(display(exemption.namespace ?? ''));
+      if (exemption.namespace === undefined) {
         const message = `This Exemption names no namespace, and UDS Core rejects it anywhere but in ${EXEMPTION_NAMESPACE}. Add that namespace.`;
-        yield { at, message, severity: placed === false ? 'error' : 'warning', fixes };
+        yield { at, message, severity: 'warning', fixes };
       } else if (placed === false && isValidated(cluster, exemption)) {
         yield {
           at,
@@ -37,7 +33,3 @@ export const exemptionNamespace: Rule = {
     }
   },
 };
-
-function readKustomizedNamespaces(root: Node): (string | undefined)[] {
-  return /^kustomization\.ya?ml$/.test(baseName(root.file.path)) ? [root.at('namespace').string] : [];
-}

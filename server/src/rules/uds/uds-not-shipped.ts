@@ -1,5 +1,5 @@
 import { readExemptions } from '../../engines/uds/exemptions';
-import { readZarfPackages, shippingManifest, type ZarfPackage } from '../../engines/uds/zarf';
+import { readZarfPackages, shippedFiles, type ZarfPackage } from '../../engines/uds/zarf';
 import type { Node } from '../../model/node';
 import { baseName, folderOf, isInside, relativePath, resolvePath } from '../../model/paths';
 import { isUnknown } from '../../model/unknown';
@@ -15,8 +15,9 @@ export const notShipped: Rule = {
     const exemption = deployed(readExemptions).find(
       ({ source, node }) => source === 'resource' && node.doc.origin !== 'rendered',
     );
-    if (!exemption || shippingManifest(cluster, file.source)) return;
+    if (!exemption) return;
     const packages = cluster.collect(readZarfPackages);
+    if (packages.flatMap(shippedFiles).some((shipped) => shipped.path === path)) return;
     const beside = packages.find((candidate) => isBeside(candidate, path));
     if (!beside || packages.some((candidate) => mayShip(candidate, path))) return;
     const listed = relativePath(beside.folder, path);
@@ -38,11 +39,8 @@ function pathsIn({ folder }: ZarfPackage, nodes: readonly Node[]): string[] {
 
 /** In the package's folder, its `manifests` folder, or another from which it ships files. */
 function isBeside(zarf: ZarfPackage, path: string): boolean {
-  const shipped = pathsIn(
-    zarf,
-    zarf.manifests.flatMap((manifest) => manifest.at('files').items()),
-  );
-  const folders = [zarf.folder, `${zarf.folder}/manifests`, ...shipped.map(folderOf)];
+  const shipped = shippedFiles(zarf).map((file) => folderOf(file.path));
+  const folders = [zarf.folder, `${zarf.folder}/manifests`, ...shipped];
   return isInside(zarf.folder, path) && folders.includes(folderOf(path));
 }
 

@@ -1,6 +1,6 @@
 import type { Doc, Span } from '../../model/document';
 import type { Node } from '../../model/node';
-import { isList, isMap } from '../../model/value';
+import { get, isList, isMap } from '../../model/value';
 import { columnOf, indentOf, nextLineStart } from '../layout';
 import { USUAL_INDENTATION, type Indentation } from '../write';
 
@@ -33,9 +33,10 @@ export function childrenOf(node: Node): Node[] {
 }
 
 /** Whether the text has an entry or element for it. */
-export function isWritten({ parent, step }: Node): boolean {
+export function isWritten({ doc, parent, step }: Node): boolean {
   if (!parent || step === undefined) return true;
-  return (isList(parent.value) || isMap(parent.value)) && Object.hasOwn(parent.value, step);
+  const holder = doc.writtenValue === undefined ? parent.value : get(doc.writtenValue, ...parent.path);
+  return (isList(holder) || isMap(holder)) && Object.hasOwn(holder, step);
 }
 
 export function isFlow(node: Node): boolean {
