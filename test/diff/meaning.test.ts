@@ -650,6 +650,18 @@ ${head && '{{- end }}'}`,
     ).toBe('unknown');
   });
 
+  it('is unknown where a plain policy gains a condition', () => {
+    const side = (text: string) => ({ 'Chart.yaml': 'name: a', 'templates/policy.yaml': text });
+    const guardedPolicy = `{{- if .Values.on }}\n${yamlOf(BASELINE)}\n{{- end }}`;
+    expect(compare(side(yamlOf(BASELINE)), side(guardedPolicy)).direction).toBe('unknown');
+  });
+
+  it('says that named templates are not read', () => {
+    const files = chart('{{ include "agent.name" . }}');
+    expect(compare(files, files).assumptions).toEqual([expect.stringContaining('_helpers.tpl')]);
+    expect(compare(chart('a'), chart('a')).assumptions).toEqual([]);
+  });
+
   it('is unknown where a changed file has a syntax error', () => {
     expect(
       compare({}, { 'a.yaml': 'apiVersion: kyverno.io/v2\nkind: PolicyException\nspec: [' }).direction,

@@ -71,7 +71,7 @@ async function load(side: Argument, other: Argument, options: WorkspaceOptions):
   const chosen = options.config === undefined ? undefined : readSource(corePath(options.config));
   const inHand = (sources: readonly SourceFile[], config = chosen): Version['snapshot'] =>
     snapshotOf([...sources, ...(config ? [config] : [])], options, config);
-  if (side.type === 'saved') return { snapshot: inHand(side.saved.sources), folder: here };
+  if (side.type === 'saved') return { snapshot: inHand(side.saved.sources), folder: here, isSaved: true };
   if (side.type === 'revision') {
     const { sources, folder, scope } = await readSide(side, other, options);
     const above = sources

@@ -5,11 +5,13 @@ import { Node } from '../../model/node';
 import { relativePath } from '../../model/paths';
 import { get } from '../../model/value';
 import type { WorkspaceFile } from '../../workspace/file';
-import type { Change } from './change';
-import { filesOf, type Version } from './sides';
+import { unknownChange, type Change } from './change';
+import { kustomizeChanges } from './patches';
+import { filesOf, steersPolicy, type Version } from './sides';
 
 /** The actions that decide whether, how often and with what variables a part of a template is written. */
 const CONTROL = /\{\{-?\s*(?:if|else|range|with|\$\w+\s*:?=)[^]*?\}\}|\{%[^]*?%\}/g;
+const NAMED_TEMPLATE = /\{\{[^}]*\b(include|template) /;
 
 /** Changes to text whose meaning cannot be read, which must not pass for no change. */
 export function blindSpots(before: Version, after: Version): Change[] {
@@ -23,33 +25,36 @@ export function blindSpots(before: Version, after: Version): Change[] {
       const why = problem?.message ?? file.renderFailure;
       return why === undefined || texts.has(file.source.text)
         ? []
-        : unknownChange(path, `${path} changed and cannot be read in full: ${why}`, file);
+        : unknownChange(path, `${path} changed and cannot be read in full: ${why}`, startOf(file));
     });
   };
   const steered = [...now].flatMap(([path, file]) => {
     const earlier = old.get(path);
     const summary = `The branches of template ${path}, or the values that it reads, changed. Compare the output of helm template, or add --render.`;
     return earlier &&
-      isTemplate(earlier) &&
+      (isTemplate(earlier) || (isTemplate(file) && earlier.roots.some(steersPolicy))) &&
       !earlier.source.stored &&
       steeringOf(earlier, file) !== steeringOf(file, earlier)
-      ? unknownChange(path, summary, file)
+      ? unknownChange(path, summary, startOf(file))
       : [];
   });
-  return uniqueBy([...unreadable(now, old), ...unreadable(old, now), ...steered], ({ subject }) => subject);
+  return uniqueBy(
+    [...unreadable(now, old), ...unreadable(old, now), ...steered, ...kustomizeChanges(before, after)],
+    ({ subject }) => subject,
+  );
 }
 
-export function unknownChange(subject: string, summary: string, file?: WorkspaceFile): Change {
-  const [doc] = file?.docs ?? [];
-  return {
-    subject,
-    summary,
-    opens: 'maybe',
-    closes: 'maybe',
-    node: doc && Node.root(doc),
-    example: undefined,
-    clusters: [],
-  };
+/** Helm's named templates live in files that are not read. */
+export function callsNamedTemplate(version: Version, other: Version): boolean {
+  return [...concerned(version, other).values()].some(
+    (file) =>
+      isTemplate(file) &&
+      file.roots.some(({ value }) => NAMED_TEMPLATE.test(fingerprint(value, ['metadata']))),
+  );
+}
+
+function startOf({ docs: [doc] }: WorkspaceFile): Node | undefined {
+  return doc && Node.root(doc);
 }
 
 function concerned(version: Version, other: Version): Map<string, WorkspaceFile> {
@@ -60,11 +65,7 @@ function concerned(version: Version, other: Version): Map<string, WorkspaceFile>
 }
 
 function isTemplate({ roots }: WorkspaceFile): boolean {
-  return roots.some(
-    (root) =>
-      root.doc.origin === 'template' &&
-      (root.at('kind').value === 'Namespace' || ENGINES.some((engine) => engine.owns(root))),
-  );
+  return roots.some((root) => root.doc.origin === 'template' && steersPolicy(root));
 }
 
 /** What a template's branches test, and the values that they, or the holes of both versions, read. */

@@ -57,3 +57,7 @@ export function directionOf(...changes: readonly Pick<Change, 'opens' | 'closes'
   if (opens && closes) return 'mixed';
   return opens ? 'widened' : closes ? 'narrowed' : 'same';
 }
+
+export function unknownChange(subject: string, summary: string, node?: Node): Change {
+  return { subject, summary, opens: 'maybe', closes: 'maybe', node, example: undefined, clusters: [] };
+}

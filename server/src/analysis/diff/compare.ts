@@ -137,13 +137,20 @@ function summaryOf(
     if (reach.certain.size === 0) return [`may let ${amount} in: ${[...reach.doubts][0]}`];
     const all = [...reach.certain.keys()];
     const rules = all.filter((title) => !all.some((other) => isVariantOf(title, other)));
-    const instance = amount === 'less' && reach.example ? `, such as ${reach.example.request}` : '';
+    const instance =
+      amount === 'less' && reach.example
+        ? `, such as ${reach.example.request.replace(/^An? /, (article) => article.toLowerCase())}`
+        : '';
     const parts = unique([...reach.certain.values()].flatMap(({ cause }) => cause.part ?? []));
     return [
       `lets ${amount} past ${listOf(rules, 'and', 3)}${parts.length > 0 ? `, through its ${listOf(parts)}` : ''}${instance}`,
     ];
   };
-  const effects = [...clause(opens, 'more'), ...clause(closes, 'less')];
+  const [more, less] = [clause(opens, 'more'), clause(closes, 'less')];
+  const isOneDoubt = more[0]?.replace('more in:', 'less in:') === less[0];
+  const effects = isOneDoubt
+    ? more.map((text) => text.replace('more in:', 'more or less in:'))
+    : [...more, ...less];
   if (effects.length === 0) return `${subject} ${event ?? 'changed'}, but the same requests are admitted.`;
   return `${subject} ${event ? `${event}, which` : 'now'} ${effects.join(', and ')}.`;
 }

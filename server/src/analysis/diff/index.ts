@@ -4,19 +4,23 @@ import { catalogAssumptions } from '../../engines/kyverno/catalog';
 import { readWorkloads } from '../../engines/requests/workloads';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, unique } from '../../model/collections';
+import { describeResource } from '../../model/resource';
 import { listOf } from '../../model/wording';
 import type { Workload } from '../../model/workload';
 import { describeAssumption } from '../assumptions';
 import { isJudged, verdictOn } from '../simulate';
 import { aligned } from './align';
-import { blindSpots, unknownChange } from './blind-spots';
-import { directionOf, type Change, type Diff, type WorkloadChange } from './change';
+import { blindSpots, callsNamedTemplate } from './blind-spots';
+import { directionOf, unknownChange, type Change, type Diff, type WorkloadChange } from './change';
 import { compareClusters } from './compare';
+import { changedConsulted } from './consulted';
 import { clusterPairs, sortsIn, type Version } from './sides';
 
 const ORDER = ['widened', 'mixed', 'unknown', 'narrowed', 'same'];
 const TEMPLATES =
   'A template that both sides have is taken to be filled in alike, and examples spell it template-… (--render).';
+const NAMED_TEMPLATES =
+  "Helm's named templates, such as those in _helpers.tpl, are not read, and are taken to write the same on both sides (--render).";
 
 interface DiffOptions {
   /** Compare only the cluster of this name. */
@@ -45,8 +49,12 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
   const workloads = new Map<Workload, WorkloadChange>();
   const results = touched.map(([old, now]) => {
     const sides = [aligned(old, now), aligned(now, old)] as const;
-    const { changes, assumptions } = compareClusters(...sides, touched.length);
-    if (!options.changesOnly && directionOf(...changes) !== 'same') addChangedWorkloads(...sides, workloads);
+    const { changes: proven, assumptions } = compareClusters(...sides, touched.length);
+    const consulted = changedConsulted(old, now);
+    const isSame = directionOf(...proven) === 'same';
+    const listed = workloads.size;
+    if (!options.changesOnly && (!isSame || consulted.length > 0)) addChangedWorkloads(...sides, workloads);
+    const changes = [...proven, ...consultedChanges(consulted, isSame && workloads.size > listed)];
     const general = changes.length > 0 ? generalAssumptions(changes, sides[1], [now, old]) : [];
     return { name: now.name, changes, assumptions: [...assumptions, ...general] };
   });
@@ -64,8 +72,20 @@ export function diff(before: Version, after: Version, options: DiffOptions = {})
         ? [`One side holds only ${listOf(sorts, 'and', 6)}. All else is taken to be unchanged.`]
         : []),
       ...results.flatMap(({ assumptions }) => assumptions),
+      ...(callsNamedTemplate(after, before) ? [NAMED_TEMPLATES] : []),
     ]),
   };
+}
+
+/** What fills in a Pod counts only where nothing else explains a known workload's new verdict. */
+function consultedChanges(objects: readonly Workload[], changesVerdict: boolean): Change[] {
+  return objects.flatMap((object) => {
+    const name = describeResource(object);
+    if (object.kind === 'ConfigMap')
+      return unknownChange(name, `${name} changed, and a rule reads it through its context.`, object.node);
+    const summary = `${name} changed, and with it what the API server adds to Pods before policies see them.`;
+    return changesVerdict ? unknownChange(name, summary, object.node) : [];
+  });
 }
 
 function generalAssumptions(

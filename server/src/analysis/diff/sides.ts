@@ -7,6 +7,7 @@ import { relativePath, resolvePath } from '../../model/paths';
 import { readResources } from '../../model/resource';
 import { readFile, type WorkspaceFile } from '../../workspace/file';
 import type { Snapshot } from '../../workspace/snapshot';
+import { consultedIn } from './consulted';
 
 /** One side of a diff. */
 export interface Version {
@@ -15,9 +16,14 @@ export interface Version {
   readonly folder: string;
   /** It shows only some sorts of object, like the output of `kubectl get`. The rest are as on the other side. */
   readonly isExcerpt?: boolean;
+  readonly isSaved?: boolean;
 }
 
 export const ADMISSION_SORT = 'the admission configuration';
+
+export function steersPolicy(root: Node): boolean {
+  return root.at('kind').value === 'Namespace' || ENGINES.some((engine) => engine.owns(root));
+}
 
 /** Its files, and those that only its own configuration leaves out: a new `exclude` must not hide a change. */
 export function filesOf({ snapshot, folder }: Version, other: Version): WorkspaceFile[] {
@@ -55,10 +61,9 @@ export function clusterPairs(before: Version, after: Version): (readonly [Cluste
     partner(cluster, before, now, after).map((other) => [cluster, other] as const),
   );
   const pairs = [...forward, ...backward.filter(([a, b]) => !forward.some(([c, d]) => a === c && b === d))];
-  return pairs.map(([a, b]) => [
-    before.isExcerpt ? completed(a, b) : a,
-    after.isExcerpt ? completed(b, a) : b,
-  ]);
+  const whole = (version: Version, own: Cluster, other: Cluster): Cluster =>
+    version.isExcerpt ? completed(own, other) : version.isSaved ? withConsulted(own, other) : own;
+  return pairs.map(([a, b]) => [whole(before, a, b), whole(after, b, a)]);
 }
 
 function clustersOf(version: Version, other: Version): Cluster[] {
@@ -78,6 +83,13 @@ function completed(excerpt: Cluster, whole: Cluster): Cluster {
     [...excerpt.roots, ...whole.roots.filter((root) => !shown.has(sortOf(root)))],
     whole.settings,
   );
+}
+
+/** A saved inventory leaves these out, which does not make them new. */
+function withConsulted(saved: Cluster, other: Cluster): Cluster {
+  const { name, roots, settings, assumptions } = saved;
+  const borrowed = consultedIn(other).map(({ node }) => node);
+  return borrowed.length > 0 ? new Cluster(name, [...roots, ...borrowed], settings, assumptions) : saved;
 }
 
 /** The sorts of object that an excerpt speaks for. */

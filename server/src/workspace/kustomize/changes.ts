@@ -2,7 +2,7 @@ import type { Node } from '../../model/node';
 import { isList } from '../../model/value';
 
 /** Something that a kustomization does to the objects of this kind and name. An absent one stands for any. */
-export type Change = { readonly kind?: string; readonly name?: string } &
+export type Change = { readonly kind?: string; readonly name?: string; readonly entry?: Node } &
   /** `body` is a partial object, or a list of JSON Patch operations. */
   (
     | { readonly type: 'patch'; readonly body: Node }
@@ -22,7 +22,7 @@ export function changesOf(kustomization: Node, read: Read): { early: Change[]; l
     kustomization
       .at(key)
       .items()
-      .flatMap((entry) => changes(entry, read));
+      .flatMap((entry) => changes(entry, read).map((change) => ({ ...change, entry })));
   return {
     early: [...under('patchesStrategicMerge', patches), ...under('patches', patches)],
     late: [

@@ -20,7 +20,7 @@ export function consultedNamed(cluster: Cluster, kind: Kind, name: Text, namespa
     ?.node;
 }
 
-function readConsulted(root: Node): Workload[] {
+export function readConsulted(root: Node): Workload[] {
   return root.read(readWorkloads).filter(({ group, kind }) => GROUPS[kind as Kind] === group);
 }
 

@@ -1,0 +1,34 @@
+import { fingerprint } from '../../engines/duties/texts';
+import { readLegacyPolicies } from '../../engines/kyverno/legacy/policies';
+import { readConsulted } from '../../engines/requests/plugins/objects';
+import { readWorkloads } from '../../engines/requests/workloads';
+import type { Cluster } from '../../model/cluster';
+import { uniqueBy } from '../../model/collections';
+import { describeResource } from '../../model/resource';
+import type { Workload } from '../../model/workload';
+
+/** The objects that decide verdicts without being policy: what fills in a Pod, and the ConfigMaps that rules read. */
+export function consultedIn(cluster: Cluster, reader = cluster): Workload[] {
+  const names = new Set(
+    reader
+      .collect(readLegacyPolicies)
+      .flatMap(({ rules }) => rules)
+      .flatMap(({ node }) => node.at('context').items())
+      .map((entry) => entry.at('configMap', 'name').value),
+  );
+  const maps = cluster
+    .collect(readWorkloads)
+    .filter(({ kind, name }) => kind === 'ConfigMap' && names.has(name));
+  return [...cluster.collect(readConsulted), ...maps];
+}
+
+/** Those that are new, gone or changed. */
+export function changedConsulted(old: Cluster, now: Cluster): Workload[] {
+  const keyOf = (object: Workload): string =>
+    describeResource(object) + fingerprint(object.node.value, ['metadata']);
+  const missingFrom = (own: Cluster, other: Cluster): Workload[] => {
+    const keys = new Set(consultedIn(other, now).map(keyOf));
+    return consultedIn(own, now).filter((object) => !keys.has(keyOf(object)));
+  };
+  return uniqueBy([...missingFrom(now, old), ...missingFrom(old, now)], describeResource);
+}
