@@ -51,6 +51,22 @@ describe('on a blocked workload', () => {
     expect(warningsIn(after)).toEqual([]);
   });
 
+  it("escapes Kyverno's variable in a chart, and only there", () => {
+    const livenessProbe = { tcpSocket: { host: 'localhost', port: 80 } };
+    const probing = workloadOf('DaemonSet', { containers: [{ ...containerOf('agent'), livenessProbe }] });
+    const { 'a.yaml': workload, 'b.yaml': policy } = at(filesOf(probing, podSecurityPolicy()), 'a.yaml');
+    const files = { 'templates/a.yaml': workload, 'b.yaml': policy };
+    const written = (more: Files) =>
+      applied({ ...files, ...more }, /^Write/)['templates/agent-exception.yaml'];
+    expect(written({ 'Chart.yaml': 'name: agent' })).toContain('key: "{{`{{ (request');
+    expect(written({})).toContain('key: "{{ (request');
+  });
+
+  it('says that Kustomize has to list the new file', () => {
+    const after = applied({ ...blocked, 'kustomization.yaml': 'resources: [a.yaml]' }, /^Write/);
+    expect(after['agent-exception.yaml']).toMatch(/^# Kustomize deploys this file only once/);
+  });
+
   it('changes only the label of a Namespace', () => {
     const after = applied(
       at(filesOf(ROOT_AGENT, namespaceOf('restricted')), 'a.yaml'),
@@ -137,6 +153,14 @@ describe('Tighten', () => {
     expect(spec.podSecurity).toMatchObject([
       { controlName: 'Running as Non-root user', images: ['example.com/agent:1'] },
     ]);
+  });
+
+  it('pins a lone filter under "all" too', () => {
+    const { any } = exceptionOf({}, ['DaemonSet', 'Pod']).spec.match;
+    const files = filesOf(ROOT_AGENT, podSecurityPolicy(), exceptionOf({ match: { all: any } }));
+    expect(tightened(files, 'c.yaml').spec.match).toEqual({
+      any: [['agent'], ['agent-?????']].map((names) => ({ resources: expect.objectContaining({ names }) })),
+    });
   });
 
   it('narrows a UDS entry', () => {

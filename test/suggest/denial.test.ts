@@ -183,6 +183,13 @@ describe('what a message lacks', () => {
 
   it.each([
     ['no denial', 'error: no objects passed to apply', {}, /Found no denial/],
+    ['an event without its rules', `${webhookDenial().split('\n')[0]}...`, {}, /cut short/],
+    [
+      "another scanner's report",
+      'results: [{ source: Trivy Vulnerability, policy: CVE-2023-1, rule: openssl, result: fail }]',
+      { for: 'Pod/delta/agent' },
+      /Found no denial/,
+    ],
     ['a cut message', webhookDenial().slice(0, 900), {}, /cut short/],
     [
       'cut reasons',

@@ -121,6 +121,10 @@ async function readSide(
       ? new UsageError(`Cannot read ${name}: no such file or folder, and as a git revision: ${error.message}`)
       : error;
   });
+  if (!revision && /\w\.\.\.?\w/.test(name))
+    throw new UsageError(
+      `${name} is a range. Name each side: carveout diff "$(git merge-base main HEAD)" HEAD`,
+    );
   if (!revision)
     throw new UsageError(
       `Cannot read ${name}: no such file, folder or git revision. A shallow clone may need to fetch it first.`,

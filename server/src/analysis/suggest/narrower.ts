@@ -47,6 +47,10 @@ function ofLegacy(exception: LegacyException, needs: readonly Need[], cluster: C
   return [
     { at: spec.at('exceptions'), value: targetsFor(needs) },
     ...(match.mode === 'any' ? [{ at: spec.at('match', 'any'), value: filters }] : []),
+    // One filter means the same under either word, and the pinned ones are alternatives.
+    ...(match.mode === 'all' && match.filters.length === 1
+      ? [{ at: spec.at('match'), value: { any: filters } }]
+      : []),
     ...(isSayable ? [{ at: spec.at('podSecurity'), value: pinnedEntries(excuses) }] : []),
   ];
 }

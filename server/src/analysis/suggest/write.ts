@@ -13,10 +13,10 @@ const COMMENT_WIDTH = 100;
 export function suggestionAsYaml({ mends, proposals, caveats, obstacles }: Suggestion): string {
   const doubts = obstacles.map((obstacle) => `Not proven. ${obstacle}`);
   const head = comments([...mends.flatMap(describeMend), ...caveats, ...doubts]);
-  return (head && `${head}\n`) + proposals.map(proposalAsYaml).join('---\n');
+  return (head && `${head}\n`) + proposals.map((proposal) => proposalAsYaml(proposal)).join('---\n');
 }
 
-export function proposalAsYaml({ object, notes }: Proposal): string {
+export function proposalAsYaml({ object, notes }: Proposal, isInChart = false): string {
   const templates = templatesIn(object);
   // Helm reads an action before YAML does, so the quotes in one must not be escaped.
   const yaml = templates.reduce(
@@ -25,7 +25,7 @@ export function proposalAsYaml({ object, notes }: Proposal): string {
     toYaml(toJson(object)),
   );
   // In a chart, Helm would take Kyverno's variable for an action of its own.
-  const isForChart = templates.some((template) => template.includes('{{'));
+  const isForChart = isInChart || templates.some((template) => template.includes('{{'));
   return comments(notes) + (isForChart ? yaml.replace(ALL_IMAGES, '{{`$&`}}') : yaml);
 }
 

@@ -16,14 +16,17 @@ import { display } from '../../model/unknown';
 import { asText, firstUnknown, get } from '../../model/value';
 import { listOf } from '../../model/wording';
 import type { Workload } from '../../model/workload';
+import type { Layout } from '../../workspace/layout';
 import type { Action } from '../provider';
 
+const UNLISTED = '# Kustomize deploys this file only once a kustomization lists it under resources.\n';
+
 /** The better way first. Each is offered only once a simulation has borne it out. */
-export function workloadActions(workload: Workload, cluster: Cluster): Action[] {
+export function workloadActions(workload: Workload, cluster: Cluster, layout: Layout): Action[] {
   return [
     ...cluster.deriveFor(mendsFor, workload).map(mendAction),
     ...extendActions(workload, cluster),
-    ...writeActions(workload, cluster),
+    ...writeActions(workload, cluster, layout),
   ];
 }
 
@@ -55,7 +58,7 @@ function extendActions(workload: Workload, cluster: Cluster): Action[] {
 }
 
 /** Thinning an exception out takes many simulations, so that waits until the action is chosen. */
-function writeActions(workload: Workload, cluster: Cluster): Action[] {
+function writeActions(workload: Workload, cluster: Cluster, layout: Layout): Action[] {
   if (!cluster.deriveFor(canSuggest, workload)) return [];
   const proposals = (): readonly Proposal[] => cluster.deriveFor(suggestFor, workload).proposals;
   const { violations } = simulate(cluster, workload);
@@ -77,7 +80,7 @@ function writeActions(workload: Workload, cluster: Cluster): Action[] {
         : proposals().length > 1
           ? `${writing}, and lower ${lowering}`
           : `Lower ${lowering}`,
-      edits: () => editsFor(proposals(), workload, cluster),
+      edits: () => editsFor(proposals(), workload, cluster, layout),
       preview: [
         `With this, ${describeResource(workload)} is ${outcome}.`,
         ...assumed,
@@ -88,13 +91,22 @@ function writeActions(workload: Workload, cluster: Cluster): Action[] {
 }
 
 /** A Namespace that is at hand gets its label changed in place. */
-function editsFor(proposals: readonly Proposal[], workload: Workload, cluster: Cluster): Edit[] {
+function editsFor(
+  proposals: readonly Proposal[],
+  workload: Workload,
+  cluster: Cluster,
+  layout: Layout,
+): Edit[] {
   const namespace = findNamespace(cluster, workload.namespace ?? '');
   const label = namespace && proposals.find(({ form }) => form === 'psa');
   const written = proposals.filter((proposal) => proposal !== label);
-  const text = written.map(proposalAsYaml).join('---\n');
+  const neighbour = neighbourFor(workload, written, cluster);
+  const folder = folderOf(neighbour);
+  const path = `${folder && `${folder}/`}${slug(workload.name) || slug(workload.kind)}-exception.yaml`;
+  const text = written.map((each) => proposalAsYaml(each, layout.chartOf(path) !== undefined)).join('---\n');
+  const reminder = layout.routesOf(neighbour).length > 0 ? UNLISTED : '';
   return [
-    ...(text ? [{ op: 'create-file' as const, path: pathFor(workload, written, cluster), text }] : []),
+    ...(text ? [{ op: 'create-file' as const, path, text: reminder + text }] : []),
     ...(label
       ? [{ op: 'set' as const, at: namespace.node.at(...ENFORCE_LABEL), value: levelOf(label) }]
       : []),
@@ -105,8 +117,8 @@ function levelOf(label: Proposal | undefined): string {
   return display(asText(get(label?.object, ...ENFORCE_LABEL)) ?? '');
 }
 
-/** With the other exceptions of this sort, or beside the workload. One that quotes a template must stay in its chart. */
-function pathFor(workload: Workload, proposals: readonly Proposal[], cluster: Cluster): string {
+/** The file of another exception of this sort, or else the workload's. One that quotes a template must stay in its chart. */
+function neighbourFor(workload: Workload, proposals: readonly Proposal[], cluster: Cluster): string {
   const isTemplated = proposals.some(({ object }) => firstUnknown(object));
   const peer = cluster
     .collect(readExceptions)
@@ -114,6 +126,5 @@ function pathFor(workload: Workload, proposals: readonly Proposal[], cluster: Cl
       ({ form, node, metadata }) =>
         form === proposals[0]?.form && node.doc.origin === 'written' && metadata !== undefined,
     );
-  const folder = folderOf(((!isTemplated && peer?.node) || workload.node).file.path);
-  return `${folder && `${folder}/`}${slug(workload.name) || slug(workload.kind)}-exception.yaml`;
+  return ((!isTemplated && peer?.node) || workload.node).file.path;
 }

@@ -20,6 +20,7 @@ import { containersIn, rebuilt } from './rebuild';
 import { standInsFor } from './stand-ins';
 
 const CUT_SHORT = 'The message is cut short. Paste it whole, or give the manifest and use --for alone.';
+const KYVERNO_DENIES = /kyverno\.svc\S* denied the request:\s*(\.\.\.|…)?\s*$/;
 
 /** A suggestion, or what has to be known first. The workspace's own workload is used if it is denied in the same way. */
 export function suggestFromDenial(
@@ -30,6 +31,7 @@ export function suggestFromDenial(
 ): Suggestion | Question[] {
   const all = readDenials(message);
   if (all.length === 0) {
+    if (KYVERNO_DENIES.test(message)) cutShort();
     throw new UnusableMessage(
       'Found no denial by Kyverno, UDS Core or Pod Security Admission, and no failed result of a policy report.',
     );

@@ -50,10 +50,10 @@ function inValue(value: Value | undefined, around: Target | undefined): Denial[]
     [value.involvedObject, value.regarding, value.scope, value].map(targetOf).find(Boolean) ?? around;
   const { policy, result, message } = value;
   if (typeof policy === 'string' && typeof result === 'string') {
-    if (result !== 'fail' && result !== 'error') return [];
-    const rule = stringAt(value, 'source')?.includes('ValidatingPolicy')
-      ? undefined
-      : stringAt(value, 'rule');
+    // Scanners such as Trivy and Falco write policy reports too.
+    const source = stringAt(value, 'source') ?? 'kyverno';
+    if ((result !== 'fail' && result !== 'error') || !/^kyverno|ValidatingPolicy$/i.test(source)) return [];
+    const rule = source.includes('ValidatingPolicy') ? undefined : stringAt(value, 'rule');
     const listed = asList(value.resources).map(targetOf);
     const denial = denialOf(policy, rule, typeof message === 'string' ? message : '');
     return (listed.length > 0 ? listed : [subject]).map((target) => ({ ...denial, target }));

@@ -212,6 +212,7 @@ export function unnamedDuty(gates: readonly Opening[], sites: readonly Site[]): 
   return {
     key: 'unnamed',
     given: TRUE,
+    likely: is(KIND, 'Pod'),
     guards: [{ ...guardFor('example', gates), id: 'unnamed', title }],
     assumed: {
       text: 'Kyverno is taken to have a policy against whatever its configuration lets past.',
