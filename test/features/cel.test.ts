@@ -41,6 +41,13 @@ it('completes a reference, and leads to its policy', () => {
   ).toHaveLength(1);
 });
 
+it("offers the catalog's policies, which are ValidatingPolicies", () => {
+  const offered = (kind: string) =>
+    completionsAt(exception([IN_DELTA], { ref: `{ kind: ${kind}, name: d$0 }` }));
+  expect(offered('ValidatingPolicy')).toContain('disallow-host-path');
+  expect(offered('MutatingPolicy')).toEqual([]);
+});
+
 it('describes variables, fields and functions', () => {
   expect(hoverAt(exception(["obj$0ect.kind == 'Pod'"]))).toContain('not its Pod');
   expect(hoverAt(exception(['size(request.userInfo.gro$0ups) > 0']))).toContain('list<string>');

@@ -7,6 +7,7 @@ import {
 } from '../../engines/kyverno/cel/policies';
 import { readWorkloads } from '../../engines/requests/workloads';
 import { unique } from '../../model/collections';
+import { catalogCompletions } from '../catalog';
 import { isAt, type Completion, type CursorContext, type Provider } from '../provider';
 import { completeExpression, hoverExpression } from './expressions';
 
@@ -30,9 +31,13 @@ function completeRef(context: CursorContext): Completion[] {
   if (ref && isAt(context, 'kind'))
     return celPoliciesNamed(cluster, ref.name).map(({ kind }) => ({ label: kind }));
   if (!ref || !isAt(context, 'name')) return [];
-  return celPolicies(cluster).flatMap(({ name, kind }) =>
-    typeof name === 'string' && (ref.kind === kind || ref.kind === '') ? [{ label: name, detail: kind }] : [],
-  );
+  const fits = (kind: string): boolean => ref.kind === kind || ref.kind === '';
+  return [
+    ...celPolicies(cluster).flatMap(({ name, kind }) =>
+      typeof name === 'string' && fits(kind) ? [{ label: name, detail: kind }] : [],
+    ),
+    ...(fits('ValidatingPolicy') ? catalogCompletions(cluster) : []),
+  ];
 }
 
 export const celFeatures: Provider = {

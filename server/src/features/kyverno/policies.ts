@@ -1,4 +1,4 @@
-import { CATALOG, catalogEntry, ruleNamesOf } from '../../engines/kyverno/catalog';
+import { catalogEntry, ruleNamesOf } from '../../engines/kyverno/catalog';
 import { ruleNameFor } from '../../engines/kyverno/legacy/autogen';
 import { matchesAny, readLegacyExceptions, type Target } from '../../engines/kyverno/legacy/exceptions';
 import { findLegacyPolicy } from '../../engines/kyverno/legacy/lookup';
@@ -7,6 +7,7 @@ import { unique } from '../../model/collections';
 import type { Node } from '../../model/node';
 import { display } from '../../model/unknown';
 import { listOf } from '../../model/wording';
+import { catalogCompletions } from '../catalog';
 import { bullets, code, md, paragraphs, type Markdown } from '../markdown';
 import { isAt, type Completion, type CursorContext } from '../provider';
 
@@ -18,11 +19,10 @@ export function completePolicy(context: CursorContext): Completion[] {
   const target = targetAt(context);
   if (!target) return [];
   const { cluster } = context;
-  const catalog = cluster.settings.kyverno.catalog === 'off' ? [] : CATALOG;
   if (isAt(context, 'policyName')) {
     return [
       ...cluster.collect(readLegacyPolicies).map(({ key, kind }) => ({ label: display(key), detail: kind })),
-      ...catalog.map(({ name }) => ({ label: name, detail: 'kyverno-policies chart' })),
+      ...catalogCompletions(cluster),
     ];
   }
   if (!isAt(context, 'ruleNames', '*')) return [];
@@ -30,7 +30,7 @@ export function completePolicy(context: CursorContext): Completion[] {
   if (policy)
     return policy.rules.map((rule) => ({ label: display(rule.name), detail: `judges ${kindsOf(rule)}` }));
   const entry = catalogEntry(target.policyName.string);
-  return (entry && catalog.includes(entry) ? ruleNamesOf(entry) : []).flatMap((rule) =>
+  return (entry && cluster.settings.kyverno.catalog !== 'off' ? ruleNamesOf(entry) : []).flatMap((rule) =>
     ['Pod', 'Deployment', 'CronJob'].map((kind) => ({
       label: display(ruleNameFor(rule, kind)),
       detail: `judges ${kind}`,
