@@ -104,6 +104,14 @@ describe.skipIf(!havePrograms('rendering overlays', 'kustomize'))('overlays', ()
     expect(said('prod', 'base')).not.toContain('Skipped');
   });
 
+  it("that fail give Kustomize's cause first", () => {
+    const cwd = folderWith({
+      'kustomization.yaml': 'resources: [pod.yaml]\npatches: [{ path: gone.yaml }]\n',
+      'pod.yaml': podWithHostPaths('a', 'b', '/c'),
+    });
+    expect(notes(cwd)).toMatchObject([{ message: expect.stringContaining('Error: trouble configuring') }]);
+  });
+
   it('are each judged as built', () => {
     expect(verdicts(folderWith(OVERLAYS), '--render')).toEqual([
       'base/pod.yaml dev denied',

@@ -12,6 +12,8 @@ interface RunOptions {
   readonly input?: string;
   readonly signal?: AbortSignal;
   readonly timeLimitMs?: number;
+  /** What to leave out of the program's complaint. */
+  readonly noise?: RegExp;
 }
 
 export class ProgramFailure extends Error {}
@@ -28,7 +30,7 @@ export function findProgram(name: string): string | undefined {
 
 /** Runs a program with no shell and gives its output. Rejects with a `ProgramFailure` that names the cause. */
 export function runProgram(name: string, args: readonly string[], options: RunOptions): Promise<Buffer> {
-  const { cwd, env, input, signal, timeLimitMs = TIME_LIMIT_MS } = options;
+  const { cwd, env, input, signal, noise = '', timeLimitMs = TIME_LIMIT_MS } = options;
   const program = findProgram(name);
   if (!program) return Promise.reject(new ProgramFailure(`${name} is not on the PATH.`));
   return new Promise((resolve, reject) => {
@@ -60,7 +62,11 @@ export function runProgram(name: string, args: readonly string[], options: RunOp
     child.on('close', (code) => {
       clearTimeout(timer);
       if (code === 0) resolve(Buffer.concat(output));
-      else fail(complaintOf(Buffer.concat(errors).toString()) ?? `${name} ended with code ${code}.`);
+      else
+        fail(
+          complaintOf(Buffer.concat(errors).toString().replace(noise, '')) ??
+            `${name} ended with code ${code}.`,
+        );
     });
     child.stdin.on('error', () => undefined).end(input);
   });

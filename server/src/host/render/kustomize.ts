@@ -34,6 +34,8 @@ const NAMES_FILES = [
 ];
 /** Kustomize tries these as repositories before it looks on disk. */
 const LOOKS_REMOTE = /^([a-z][a-z0-9+.-]*::?\/\/|git::|[^/]*@|github\.com[/:])/i;
+/** Kustomize tells of each folder on its way before it comes to the cause. */
+const WAY_DOWN = /accumulating resources: accumulation err=.*?recursed accumulation of path '[^']*': /g;
 
 /** Builds through a kustomization of our own, which asks each object for the file that it came from. */
 export function renderOverlay(folder: string, signal: AbortSignal | undefined): Promise<Output> {
@@ -42,7 +44,7 @@ export function renderOverlay(folder: string, signal: AbortSignal | undefined): 
     const real = corePath(realpathSync(folder));
     const wrapper = { resources: [relativePath(cwd, real)], buildMetadata: ['originAnnotations'] };
     await writeFile(`${cwd}/kustomization.yaml`, JSON.stringify(wrapper));
-    const printed = await runProgram('kustomize', ['build', '.'], { cwd, env, signal });
+    const printed = await runProgram('kustomize', ['build', '.'], { cwd, env, signal, noise: WAY_DOWN });
     const pathOf = (object: Value): string => {
       const origin = get(object, ...ORIGIN);
       const path = typeof origin === 'string' ? get(objectsIn(origin)[0], 'path') : undefined;
