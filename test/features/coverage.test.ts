@@ -51,6 +51,17 @@ describe('the coverage panel', () => {
     });
   });
 
+  it('tells what the image lifts from what the Pod gets anyway', () => {
+    const files = {
+      'exception.yaml': EXCEPTION.replace('podSecurity:', '$&\n    - controlName: Host Namespaces'),
+    };
+    const said = (trial: object) => viewOf(files, { trial }).trial?.text;
+    expect(said({ image: 'example.com/agent:2' })).toContain(
+      'matches "example.com/agent:*", which lifts Capabilities. An entry without images lifts Host Namespaces',
+    );
+    expect(said({ name: 'agent-b' })).toContain('may match "example.com/agent:*"');
+  });
+
   it('shows markup in any name as text', () => {
     const markup = `<img src=x onerror='a'>`;
     const files = {

@@ -1,7 +1,8 @@
 import { unique } from '../../../model/collections';
 import type { ContainerReach } from '../../../model/exception';
+import type { Node } from '../../../model/node';
 import { some, type Truth } from '../../../model/truth';
-import { display, isUnknown } from '../../../model/unknown';
+import { display, isUnknown, type Text } from '../../../model/unknown';
 import { asText, get } from '../../../model/value';
 import type { Request } from '../../../model/workload';
 import { listOf, quote } from '../../../model/wording';
@@ -75,17 +76,14 @@ function entryReach(
     const patterns = reaching.flatMap(({ images }) =>
       images.filter((pattern) => matchesAny([pattern], image) !== false),
     );
-    const lifts = unique(reaching.map(({ controlName }) => display(controlName.text ?? '')));
     const through = [
       ...patterns,
       ...reaching.filter(({ images }) => images.length === 0).map(({ controlName }) => controlName),
     ];
-    const [pattern] = patterns;
+    const pattern = patterns.find((each) => matchesAny([each], image) === true) ?? patterns[0];
     const sentence = (): string => {
       if (isUnknown(reached)) return `Image ${display(image)} may match: ${reached.reason}.`;
-      if (pattern)
-        return `Image ${display(image)} matches ${quote(display(pattern.text ?? ''))}, which lifts ${listOf(lifts)}.`;
-      if (reached) return `An entry without images lifts ${listOf(lifts)} for the Pod.`;
+      if (reached) return reachSentence(reaching, image, pattern);
       const listed = unique(
         entries.flatMap(({ images }) => images.map(({ text }) => quote(display(text ?? '')))),
       );
@@ -93,8 +91,30 @@ function entryReach(
         ? `Image ${display(image)} does not match ${listOf(listed, 'or', 4)}.`
         : 'An entry without images does not reach the settings of this container.';
     };
-    return { reached, lifts, reason: sentence(), through };
+    return { reached, lifts: controlsOf(reaching), reason: sentence(), through };
   };
+}
+
+function reachSentence(
+  reaching: readonly PodSecurityEntry[],
+  image: Text,
+  pattern: Node | undefined,
+): string {
+  const byImage = controlsOf(reaching.filter(({ images }) => images.length > 0));
+  const byPod = controlsOf(reaching.filter(({ images }) => images.length === 0));
+  const verb = pattern && matchesAny([pattern], image) === true ? 'matches' : 'may match';
+  return [
+    ...(pattern
+      ? [
+          `Image ${display(image)} ${verb} ${quote(display(pattern.text ?? ''))}, which lifts ${listOf(byImage)}.`,
+        ]
+      : []),
+    ...(byPod.length > 0 ? [`An entry without images lifts ${listOf(byPod)} for the Pod.`] : []),
+  ].join(' ');
+}
+
+function controlsOf(entries: readonly PodSecurityEntry[]): string[] {
+  return unique(entries.map(({ controlName }) => display(controlName.text ?? '')));
 }
 
 function reaches(entry: PodSecurityEntry, container: PodField, fates: readonly Fate[]): Truth {
