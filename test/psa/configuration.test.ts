@@ -173,3 +173,11 @@ it.each([
   expect(findings.length).toBeGreaterThan(0);
   expect(findings.filter(({ rule }) => !rule.startsWith('schema-'))).toEqual([]);
 });
+
+it.each([
+  ['kube-apiserver-arg: ["disable-admission-plugins=LimitRanger,PodSecurity"]', 'unknown'],
+  ['apiServer: { extraArgs: [{ name: disable-admission-plugins, value: PodSecurity }] }', 'unknown'],
+  ['apiServer: { extraArgs: { disable-admission-plugins: PodSecurityPolicy } }', 'denied'],
+])('does not count on a plugin that may be switched off: %s', (flags, verdict) => {
+  expect(verdictsIn({ 'talos.yaml': talos(BODY), 'flags.yaml': flags }, 'shop')).toEqual([verdict]);
+});

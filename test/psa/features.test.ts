@@ -35,6 +35,17 @@ describe('hover', () => {
     );
   });
 
+  it('gives the steps for Talos, which has no file to edit', () => {
+    const patch = `cluster:
+  apiServer:
+    admissionControl: [{ name: PodSecurity, configuration: { exemptions: { namespaces: [sh$0op] } } }]`;
+    expect(hoverAt(patch)).toContain('talosctl apply-config');
+  });
+
+  it('does not say that a wildcard lets Pods through', () => {
+    expect(hoverAt(exempting('usernames: ["ci-$0*"]'))).toContain('lets nothing through');
+  });
+
   it('gives what is in force in a namespace, and the level that its workloads need', () => {
     const hover = hoverAt(
       `${namespace({ enforce: 'base$0line' })}#--- a.yaml\n${admission('defaults: { enforce-version: v1.30 }')}#--- web.yaml\n${deployment()}`,

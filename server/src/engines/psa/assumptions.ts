@@ -37,7 +37,9 @@ function aboutOne(configuration: Configuration, cluster: Cluster): string[] {
   }
   const name = nameOf(configuration);
   if (first.node.doc.origin === 'assumed')
-    return [`${name} is a Talos patch on the generated default: enforce baseline, with kube-system exempt.`];
+    return [
+      `${name} is a Talos patch on the generated default: enforce baseline, with kube-system exempt. JSON patches are not read.`,
+    ];
   if (first.form === 'bare') return [`The API server's AdmissionConfiguration names ${name} in its path.`];
   if (first.form === 'webhook')
     return [`The standalone Pod Security webhook runs with ${name}, and alone decides.`];

@@ -1,7 +1,7 @@
 import { display } from '../../model/unknown';
 import { listOf, quote } from '../../model/wording';
 import type { Entry } from './config/entries';
-import { kindsSentBy } from './senders';
+import { holdsWildcard, isGroup, kindsSentBy } from './senders';
 
 export function reach({ list, name }: Entry): string {
   const shown = quote(display(name));
@@ -9,6 +9,8 @@ export function reach({ list, name }: Entry): string {
     return `Every Pod in namespace ${shown} skips all Pod Security checks, whatever the namespace's labels say.`;
   if (list === 'runtimeClasses')
     return `Every Pod with runtime class ${shown} skips all Pod Security checks. Anyone who can create a Pod can set runtimeClassName, in any namespace.`;
+  if (typeof name === 'string' && (isGroup(name) || holdsWildcard(name)))
+    return `No sender is called ${shown}, so this lets nothing through.`;
   const kinds = kindsSentBy(display(name));
   return kinds.length > 0
     ? `The Pods of every ${listOf(kinds)} skip all Pod Security checks, whoever creates it and in any namespace.`

@@ -1,7 +1,7 @@
 import { leastPermissiveLevel } from '../../engines/psa/checks';
 import { configurationsOf } from '../../engines/psa/config';
 import type { Entry } from '../../engines/psa/config/entries';
-import { readEntries } from '../../engines/psa/config/sources';
+import { readLiveSources, type Form } from '../../engines/psa/config/sources';
 import { exemptionOfNamespace } from '../../engines/psa/exemptions';
 import { isLevel, LABEL_PREFIX, MODES, settingOfLabel } from '../../engines/psa/levels';
 import { policiesIn, policyName, type Policy } from '../../engines/psa/policy';
@@ -18,20 +18,43 @@ import { isOnNamespaceLabel } from './completion';
 import { describeSetting, LEVEL_SUMMARIES } from './wording';
 
 export function hoverOnEntry({ root, node }: CursorContext): Markdown | undefined {
-  const entry = root.read(readEntries).find((candidate) => candidate.node.contains(node));
-  if (!entry) return undefined;
+  const isHere = (entry: Entry): boolean => entry.node.contains(node);
+  const source = root.read(readLiveSources).find(({ entries }) => entries.some(isHere));
+  const entry = source?.entries.find(isHere);
+  if (!source || !entry) return undefined;
   return paragraphs(
     md`**To remove it**`,
     bullets([
       md`Look for requests that still use it: their audit events have ${code(`${LABEL_PREFIX}exempt: ${auditValue(entry)}`)}.`,
-      md`Keep a copy of the file outside the manifests folder. An error in it stops the API server.`,
-      md`Roll out: change the file on one control plane node, restart its API server, which reads the file only at start-up, and wait for ${code('/readyz')}. Then do the next node.`,
+      ...rollOut(source.form),
       md`Running Pods stay. They are denied when they are next created.`,
-      md`Roll back: put the copy back and restart the API server. That takes access to the node, since kubectl may not work.`,
     ]),
-    md`Check each node once it is back:`,
+    md`Check the API server after each step:`,
     codeBlock("kubectl get --raw '/readyz?verbose'", 'sh'),
   );
+}
+
+function rollOut(form: Form): Markdown[] {
+  if (form === 'talos' || form === 'talos-patch')
+    return [
+      md`Roll out: apply the whole machine configuration to one control plane node with ${code('talosctl apply-config')}, since a patch only appends, and wait for ${code('/readyz')}. Then do the next node.`,
+      md`Roll back: apply the earlier configuration. Talos answers even when the API server does not.`,
+    ];
+  if (form === 'rancher')
+    return [
+      md`Roll out: save the template, then update each cluster that uses it, which restarts its API servers.`,
+      md`Roll back: put the entry back and update them again.`,
+    ];
+  if (form === 'webhook')
+    return [
+      md`Roll out: apply the ConfigMap and restart the webhook's Deployment, which reads it only at start-up.`,
+      md`Roll back: put the entry back and restart it again.`,
+    ];
+  return [
+    md`Keep a copy of the file outside the manifests folder. An error in it stops the API server.`,
+    md`Roll out: change the file on one control plane node, restart its API server, which reads the file only at start-up, and wait for ${code('/readyz')}. Then do the next node.`,
+    md`Roll back: put the copy back and restart the API server. That takes access to the node, since kubectl may not work.`,
+  ];
 }
 
 function auditValue({ list }: Entry): string {

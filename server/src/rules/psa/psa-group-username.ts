@@ -1,10 +1,8 @@
+import { isGroup } from '../../engines/psa/senders';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
 import { removeEntry } from './fixes';
 import { readUsernames } from './readers';
-
-const GROUP =
-  /^(system:(masters|authenticated|unauthenticated|nodes|monitoring|bootstrappers(:.+)?|serviceaccounts(:[\w-]+)?)|kubeadm:cluster-admins)$/;
 
 export const psaGroupUsername: Rule = {
   id: 'psa-group-username',
@@ -12,7 +10,7 @@ export const psaGroupUsername: Rule = {
   summary: 'A group is listed as a username, which exempts none of its members.',
   *check({ written }) {
     for (const entry of written(readUsernames)) {
-      if (!GROUP.test(entry.name)) continue;
+      if (!isGroup(entry.name)) continue;
       yield {
         at: entry.node,
         message: `${quote(entry.name)} is a group, and only usernames are compared, so it exempts none of its members. List each sender by name, or label the namespace instead.`,

@@ -1,3 +1,4 @@
+import { holdsWildcard } from '../../engines/psa/senders';
 import { quote } from '../../model/wording';
 import type { Rule } from '../rule';
 import { removeEntry } from './fixes';
@@ -9,7 +10,7 @@ export const psaWildcardUsername: Rule = {
   summary: 'A username holds a wildcard, which is taken literally.',
   *check({ written }) {
     for (const entry of written(readUsernames)) {
-      if (!/[*?]|^\^|\.\+/.test(entry.name)) continue;
+      if (!holdsWildcard(entry.name)) continue;
       yield {
         at: entry.node,
         message: `Usernames are compared exactly, so the wildcard in ${quote(entry.name)} is taken literally and exempts nobody. List each sender by its full name.`,

@@ -9,7 +9,7 @@ import type { Setting } from '../levels';
 import type { Entry } from './entries';
 import { firstFault } from './faults';
 import { pathTargets, pointersTo, sourcesNamed } from './links';
-import { namesTemplate, readPointers } from './pointers';
+import { namesTemplate, readDisablings, readPointers } from './pointers';
 import { pathOf, readLiveSources, type Source } from './sources';
 import { talosStacks } from './talos';
 
@@ -20,7 +20,7 @@ export interface Configuration {
   readonly index: ExceptionIndex<Entry>;
   /** Why it cannot be loaded, as a clause. */
   readonly fault: string | undefined;
-  /** Part of it is not in the workspace, so that there may be any defaults and exemptions. */
+  /** Part of it is not in the workspace, or it may be switched off, so that there may be any defaults and exemptions. */
   readonly unseen: Unknown | undefined;
 }
 
@@ -37,6 +37,15 @@ export function defaultOf({ sources }: Configuration, setting: Setting): Node | 
 }
 
 function findConfigurations(cluster: Cluster): Configuration[] {
+  const found = writtenConfigurations(cluster);
+  const [disabling] = cluster.collect(readDisablings);
+  if (!disabling) return found;
+  // The files may describe more than one cluster, so it is only a doubt.
+  const unseen = new Unknown(`${baseName(disabling.file.path)} switches the PodSecurity plugin off`);
+  return found.map((configuration) => ({ ...configuration, unseen }));
+}
+
+function writtenConfigurations(cluster: Cluster): Configuration[] {
   const sources = cluster.collect(readLiveSources).filter(({ form }) => !form.startsWith('talos'));
   const pointers = cluster.collect(readPointers);
   const named = unique(pointers.flatMap((pointer) => sourcesNamed(cluster, pointer)));

@@ -1,8 +1,9 @@
 import type { Node } from '../../../model/node';
-import { isList, isMap, type Path, type Value } from '../../../model/value';
+import { isList, isMap, type Step, type Value } from '../../../model/value';
+import { PLUGIN_NAME } from './sources';
 
 const FLAG = 'admission-control-config-file';
-const KEYS = new Set([FLAG, 'pod-security-admission-config-file']);
+const DISABLING_FLAG = 'disable-admission-plugins';
 const RANCHER_KEY = 'defaultPodSecurityAdmissionConfigurationTemplateName';
 
 /** Where a cluster's set-up names its admission configuration. */
@@ -12,18 +13,45 @@ export interface Pointer {
   readonly address: string;
 }
 
-/** kubeadm, kind, k3s, RKE2 and static Pods nest the flag differently, so it is looked for at any depth. */
 export function readPointers(root: Node): Pointer[] {
-  const found: Pointer[] = [];
-  const visit = (value: Value | undefined, path: (string | number)[]): void => {
-    const address = addressIn(value, path);
-    if (address) found.push({ node: root.at(...path), address });
-    if (typeof value === 'string' && !address && value.includes(FLAG) && value.includes('\n')) {
+  return flagsIn(root, FLAG, ['pod-security-admission-config-file', RANCHER_KEY]).map(({ node, text }) => ({
+    node,
+    address: text,
+  }));
+}
+
+/** Where a cluster's set-up switches the plugin off. */
+export function readDisablings(root: Node): Node[] {
+  if (!root.file.text.includes(DISABLING_FLAG)) return [];
+  return flagsIn(root, DISABLING_FLAG).flatMap(({ node, text }) =>
+    text.split(',').includes(PLUGIN_NAME) ? node : [],
+  );
+}
+
+/** kubeadm, kind, k3s, RKE2 and static Pods nest a flag differently, so it is looked for at any depth. */
+function flagsIn(
+  root: Node,
+  flag: string,
+  otherKeys: readonly string[] = [],
+): { node: Node; text: string }[] {
+  const found: { node: Node; text: string }[] = [];
+  const textIn = (value: Value | undefined, key: Step | undefined): string | undefined => {
+    if (isMap(value)) return value.name === flag && typeof value.value === 'string' ? value.value : undefined;
+    if (typeof value !== 'string') return undefined;
+    if (key === flag || otherKeys.includes(String(key))) return value;
+    return value.startsWith(`${flag}=`) || value.startsWith(`--${flag}=`)
+      ? value.slice(value.indexOf('=') + 1).trim()
+      : undefined;
+  };
+  const visit = (value: Value | undefined, path: Step[]): void => {
+    const text = textIn(value, path.at(-1));
+    if (text) found.push({ node: root.at(...path), text });
+    if (typeof value === 'string' && !text && value.includes(flag) && value.includes('\n')) {
       found.push(
         ...root
           .at(...path)
           .embedded()
-          .flatMap(readPointers),
+          .flatMap((inner) => flagsIn(inner, flag, otherKeys)),
       );
     }
     if (!isList(value) && !isMap(value)) return;
@@ -35,16 +63,6 @@ export function readPointers(root: Node): Pointer[] {
   };
   visit(root.value, []);
   return found;
-}
-
-function addressIn(value: Value | undefined, path: Path): string | undefined {
-  if (isMap(value)) return value.name === FLAG && typeof value.value === 'string' ? value.value : undefined;
-  const key = path.at(-1);
-  if (typeof value !== 'string') return undefined;
-  if (key === RANCHER_KEY || KEYS.has(String(key))) return value;
-  return value.startsWith(`${FLAG}=`) || value.startsWith(`--${FLAG}=`)
-    ? value.slice(value.indexOf('=') + 1).trim()
-    : undefined;
 }
 
 export function namesTemplate({ node }: Pointer): boolean {
