@@ -223,3 +223,13 @@ describe('a guardrail that someone wrote', () => {
     ).toEqual([]);
   });
 });
+
+it('guards the key that a policy writes, and not the map that it makes for it', () => {
+  const owner = mpol(
+    'owner',
+    jsonPatch(`has(object.metadata.labels)
+      ? [JSONPatch{op: "add", path: "/metadata/labels/team", value: "a"}]
+      : [JSONPatch{op: "add", path: "/metadata/labels", value: {"team": "a"}}]`),
+  );
+  expect(guardOf(owner).match(/may mutate \S+/g)).toEqual(['may mutate metadata.labels.team.']);
+});

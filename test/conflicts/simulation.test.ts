@@ -87,6 +87,13 @@ describe('a mutation', () => {
     expect(run([pod(), whole, NO_HOST_PID]).verdict).toBe('unknown');
   });
 
+  it.each([
+    ['[{op: add, path: /spec/hostname, value: a}]', 'denied'],
+    ['[{"op": "add", "path": "/spec/hostname", "value": "a"}]', 'admitted'],
+  ])('that starts with a bracket must be JSON: %s', (patchesJson6902, verdict) => {
+    expect(run([pod(), cpol('p', { mutate: { patchesJson6902 } })]).verdict).toBe(verdict);
+  });
+
   it('that fails denies, unless the policy or the release lets it pass', () => {
     const failing = patches({ op: 'replace', path: '/spec/hostname', value: 'a' });
     const atomic = mpol('atomic', inSpec('hostname: object.spec.missing'));

@@ -13,9 +13,7 @@ export function completeIntent(context: CursorContext): Completion[] {
   )
     return [];
   if (part === 'key') {
-    const documentation = md`
-What the policy is for. Policies of one kind with different intents should never match the same request.
-    `;
+    const documentation = md`What the policy is for. Policies of one kind with different intents should never match the same request.`;
     return node.step !== INTENT_LABEL && node.parent?.at(INTENT_LABEL).isSet
       ? []
       : [{ label: INTENT_LABEL, documentation }];

@@ -53,11 +53,6 @@ function inWorkload({ root, node, cluster }: CursorContext): Markdown | undefine
     }),
   );
   return texts.length > 0
-    ? paragraphs(
-        md`
-**Mutated by Kyverno**
-        `,
-        bullets(unique(texts).slice(0, MOST_SHOWN)),
-      )
+    ? paragraphs(md`**Mutated by Kyverno**`, bullets(unique(texts).slice(0, MOST_SHOWN)))
     : undefined;
 }

@@ -9,7 +9,7 @@ import { readCelExceptions } from '../cel/exceptions';
 import { celVersionIn } from '../installation';
 import { CEL_GROUP } from '../kinds';
 import { readLegacyExceptions } from '../legacy/exceptions';
-import { APPENDED, formatField, inPod, type Field } from '../mutation/fields';
+import { APPENDED, formatField, inPod, overlaps, type Field } from '../mutation/fields';
 import { patchTest, textTest } from './field-tests';
 import { governedKinds, resourceRulesFor } from './governed';
 import { policyTitle, readClaims } from './ownership';
@@ -20,13 +20,16 @@ const RULES = `variables.mutates + variables.loops + variables.loops.map(l, l.?f
 const PATCHES = `variables.rules.map(r, r.?patchStrategicMerge.orValue({})).map(p,
   [p, p.?spec.?template.orValue({}), p.?spec.?jobTemplate.?spec.?template.orValue({})]).flatten()`;
 
-/** The fields that a guardrail can name: those whose keys are all written out. */
+/** The fields that a guardrail can name: those whose keys are all written out. A map that is made to hold one is not owned. */
 export function ownedFields(root: Node): Field[] {
   const fields = root
     .read(readClaims)
     .map(({ field }) => inPod(field.includes(APPENDED) ? field.slice(0, field.indexOf(APPENDED)) : field));
+  const named = fields.filter((field) => field.length > 1 && typeof field.at(-1) === 'string');
+  const isHolder = (field: Field): boolean =>
+    named.some((inner) => inner.length > field.length && overlaps(inner, field));
   return uniqueBy(
-    fields.filter((field) => field.length > 1 && typeof field.at(-1) === 'string'),
+    named.filter((field) => !isHolder(field)),
     formatField,
   );
 }

@@ -18,7 +18,7 @@ import { withContext } from '../patterns/context';
 import type { Scope } from '../patterns/scope';
 import { substitute } from '../patterns/variables';
 import { applyJsonPatch } from './json-patch';
-import { readOperations } from './patch-text';
+import { isMistakenForJson, readOperations } from './patch-text';
 import { known, notComputed, Stop } from './stop';
 import { applyStrategicMerge } from './strategic-merge';
 
@@ -68,6 +68,7 @@ function patch(
   }
   const text = asText(substitute(get(holder, 'patchesJson6902') ?? null, scope));
   if (text === undefined || text === '') throw new Stop('the rule has no patch');
+  if (isMistakenForJson(text)) throw new Stop('a patchesJson6902 that starts with "[" must be JSON');
   const operations = cluster.deriveFor(operationsOf, text);
   if (!operations)
     throw isUnknown(text)

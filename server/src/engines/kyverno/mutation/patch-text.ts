@@ -16,6 +16,17 @@ export function readOperations(text: Text): readonly Value[] | undefined {
   return isUnknown(text) ? doc.value.map((operation) => unmasked(operation, text.opaque)) : doc.value;
 }
 
+/** Kyverno goes by the first character, so a YAML list in flow style fails. */
+export function isMistakenForJson(text: Text): boolean {
+  if (isUnknown(text) || !text.startsWith('[')) return false;
+  try {
+    JSON.parse(text);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 function unmasked(value: Value, hole: Unknown): Value {
   if (value === HOLE) return hole;
   if (typeof value === 'string')
