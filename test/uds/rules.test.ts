@@ -216,3 +216,10 @@ it('shows four mistakes in the example, and none once they are mended', () => {
   expect(rulesIn(after)).toEqual([]);
   expect(verdictsIn(after)).toEqual(['admitted', 'admitted']);
 });
+
+it.each([
+  ['^[a-z0-9-]+$', 'uds-catch-all'],
+  ['^app-\\\\d+$', 'uds-pattern-never-matches'],
+])('flags the pattern %s', (pattern, rule) => {
+  expect(rulesIn(yamlOf(exemption(entry(pattern))))).toEqual([rule]);
+});

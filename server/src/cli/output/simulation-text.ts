@@ -100,14 +100,12 @@ function obstacles({ rows }: Grid): string[] {
 
 function coverageLines({ exception, containers }: Coverage, places: Places): string[] {
   const covered = containers.filter((entry) => entry.covered === true).length;
-  const open = containers.some((entry) => isUnknown(entry.covered)) ? ', and may cover more' : '';
+  const isOpen = containers.some((entry) => isUnknown(entry.covered));
   const amount = containers[0]?.container
-    ? `covers ${covered} of ${count(containers.length, 'container')}`
-    : covered > 0
-      ? 'covers it'
-      : 'is not known to cover it';
+    ? `covers ${covered} of ${count(containers.length, 'container')}${isOpen ? ', and may cover more' : ''}`
+    : `${covered > 0 ? 'covers' : isOpen ? 'may cover' : 'does not cover'} it`;
   return [
-    `Exception ${plain(display(exception.name))} ${amount}${open}  ${styled('dim', places.describe(exception.node))}`,
+    `Exception ${plain(display(exception.name))} ${amount}  ${styled('dim', places.describe(exception.node))}`,
     ...[...groupBy(containers, ({ reason }) => reason)].map(([reason, group]) => {
       const names = listOf(group.flatMap(({ container }) => container?.name ?? []));
       return plain(`  ${names ? `${names}: ` : ''}${reason}`);

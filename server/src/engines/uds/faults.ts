@@ -19,9 +19,12 @@ export function faultOf(_cluster: unknown, entry: Entry): PatternFault | undefin
   if (/[\w-]\*/.test(literal) && !/[[(|\\+]|\.\*/.test(literal)) return 'glob';
   if (!(matcher instanceof Regex) || !matcher.tree || matcher.overrun !== undefined) return undefined;
   if (findName([matcher]) === undefined) return matchesSomePrefix(matcher) ? 'prefix-only' : 'no-name';
-  if (findName([], [matcher]) === undefined) return 'catch-all';
+  if (findName([new Regex(USUAL_NAME)], [matcher]) === undefined) return 'catch-all';
   return isAnchored(matcher.tree) ? undefined : 'unanchored';
 }
+
+/** Few names hold a dot or start with a digit, so leaving those out narrows nothing. */
+const USUAL_NAME = '^[a-z][a-z0-9-]*$';
 
 const SUFFIX = '([a-z0-9]{5})?$';
 const ORDINARY_ENDINGS = ['', '.*', '[0-9]+$', SUFFIX, `[0-9]+-${SUFFIX}`, `[a-z0-9]+-${SUFFIX}`];

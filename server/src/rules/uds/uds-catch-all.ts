@@ -26,7 +26,7 @@ export const catchAll: Rule = {
         : 'one named debug-shell that anyone adds later';
       yield {
         at: nameNode(entry),
-        message: `${quoted(entry)} matches every name, so every ${kind} in ${display(entry.target ?? 'the namespace')} is exempt, including ${example}. ${advice}`,
+        message: `${quoted(entry)} matches any usual name, so every ${kind} in ${display(entry.target ?? 'the namespace')} is exempt, including ${example}. ${advice}`,
         related: relatedTo(victim),
         fixes,
       };

@@ -32,9 +32,13 @@ export const patternNeverMatches: Rule = {
       const source = display(entry.pattern ?? '');
       const plain = source
         .trim()
+        .replaceAll('\\\\', '\\')
         .replace(/^\/(.+)\/[a-z]+$/, '$1')
         .replace(/(?<!\\)[A-Z]/g, (letter) => letter.toLowerCase());
-      const advice = plain === source ? 'Match the name alone.' : `Write ${quote(plain)}.`;
+      const advice =
+        plain === source
+          ? 'Write a pattern for the name alone, such as "^agent-.*".'
+          : `Write ${quote(plain)}.`;
       yield {
         at: nameNode(entry),
         message: `${quoted(entry)} matches no valid name (lower-case letters, digits, dashes and dots), so this entry exempts nothing. ${advice}`,

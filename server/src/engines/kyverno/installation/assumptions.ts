@@ -59,7 +59,10 @@ function bypasses({
   const all = [...resourceFilters, ...selectorTerms, ...senders, ...matchConditions];
   const added = all.filter(({ isDefault }) => !isDefault).map(({ text }) => text);
   const from = readFrom(all.map(({ source }) => source));
-  const defaults = `Kyverno has its default filters: it ignores ReplicaSets, kube-system, kube-public, kube-node-lease and ${display(namespace)}.`;
+  const ignored = ['kube-system', 'kube-public', 'kube-node-lease', display(namespace)].filter((name) =>
+    resourceFilters.some(({ value }) => value[0] === '*/*' && display(value[1] ?? '') === name),
+  );
+  const defaults = `Kyverno has its default filters: it ignores ${listOf(['ReplicaSets', ...ignored])}.`;
   const isAssumed = resourceFilters.some(
     ({ isDefault, source, value }) => isDefault && !source && value[0] === 'ReplicaSet',
   );
