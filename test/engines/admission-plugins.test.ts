@@ -89,3 +89,11 @@ test('a container that a mutation adds gets its defaults before validation', () 
   });
   expect(verdictOf(policy('inject', { mutate: { patchStrategicMerge } }), rule, pod())).toBe('admitted');
 });
+
+test("a violation in the token's volume says where that comes from, and no other does", () => {
+  const own = pod({ volumes: [{ name: 'own', projected: { sources: [] } }] });
+  const { violations } = simulateLast([demanding({ volumes: [{ 'X(projected)': 'null' }] }), own], {
+    engines: ['kyverno'],
+  });
+  expect(violations.map(({ reason }) => reason.includes('the API server adds'))).toEqual([false, true]);
+});

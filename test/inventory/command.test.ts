@@ -56,6 +56,9 @@ describe('carveout inventory', () => {
   });
 
   it('keeps text from becoming markup in Markdown', () => {
+    expect(listed('markdown', { reason: 'ask @org/ops or ops@example.com' })).toContain(
+      'ask `@org/ops` or ops@example.com',
+    );
     expect(listed('markdown', { reason: 'a | <b>c</b>\n[d](e)' })).toContain(
       '| a \\| \\<b\\>c\\</b\\> \\[d\\](e) |',
     );

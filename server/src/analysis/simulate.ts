@@ -1,6 +1,7 @@
 import { activeEngines } from '../engines';
 import { decodedAgain, firstRequest, nextRequest, withGeneratedName } from '../engines/requests/chain';
 import { afterPlugins } from '../engines/requests/plugins';
+import { withTokenNote } from '../engines/requests/plugins/service-account';
 import { isAlwaysJudged, readWorkloads } from '../engines/requests/workloads';
 import type { Cluster } from '../model/cluster';
 import {
@@ -88,8 +89,12 @@ export function admit(cluster: Cluster, sent: Request): Admission {
   const request = cluster.settings.asWritten
     ? mutated
     : withGeneratedName(mutated === received ? mutated : afterPlugins(decodedAgain(mutated), cluster));
-  const { violations, results, trace } = joinDecisions(
-    engines.map((engine) => engine.validate(request, cluster)),
-  );
-  return { request, violations, results, trace: [...mutations, ...trace], verdict: verdictOf(violations) };
+  const decision = joinDecisions(engines.map((engine) => engine.validate(request, cluster)));
+  return {
+    request,
+    violations: decision.violations.map((violation) => withTokenNote(violation, request)),
+    results: decision.results,
+    trace: [...mutations, ...decision.trace],
+    verdict: verdictOf(decision.violations),
+  };
 }

@@ -7,6 +7,9 @@ export interface Markdown {
 
 type Piece = string | number | Markdown;
 
+/** In a pull request's comment, it would notify that person or team. */
+const MENTION = /(?<![a-z\d])@[a-z\d][a-z\d/-]*(?:@[a-z\d/-]*)*/gi;
+
 /** md`**${name}** covers ${code(image)}`: the literal parts are Markdown, and strings stay text. */
 export function md(literals: TemplateStringsArray, ...pieces: readonly Piece[]): Markdown {
   return { markdown: String.raw({ raw: literals }, ...pieces.map(sourceOf)) };
@@ -16,6 +19,7 @@ function sourceOf(piece: Piece): string {
   if (typeof piece === 'object') return piece.markdown;
   return oneLine(String(piece))
     .replace(/[\\`*_[\]<>#|~&$]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= )/g, '\\$&')
+    .replace(MENTION, '`$&`')
     .replace(/^ +/, ' ');
 }
 

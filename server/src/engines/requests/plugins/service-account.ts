@@ -1,8 +1,10 @@
 import type { Cluster } from '../../../model/cluster';
+import type { Violation } from '../../../model/decision';
 import type { Node } from '../../../model/node';
 import { concat, isUnknown, prefixOf, type Text } from '../../../model/unknown';
 import { asText, child, get, isList, type Value, type ValueMap } from '../../../model/value';
-import type { Workload } from '../../../model/workload';
+import { clauseOf } from '../../../model/wording';
+import type { Request, Workload } from '../../../model/workload';
 import { updateEach } from '../fill';
 import { SUFFIX } from '../names';
 import { consultedNamed } from './objects';
@@ -36,6 +38,16 @@ export function withServiceAccount(spec: ValueMap, namespace: Text | undefined, 
       ? { ...spec, imagePullSecrets: secrets }
       : spec;
   return automountOf(spec, account) === false ? pulling : withToken(pulling);
+}
+
+/** A violation in the token's volume is in no manifest, so it says where that comes from. */
+export function withTokenNote(violation: Violation, { object }: Request): Violation {
+  const { path = [], reason } = violation;
+  const list = path.findIndex((step) => step === 'volumes' || step === 'volumeMounts');
+  if (list < 0 || get(object, ...path.slice(0, list + 2), 'name') !== VOLUME_NAME) return violation;
+  const note =
+    "the API server adds that volume for the ServiceAccount's token, unless automountServiceAccountToken is false";
+  return { ...violation, reason: `${clauseOf(reason)} (${note})` };
 }
 
 /** Whether its Pods are only taken to get a token. */
