@@ -170,6 +170,25 @@ describe('what is not known', () => {
     expect(run('{{ limits.data.banned }}', [configMap]).result).toBe('fail');
   });
 
+  it.each([
+    ['v1', 'Namespace', {}, 'namespace', 'web'],
+    ['v1', 'Namespace', {}, 'object.metadata.labels."kubernetes.io/metadata.name"', 'web'],
+    ['v1', 'Secret', {}, 'object.type', 'Opaque'],
+    ['v1', 'Secret', { stringData: { a: 'abc' } }, 'object.data.a', 'YWJj'],
+    ['storage.k8s.io/v1', 'StorageClass', {}, 'object.reclaimPolicy', 'Delete'],
+    ['autoscaling/v2', 'HorizontalPodAutoscaler', { spec: {} }, 'object.spec.minReplicas', 1],
+    [
+      'networking.k8s.io/v1',
+      'NetworkPolicy',
+      { spec: { egress: [{}] } },
+      'object.spec.policyTypes[1]',
+      'Egress',
+    ],
+  ])('sees what the API server adds to a %s %s (%#)', (apiVersion, kind, rest, path, value) => {
+    const rule = { validate: deny(`{{ request.${path} }}`, 'Equals', value) };
+    expect(judge(rule, { apiVersion, kind, metadata: { name: 'web' }, ...rest }).result).toBe('fail');
+  });
+
   it('does not take docker.io for granted where Kyverno has another default registry', () => {
     const rule = { validate: deny('{{ images.containers.app.registry }}', 'NotEquals', 'example.com') };
     const metadata = { name: 'kyverno', namespace: 'kyverno' };

@@ -7,6 +7,7 @@ import type { Request, Workload } from '../../model/workload';
 import { childOf } from './children';
 import { withPodDefaults, withTemplateDefaults } from './defaults';
 import { reencoded } from './encoding';
+import { withKindDefaults } from './kind-defaults';
 import { controllerUsername, podOwner } from './kinds';
 import { nameFrom } from './names';
 import { senderNamed } from './senders';
@@ -58,7 +59,8 @@ function requestFor(
   // What a controller makes comes from a stored object, which is encoded already.
   const typed =
     applyDefaults && !origin.owner && isAlwaysJudged(origin.workload) ? reencoded(placed) : placed;
-  const object = applyDefaults && builtIn ? withDefaults(kind, typed, podPath) : typed;
+  const specified = applyDefaults && builtIn ? withDefaults(kind, typed, podPath) : typed;
+  const object = applyDefaults ? withKindDefaults({ group, version, kind }, specified) : specified;
   const generateName = asText(get(object, 'metadata', 'generateName'));
   const name = writtenName(object) ?? (generateName === undefined ? '' : nameFrom(generateName));
   return { group, version, kind, name, namespace, object, podPath, ...origin };

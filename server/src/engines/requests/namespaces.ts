@@ -3,12 +3,21 @@ import { resourceAt, type Resource } from '../../model/resource';
 import type { Node } from '../../model/node';
 import { display, isUnknown, Unknown, type Text } from '../../model/unknown';
 import { isMap, MORE_KEYS, type ValueMap } from '../../model/value';
+import type { Request } from '../../model/workload';
 
 export const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 export function readNamespaces(root: Node): Resource[] {
   const namespace = resourceAt(root, '', 'Namespace');
   return namespace ? [namespace] : [];
+}
+
+/** What a policy reads as `request.namespace`. The API server gives a new Namespace its own name there. */
+export function statedNamespace(
+  { kind, group, name, namespace }: Request,
+  cluster: Cluster,
+): Text | undefined {
+  return kind === 'Namespace' && group === '' && !cluster.settings.asWritten ? name : namespace;
 }
 
 function namespacesByName(cluster: Cluster): Map<string, Resource> {

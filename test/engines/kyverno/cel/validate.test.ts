@@ -44,6 +44,14 @@ it('names the container and field of each violation, and what waives it', () => 
   ]);
 });
 
+it('takes the name of a new Namespace for the namespace of its request', () => {
+  const namespace = '#--- namespace.yaml\n{ apiVersion: v1, kind: Namespace, metadata: { name: delta } }\n';
+  const cluster = clusterOf(
+    policy('"false"').replace('[pods]', '[namespaces]') + exception([IN_DELTA]) + namespace,
+  );
+  expect(simulate(cluster, judgedWorkloads(cluster)[0]).violations).toMatchObject([{ status: 'waived' }]);
+});
+
 it('leaves a pod-level violation without a container', () => {
   const [violation] = run(policy('has(object.spec.priorityClassName)')).violations;
   expect(violation).toMatchObject({ container: undefined, field: 'spec.priorityClassName' });

@@ -12,7 +12,7 @@ import type { Cluster } from '../../../model/cluster';
 import { display, isUnknown, Unknown } from '../../../model/unknown';
 import { get, MORE_KEYS, withValue, type Path, type Value, type ValueMap } from '../../../model/value';
 import type { Request } from '../../../model/workload';
-import { findNamespace, namespaceLabels } from '../../requests/namespaces';
+import { findNamespace, namespaceLabels, statedNamespace } from '../../requests/namespaces';
 import { resourceName } from '../../requests/resource-names';
 import { findConfigMap } from '../stored-objects';
 import type { Expression } from './body';
@@ -84,7 +84,8 @@ function valueOf(name: string, request: Request, cluster: Cluster): Value | unde
 }
 
 function admissionRequest(request: Request, cluster: Cluster): ValueMap {
-  const { group, version, kind, namespace, sender, object } = request;
+  const { group, version, kind, sender, object } = request;
+  const namespace = statedNamespace(request, cluster);
   const resource = { group, version, resource: resourceName(request, cluster) };
   const name = get(object, 'metadata', 'name');
   const userInfo: ValueMap = isUnknown(sender)

@@ -14,6 +14,7 @@ import {
 } from '../../../model/value';
 import { CONTAINER_LISTS, type Request, type Sender } from '../../../model/workload';
 import { UID } from '../../requests/names';
+import { statedNamespace } from '../../requests/namespaces';
 import { registryDoubt } from './registry';
 import { Scope } from './scope';
 
@@ -32,8 +33,8 @@ function scopesIn(cluster: Cluster): (request: Request) => Scope {
 }
 
 function buildScope(cluster: Cluster, request: Request): Scope {
-  const { object, namespace = '', sender } = request;
-  const basics = { object, namespace, operation: 'CREATE' };
+  const { object, sender } = request;
+  const basics = { object, namespace: statedNamespace(request, cluster) ?? '', operation: 'CREATE' };
   const values =
     sender === undefined
       ? { request: basics }
@@ -93,7 +94,7 @@ function imagesIn(object: ValueMap, path: Path, cluster: Cluster): ValueMap | Un
     if (typeof image !== 'string' || image.trim() === '') continue;
     const parts = parseImage(image);
     if (!parts) throw new QueryError(`"${image}" is not an image`);
-    const doubt = !namesRegistry(image) && cluster.derive(registryDoubt);
+    const doubt = namesRegistry(image) ? undefined : cluster.derive(registryDoubt);
     const doubts = doubt && { registry: doubt, reference: doubt, referenceWithTag: doubt };
     entries.push([name, { ...parts, ...doubts, jsonPointer: `/${path.join('/')}/${index}/image` }]);
   }

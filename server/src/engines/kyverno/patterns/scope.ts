@@ -55,7 +55,7 @@ export class Scope {
     if (!parsed) return tooCostly('an expression', `${MOST_TOKENS} tokens`);
     if (isSyntaxProblem(parsed))
       throw new QueryError(`{{ ${expression} }} cannot be read: ${parsed.problem}`);
-    const doubt = mentions(expression, 'image_normalize') && this.cluster.derive(registryDoubt);
+    const doubt = mentions(expression, 'image_normalize') ? this.cluster.derive(registryDoubt) : undefined;
     if (doubt) return doubt;
     try {
       return evaluate(parsed, data);
