@@ -15,11 +15,11 @@ const PROVIDERS: readonly Provider[] = [
   celFeatures,
   udsFeatures,
   psaFeatures,
+  coverageFeatures,
   suggestFeatures,
   migrateFeatures,
   conflictsFeatures,
   installationFeatures,
-  coverageFeatures,
   schemaFeatures,
 ];
 

@@ -297,3 +297,11 @@ it('doubts a label or annotation that a template may leave out', () => {
     expect(verdictWith('    tier: {{ .Values.tier }}')).toBe('denied');
   }
 });
+
+it('puts a cluster-scoped object in "default" only as written, like kyverno apply', () => {
+  const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'a' } };
+  const match = { any: [{ resources: { kinds: ['ClusterRole'], namespaces: ['default'] } }] };
+  const denying = policy(BASELINE, { rules: [rule({ failureAction: 'Enforce', deny: {} }, { match })] });
+  expect(run([role, denying], { asWritten: true }).verdict).toBe('denied');
+  expect(run([role, denying]).verdict).toBe('admitted');
+});

@@ -42,7 +42,8 @@ export function withGeneratedName(request: Request): Request {
 
 /** After a webhook's patch, the API server decodes the object again, so what was added gets its defaults too. */
 export function decodedAgain(request: Request): Request {
-  if (!isAlwaysJudged(request.workload)) return request;
+  if (!isAlwaysJudged(request.workload))
+    return { ...request, object: withKindDefaults(request, request.object) };
   return { ...request, object: withDefaults(request.kind, reencoded(request.object), request.podPath) };
 }
 
@@ -52,7 +53,8 @@ function requestFor(
   origin: Pick<Request, 'workload' | 'sender' | 'owner'>,
   applyDefaults: boolean,
 ): Request {
-  const { namespace } = origin.workload;
+  // `kyverno apply` puts even a cluster-scoped object in a namespace.
+  const namespace = origin.workload.namespace ?? (applyDefaults ? undefined : namespaceWritten(written));
   const podPath = podOwner(kind, group)?.podPath;
   const placed = namespace === undefined ? written : mapWith(written, ['metadata', 'namespace'], namespace);
   const builtIn = podPath !== undefined || group === '';
@@ -72,6 +74,11 @@ function withDefaults(kind: string, written: ValueMap, podPath: Path | undefined
   if (!podPath || !isMap(template)) return object;
   const defaulted = withTemplateDefaults(template);
   return kind === 'Pod' ? withPodDefaults(defaulted) : mapWith(object, podPath, defaulted);
+}
+
+function namespaceWritten(object: ValueMap): Text {
+  const namespace = asText(get(object, 'metadata', 'namespace')) ?? '';
+  return namespace === '' ? 'default' : namespace;
 }
 
 function writtenName(object: ValueMap): Text | undefined {

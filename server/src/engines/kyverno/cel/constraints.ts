@@ -67,12 +67,13 @@ function matchesRule(rule: Node, request: Request, cluster: Cluster): Truth {
   const type = lists(rule.at('resources'), resource, '*', `${resource}/*`, '*/*');
   if (type === false) return false;
   const scope = rule.at('scope').text ?? '*';
+  const isClusterWide = request.namespace === undefined || request.kind === 'Namespace';
   return and(
     type,
     lists(rule.at('apiGroups'), request.group, '*'),
     lists(rule.at('apiVersions'), request.version, '*'),
     lists(rule.at('operations'), 'CREATE', '*'),
-    scope === '*' || sameText(scope, request.namespace === undefined ? 'Cluster' : 'Namespaced'),
+    scope === '*' || sameText(scope, isClusterWide ? 'Cluster' : 'Namespaced'),
     matchesName(rule.at('resourceNames'), request),
   );
 }
@@ -95,9 +96,9 @@ function matchesSelectors(constraints: Node, { kind, namespace, object }: Reques
   const own = get(object, 'metadata', 'labels');
   const selector = constraints.at('namespaceSelector').value;
   const inNamespace =
-    namespace === undefined
-      ? kind !== 'Namespace' || matchesSelector(selector, own)
-      : matchesSelector(selector, namespaceLabels(cluster, namespace));
+    kind === 'Namespace'
+      ? matchesSelector(selector, own)
+      : namespace === undefined || matchesSelector(selector, namespaceLabels(cluster, namespace));
   return and(inNamespace, matchesSelector(constraints.at('objectSelector').value, own));
 }
 
