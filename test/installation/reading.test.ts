@@ -17,6 +17,14 @@ const HOLDERS = {
     'values.yaml': yamlOf({ kyverno: values }),
   }),
   'a HelmRelease': (values) => ({ 'release.yaml': yamlOf(helmRelease(values)) }),
+  "a HelmRelease's ConfigMap": (values) => ({
+    'release.yaml': yamlOf(helmRelease({}, '3.7.1', { valuesFrom: [{ kind: 'ConfigMap', name: 'more' }] }), {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name: 'more' },
+      data: { 'values.yaml': yamlOf(values) },
+    }),
+  }),
   'an Application': (valuesObject) => ({ 'argo.yaml': yamlOf(application({ valuesObject })) }),
   "an Application's string": (values) => ({ 'argo.yaml': yamlOf(application({ values: yamlOf(values) })) }),
 };

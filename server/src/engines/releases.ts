@@ -1,6 +1,6 @@
 import type { Cluster } from '../model/cluster';
 import type { Node } from '../model/node';
-import { resourceAt } from '../model/resource';
+import { resourceAt, type Resource } from '../model/resource';
 import type { Text } from '../model/unknown';
 import { isMap } from '../model/value';
 
@@ -16,6 +16,8 @@ export interface Release {
   readonly values: Node;
   /** Argo CD's list of single values, which win over `values`. */
   readonly parameters?: Node;
+  /** Flux's list of ConfigMaps and Secrets that hold more values. */
+  readonly valuesFrom?: Node;
   /** More values may come from somewhere that cannot be read. */
   readonly partial: boolean;
 }
@@ -35,6 +37,31 @@ export function releasesOf(
   // A release that takes its values from elsewhere most likely takes them from such a file.
   const explained = (release: Release): boolean => plain.length > 0 && !release.values.isSet;
   return [...declared.filter((release) => !explained(release)), ...plain];
+}
+
+/** The values under `valuesFrom` that the workspace holds. */
+export function referencedValues(cluster: Cluster, { valuesFrom }: Release): Node[] {
+  return (valuesFrom?.items() ?? [])
+    .filter((reference) => !reference.at('targetPath').isSet)
+    .flatMap((reference) =>
+      cluster
+        .collect(readValueStores)
+        .filter(
+          ({ kind, name }) => kind === reference.at('kind').value && name === reference.at('name').value,
+        )
+        .map(({ kind, node }) => node.at(kind === 'Secret' ? 'stringData' : 'data'))
+        .flatMap((data) =>
+          data
+            .at(reference.at('valuesKey').string ?? 'values.yaml')
+            .embedded()
+            .slice(0, 1),
+        ),
+    );
+}
+
+function readValueStores(root: Node): Resource[] {
+  const store = resourceAt(root, '', 'ConfigMap', 'Secret');
+  return store ? [store] : [];
 }
 
 function declaredReleases(cluster: Cluster): Release[] {
@@ -75,6 +102,7 @@ function readFluxReleases(root: Node): Release[] {
       namespace: spec.at('targetNamespace').text ?? resource.namespace,
       node,
       values: spec.at('values'),
+      valuesFrom: spec.at('valuesFrom'),
       partial: spec.at('valuesFrom').isSet || spec.at('chart', 'spec', 'valuesFiles').isSet,
     },
   ];

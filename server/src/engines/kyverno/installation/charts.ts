@@ -2,7 +2,7 @@ import type { Cluster } from '../../../model/cluster';
 import type { Node } from '../../../model/node';
 import { baseName, folderOf } from '../../../model/paths';
 import { isMap } from '../../../model/value';
-import { releasesOf, type Release } from '../../releases';
+import { referencedValues, releasesOf, type Release } from '../../releases';
 import { CONTROLLERS } from './defaults';
 
 const CHART = 'kyverno';
@@ -26,6 +26,9 @@ function findReleases(cluster: Cluster): Release[] {
   return [
     ...declared.map((release) =>
       layers.length > 0 || isRepackaged(release) ? { ...release, partial: true } : release,
+    ),
+    ...declared.flatMap((release) =>
+      referencedValues(cluster, release).map((values) => ({ ...release, values })),
     ),
     ...layers.map((values) => ({ chart: CHART, node: values, values, partial: true })),
   ];
