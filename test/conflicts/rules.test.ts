@@ -228,3 +228,12 @@ describe('the example', () => {
     expect(loud(files)).toEqual([]);
   });
 });
+
+it('drops a whole element with its only write', () => {
+  const setting = (...env: object[]) => merge({ spec: { containers: [{ '(name)': '*', env }] } });
+  const kept = { name: 'LANG', value: 'C' };
+  const rival = cpol('utc', setting({ name: 'TZ', value: 'UTC' }));
+  const before = yamlOf(cpol('local', setting({ name: 'TZ', value: 'CET' }, kept)), rival);
+  const after = applyFix(before, 'kyverno-mutation-conflict', { title: /Stop writing/ });
+  expect(after['main.yaml']).toBe(yamlOf(cpol('local', setting(kept)), rival));
+});

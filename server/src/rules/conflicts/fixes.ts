@@ -3,6 +3,7 @@ import { LABELS, NAMESPACE, NAMESPACE_LABELS, type Demand } from '../../engines/
 import { celString } from '../../expr/cel/quote';
 import { policyTitle, readClaims, type Claim } from '../../engines/kyverno/conflicts/ownership';
 import { formatField } from '../../engines/kyverno/mutation/fields';
+import { hasAnchors, isCondition } from '../../engines/kyverno/mutation/overlay';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Edit, Fix } from '../../model/finding';
 import type { Node } from '../../model/node';
@@ -22,10 +23,15 @@ export function dropWrite(claim: Claim): Fix[] {
     return root.at('spec', list).items().length > 1
       ? fix(title, { op: 'remove', at: unit })
       : fix(`Remove ${policyTitle(root)}`, { op: 'remove', at: root });
+  // What only holds the write goes too: an element left with just its name would still be added.
+  const withHolders = (at: Node): Node =>
+    at.parent && isAlone(at.parent) && !hasAnchors(at.parent.value, isCondition)
+      ? withHolders(at.parent)
+      : at;
   if (!entry)
     return node.step === 'patchesJson6902' || node.step === 'expression'
       ? []
-      : fix(title, { op: 'remove', at: node });
+      : fix(title, { op: 'remove', at: withHolders(node) });
   const comma = /^\s*,[ \t]*/.exec(node.string?.slice(entry.end) ?? '')?.[0] ?? '';
   const span = node.doc.spanInString(node.path, entry.start, entry.end + comma.length);
   return node.string === undefined
