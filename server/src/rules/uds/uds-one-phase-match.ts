@@ -39,7 +39,9 @@ export const onePhaseMatch: Rule = {
         uniqueBy([aim, ...matchedAims(cluster, entry)], ({ workload }) => workload),
       );
       const [before, after] = [quote(display(aim.names.mutate)), quote(display(aim.names.validate))];
-      const pods = `the Pods of ${describeResource(aim.workload)}`;
+      const pods = aim.request.owner
+        ? `the Pods of ${describeResource(aim.workload)}`
+        : 'Pods named that way';
       const mutating = entry.policies.filter(isMutating);
       const effect = early
         ? `matches ${before} but not the final name ${after}, so ${pods} are annotated as exempt but still ${early.stillBlocked.length > 0 ? 'denied' : 'checked'}`
