@@ -16,7 +16,7 @@ export function listOf(
 }
 
 export function quote(text: string): string {
-  return `"${text.replaceAll('\n', '\\n')}"`;
+  return `"${text}"`;
 }
 
 /** A sentence without its full stop, to go on from. */

@@ -8,7 +8,7 @@ import type { Report } from '../rule';
 import type { Aim } from './aims';
 
 export function quoted({ pattern }: Entry): string {
-  return quote(display(pattern ?? ''));
+  return quote(display(pattern ?? '').replaceAll('\n', '\\n'));
 }
 
 export function relatedTo(...aims: readonly (Aim | undefined)[]): Report['related'] {
