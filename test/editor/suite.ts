@@ -16,6 +16,16 @@ async function eventually<T>(what: string, probe: () => T | Promise<T>) {
   throw new Error(`Gave up waiting for ${what}.`);
 }
 
+/** VS Code cancels a request when any extension adds a provider, as several do while it starts. */
+function ask(feature: string, ...args: unknown[]): Promise<any> {
+  return eventually(`an answer from the ${feature} provider`, async () => {
+    const answer = await execute(`vscode.execute${feature}Provider`, ...args).catch((error) => {
+      if (error.name !== 'Canceled') throw error;
+    });
+    return (answer?.items ?? answer)?.length > 0 && answer;
+  });
+}
+
 async function open(name: string) {
   const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders![0].uri, name);
   return (await vscode.window.showTextDocument(uri)).document;
@@ -41,7 +51,7 @@ async function replace(document: vscode.TextDocument, text: string, replacement:
 }
 
 async function lensTitles({ uri }: vscode.TextDocument): Promise<string> {
-  const lenses: vscode.CodeLens[] = await execute('vscode.executeCodeLensProvider', uri);
+  const lenses: vscode.CodeLens[] = await ask('CodeLens', uri);
   return lenses.map(({ command }) => command?.title).join('\n');
 }
 
@@ -52,13 +62,7 @@ async function fixClears(name: string, flagged: string, mended: string) {
     problemsOf(document).find(isOnText),
   );
   assert.ok(existsSync((code as { target: vscode.Uri }).target.fsPath), 'the page of the rule is installed');
-  const [fix]: vscode.CodeAction[] = await execute(
-    'vscode.executeCodeActionProvider',
-    document.uri,
-    range,
-    'quickfix',
-    5,
-  );
+  const [fix]: vscode.CodeAction[] = await ask('CodeAction', document.uri, range, 'quickfix', 5);
   assert.ok(await vscode.workspace.applyEdit(fix.edit!));
   assert.ok(document.getText().includes(mended), document.getText());
   await eventually('the finding to go', () => problemsOf(document).length === 0);
@@ -68,13 +72,9 @@ async function completesAndHovers(name: string, language: string) {
   const document = await open(name);
   assert.equal(document.languageId, language);
   const { start } = rangeOf(document, 'Capabilities');
-  const { items }: vscode.CompletionList = await execute(
-    'vscode.executeCompletionItemProvider',
-    document.uri,
-    start,
-  );
+  const { items }: vscode.CompletionList = await ask('CompletionItem', document.uri, start);
   assert.ok(items.some(({ label }) => label === 'Host Namespaces'));
-  const hovers: vscode.Hover[] = await execute('vscode.executeHoverProvider', document.uri, start);
+  const hovers: vscode.Hover[] = await ask('Hover', document.uri, start);
   assert.match((hovers[0].contents[0] as vscode.MarkdownString).value, /Risk of waiving/);
 }
 
@@ -84,7 +84,7 @@ async function insertsSnippet(language: string) {
   await execute('editor.action.insertSnippet', { name: 'Kyverno exception for a Deployment' });
   assert.match(document.getText(), /ruleNames:\s+- restricted\s+- autogen-restricted/);
   assert.match(document.getText(), /expires: "\d{4}-\d\d-\d\d"/);
-  await eventually('the lens of the new exception', () => lensTitles(document));
+  assert.notEqual(await lensTitles(document), '');
   await replace(document, 'controlName: Capabilities', 'controlName: Capability');
   await eventually('one finding', () => problemsOf(document).length === 1);
   await execute('workbench.action.revertAndCloseActiveEditor');
