@@ -1,4 +1,4 @@
-import type { Doc } from '../model/document';
+import type { Doc, SourceFile } from '../model/document';
 import { perObject } from '../model/memo';
 import { Node } from '../model/node';
 import { isList, isMap } from '../model/value';
@@ -15,6 +15,7 @@ const VALUES_HOLDERS = [
 ];
 const NESTED_GROUP = /^((policies\.)?kyverno\.io|uds\.dev)\//;
 const MAY_NEST = /kyverno\.io\/|uds\.dev\//;
+const mayNest = perObject(({ text }: SourceFile) => MAY_NEST.test(text));
 
 /** The objects in a document: itself, the items of a list, and policies and exceptions inside Helm values. */
 export const rootsOf = perObject((doc: Doc): readonly Node[] => objectsAt(Node.root(doc)));
@@ -24,7 +25,7 @@ function objectsAt(node: Node): Node[] {
   if (isList(node.value)) return node.items().filter(isObject).flatMap(objectsAt);
   if (kind?.endsWith('List') && isList(node.at('items').value))
     return node.at('items').items().flatMap(objectsAt);
-  return VALUES_HOLDERS.includes(kind) && MAY_NEST.test(node.file.text) ? [node, ...nestedIn(node)] : [node];
+  return VALUES_HOLDERS.includes(kind) && mayNest(node.file) ? [node, ...nestedIn(node)] : [node];
 }
 
 function nestedIn(holder: Node): Node[] {

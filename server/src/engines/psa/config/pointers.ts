@@ -1,3 +1,5 @@
+import type { SourceFile } from '../../../model/document';
+import { perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { isList, isMap, type Step, type Value } from '../../../model/value';
 import { PLUGIN_NAME } from './sources';
@@ -20,9 +22,12 @@ export function readPointers(root: Node): Pointer[] {
   }));
 }
 
+/** Asked once for a file, which may hold thousands of objects. */
+const mayDisable = perObject(({ text }: SourceFile) => text.includes(DISABLING_FLAG));
+
 /** Where a cluster's set-up switches the plugin off. */
 export function readDisablings(root: Node): Node[] {
-  if (!root.file.text.includes(DISABLING_FLAG)) return [];
+  if (!mayDisable(root.file)) return [];
   return flagsIn(root, DISABLING_FLAG).flatMap(({ node, text }) =>
     text.split(',').includes(PLUGIN_NAME) ? node : [],
   );
