@@ -1,7 +1,7 @@
 import type { Doc, SourceFile } from '../model/document';
 import { perObject } from '../model/memo';
 import { Node } from '../model/node';
-import { isList, isMap } from '../model/value';
+import { get, isList, isMap, withValue, type Value } from '../model/value';
 import { childrenOf } from '../text/edit/place';
 
 /** Documents that carry Helm values. A values file itself has no kind. */
@@ -23,9 +23,25 @@ export const rootsOf = perObject((doc: Doc): readonly Node[] => objectsAt(Node.r
 function objectsAt(node: Node): Node[] {
   const kind = node.at('kind').string;
   if (isList(node.value)) return node.items().filter(isObject).flatMap(objectsAt);
-  if (kind?.endsWith('List') && isList(node.at('items').value))
-    return node.at('items').items().flatMap(objectsAt);
+  if (listedItems(node.value)) return node.at('items').items().flatMap(objectsAt);
   return VALUES_HOLDERS.includes(kind) && mayNest(node.file) ? [node, ...nestedIn(node)] : [node];
+}
+
+/** Changes an object, or each of those in a `kind: List`. */
+export function changeObjects(value: Value, change: (object: Value) => Value): Value {
+  const items = listedItems(value);
+  if (items)
+    return withValue(
+      value,
+      ['items'],
+      items.map((item) => changeObjects(item, change)),
+    );
+  return typeof get(value, 'kind') === 'string' ? change(value) : value;
+}
+
+function listedItems(value: Value | undefined): readonly Value[] | undefined {
+  const [kind, items] = [get(value, 'kind'), get(value, 'items')];
+  return typeof kind === 'string' && kind.endsWith('List') && isList(items) ? items : undefined;
 }
 
 function nestedIn(holder: Node): Node[] {

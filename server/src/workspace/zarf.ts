@@ -4,7 +4,8 @@ import { groupBy, uniqueBy } from '../model/collections';
 import type { Node } from '../model/node';
 import { baseName } from '../model/paths';
 import { display, Unknown, type Text } from '../model/unknown';
-import { get, isList, isMap, withValue, type Value } from '../model/value';
+import { get, isMap, withValue, type Value } from '../model/value';
+import { changeObjects } from './roots';
 
 const SEVERAL = new Unknown('Zarf packages put it in several namespaces', 'template');
 
@@ -24,15 +25,13 @@ export function shippedNamespaces(roots: readonly Node[]): Map<string, Text> {
   );
 }
 
-export function withDefaultNamespace(object: Value, namespace: Text): Value {
-  const [kind, items, metadata] = ['kind', 'items', 'metadata'].map((key) => get(object, key));
-  if (typeof kind !== 'string') return object;
-  if (kind.endsWith('List') && isList(items))
-    return withValue(
-      object,
-      ['items'],
-      items.map((item) => withDefaultNamespace(item, namespace)),
-    );
-  const isPlaced = isClusterScoped(kind) || !isMap(metadata) || (get(metadata, 'namespace') ?? '') !== '';
-  return isPlaced ? object : withValue(object, ['metadata', 'namespace'], namespace);
+export function withDefaultNamespace(value: Value, namespace: Text): Value {
+  return changeObjects(value, (object) => {
+    const metadata = get(object, 'metadata');
+    const isPlaced =
+      isClusterScoped(get(object, 'kind') as string) ||
+      !isMap(metadata) ||
+      (get(metadata, 'namespace') ?? '') !== '';
+    return isPlaced ? object : withValue(object, ['metadata', 'namespace'], namespace);
+  });
 }

@@ -3,11 +3,11 @@ import { editionOf } from '../../engines/kyverno/catalog/entries';
 import { renderPolicy } from '../../engines/kyverno/catalog/render';
 import { celPoliciesNamed, type CelPolicy } from '../../engines/kyverno/cel/policies';
 import { kyvernoVersion } from '../../engines/kyverno/installation';
-import { LEGACY_GROUP } from '../../engines/kyverno/kinds';
+import { CEL_GROUP } from '../../engines/kyverno/kinds';
 import { matchesAny, type Target } from '../../engines/kyverno/legacy/exceptions';
 import { policiesByName } from '../../engines/kyverno/legacy/lookup';
 import { readLegacyPolicies, type LegacyRule } from '../../engines/kyverno/legacy/policies';
-import { bestVersion, KYVERNO_KINDS } from '../../engines/kyverno/admission/kinds';
+import { bestVersion, kyvernoKind } from '../../engines/kyverno/admission/kinds';
 import { hasWildcard } from '../../expr/wildcard';
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
@@ -78,7 +78,7 @@ export function namedPolicies(targets: readonly Target[], source: Source, cluste
 /** The best version of a `policies.kyverno.io` kind that the cluster's release serves. */
 export function servedVersion(kind: string, at: Node, cluster: Cluster): string {
   const release = kyvernoVersion(cluster);
-  const type = KYVERNO_KINDS.find(({ group, kinds }) => group !== LEGACY_GROUP && kinds.includes(kind));
+  const type = kyvernoKind(CEL_GROUP, kind);
   const served = type && bestVersion(type, release);
   if (type && served) return `${type.group}/${served}`;
   throw new Obstacle(

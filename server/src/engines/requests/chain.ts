@@ -36,15 +36,17 @@ export function nextRequest(owner: Request): Request | undefined {
 
 /** The API server names an object between mutation and validation. */
 export function withGeneratedName(request: Request): Request {
-  if (writtenName(request.object) !== undefined || request.name === '') return request;
+  if (writtenAt(request.object, 'name') !== undefined || request.name === '') return request;
   return { ...request, object: mapWith(request.object, ['metadata', 'name'], request.name) };
 }
 
 /** After a webhook's patch, the API server decodes the object again, so what was added gets its defaults too. */
 export function decodedAgain(request: Request): Request {
-  if (!isAlwaysJudged(request.workload))
-    return { ...request, object: withKindDefaults(request, request.object) };
-  return { ...request, object: withDefaults(request.kind, reencoded(request.object), request.podPath) };
+  const { workload, object, podPath } = request;
+  return {
+    ...request,
+    object: withDefaults(request, isAlwaysJudged(workload) ? reencoded(object) : object, podPath),
+  };
 }
 
 function requestFor(
@@ -54,36 +56,31 @@ function requestFor(
   applyDefaults: boolean,
 ): Request {
   // `kyverno apply` puts even a cluster-scoped object in a namespace.
-  const namespace = origin.workload.namespace ?? (applyDefaults ? undefined : namespaceWritten(written));
+  const namespace =
+    origin.workload.namespace ?? (applyDefaults ? undefined : (writtenAt(written, 'namespace') ?? 'default'));
   const podPath = podOwner(kind, group)?.podPath;
   const placed = namespace === undefined ? written : mapWith(written, ['metadata', 'namespace'], namespace);
-  const builtIn = podPath !== undefined || group === '';
   // What a controller makes comes from a stored object, which is encoded already.
   const typed =
     applyDefaults && !origin.owner && isAlwaysJudged(origin.workload) ? reencoded(placed) : placed;
-  const specified = applyDefaults && builtIn ? withDefaults(kind, typed, podPath) : typed;
-  const object = applyDefaults ? withKindDefaults({ group, version, kind }, specified) : specified;
+  const object = applyDefaults ? withDefaults({ group, version, kind }, typed, podPath) : typed;
   const generateName = asText(get(object, 'metadata', 'generateName'));
-  const name = writtenName(object) ?? (generateName === undefined ? '' : nameFrom(generateName));
+  const name = writtenAt(object, 'name') ?? (generateName === undefined ? '' : nameFrom(generateName));
   return { group, version, kind, name, namespace, object, podPath, ...origin };
 }
 
-function withDefaults(kind: string, written: ValueMap, podPath: Path | undefined): ValueMap {
-  const object = withSpecDefaults(kind, written);
+function withDefaults(type: GroupVersionKind, written: ValueMap, podPath: Path | undefined): ValueMap {
+  const { group, kind } = type;
+  const object = withKindDefaults(type, podPath || group === '' ? withSpecDefaults(kind, written) : written);
   const template = podPath && get(object, ...podPath);
   if (!podPath || !isMap(template)) return object;
   const defaulted = withTemplateDefaults(template);
   return kind === 'Pod' ? withPodDefaults(defaulted) : mapWith(object, podPath, defaulted);
 }
 
-function namespaceWritten(object: ValueMap): Text {
-  const namespace = asText(get(object, 'metadata', 'namespace')) ?? '';
-  return namespace === '' ? 'default' : namespace;
-}
-
-function writtenName(object: ValueMap): Text | undefined {
-  const name = asText(get(object, 'metadata', 'name'));
-  return name === '' ? undefined : name;
+function writtenAt(object: ValueMap, key: 'name' | 'namespace'): Text | undefined {
+  const text = asText(get(object, 'metadata', key));
+  return text === '' ? undefined : text;
 }
 
 function mapWith(object: ValueMap, path: Path, value: Value): ValueMap {

@@ -31,3 +31,8 @@ export function updateEach(map: ValueMap, key: string, change: Change): ValueMap
 export function updateContainers(spec: ValueMap, change: Change): ValueMap {
   return CONTAINER_LISTS.reduce((result, list) => updateEach(result, list, change), spec);
 }
+
+/** Admission plugins leave ephemeral containers alone. */
+export function updateStartingContainers(spec: ValueMap, change: Change): ValueMap {
+  return updateEach(updateEach(spec, 'initContainers', change), 'containers', change);
+}

@@ -4,6 +4,7 @@ import { pointerSteps } from '../../model/pointer';
 import { concat, isUnknown, Unknown } from '../../model/unknown';
 import { asText, get, isList, isMap, MORE_KEYS, withValue, type Path, type Value } from '../../model/value';
 import { CONTAINER_LISTS } from '../../model/workload';
+import { changeObjects } from '../roots';
 import type { Change } from './changes';
 import type { Kustomization } from './overlays';
 
@@ -16,18 +17,12 @@ const KEEP_THEIR_NAME = ['Namespace', 'CustomResourceDefinition', 'APIService'];
  * An object as its overlays deploy it, worked out with no program. Namespaces and names are followed;
  * whatever a patch touches, and whatever differs between overlays, becomes unknown.
  */
-export function throughOverlays(object: Value, routes: readonly (readonly Kustomization[])[]): Value {
-  const [kind, items] = [get(object, 'kind'), get(object, 'items')];
-  if (typeof kind !== 'string') return object;
-  if (kind.endsWith('List') && isList(items))
-    return withValue(
-      object,
-      ['items'],
-      items.map((item) => throughOverlays(item, routes)),
-    );
-  return routes
-    .map((route) => route.reduce((value, step) => transform(value, object, step), object))
-    .reduce(common);
+export function throughOverlays(value: Value, routes: readonly (readonly Kustomization[])[]): Value {
+  return changeObjects(value, (object) =>
+    routes
+      .map((route) => route.reduce((current, step) => transform(current, object, step), object))
+      .reduce(common),
+  );
 }
 
 function transform(start: Value, written: Value, { node, changes }: Kustomization): Value {

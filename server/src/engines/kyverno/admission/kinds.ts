@@ -68,6 +68,10 @@ export const KYVERNO_KINDS: readonly KyvernoKind[] = [
   celPolicy('NamespacedMutatingPolicy', 'kyverno-mutating-policy', V1, { ...BETA, since: '1.17' }),
 ];
 
+export function kyvernoKind(group: string, kind: string): KyvernoKind | undefined {
+  return KYVERNO_KINDS.find((type) => type.group === group && type.kinds.includes(kind));
+}
+
 /** The preferred version among those that a release serves. */
 export function bestVersion(
   { versions }: Pick<KyvernoKind, 'versions'>,
@@ -90,9 +94,7 @@ export interface KyvernoObject extends Resource {
 /** The exceptions and policies whose schemas are known. */
 export function readKyvernoObjects(root: Node): KyvernoObject[] {
   return root.read(readResources).flatMap((resource) => {
-    const type = KYVERNO_KINDS.find(
-      ({ group, kinds }) => group === resource.group && kinds.includes(resource.kind),
-    );
+    const type = kyvernoKind(resource.group, resource.kind);
     const served = type?.versions.find(({ version }) => version === resource.version);
     return type ? [{ ...resource, type, served }] : [];
   });

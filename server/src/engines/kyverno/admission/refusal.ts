@@ -1,6 +1,6 @@
 import type { Node } from '../../../model/node';
 import { isUnknown } from '../../../model/unknown';
-import { isList, isMap } from '../../../model/value';
+import { isList, isMap, isOpenElement } from '../../../model/value';
 import { isLeftToTemplate } from '../../../text/schema';
 
 /** Something that the cluster refuses and that a closed schema cannot express. */
@@ -33,7 +33,7 @@ export function isBlank(node: Node): boolean {
 
 /** Certainly a string or list with something in it. */
 export function isFilled({ value }: Node): boolean {
-  if (isList(value)) return value.some((item) => !isUnknown(item) || item.standsFor !== 'items');
+  if (isList(value)) return value.some((item) => !isOpenElement(item));
   return isUnknown(value)
     ? value.prefix !== '' || value.suffix !== ''
     : typeof value === 'string' && value !== '';

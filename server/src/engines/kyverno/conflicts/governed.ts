@@ -1,6 +1,5 @@
 import type { Cluster } from '../../../model/cluster';
-import { atLeast } from '../../../model/version';
-import { KYVERNO_KINDS } from '../admission/kinds';
+import { bestVersion, kyvernoKind } from '../admission/kinds';
 import { CEL_POLICY_KINDS } from '../cel/policies';
 import { kyvernoHas, kyvernoVersion } from '../installation';
 import { CEL_GROUP, LEGACY_GROUP } from '../kinds';
@@ -47,8 +46,8 @@ export function resourceRulesFor(
 
 /** Whether the cluster's release has the kind. One whose versions are not listed is taken to be as old as its group. */
 export function isServed({ group, kind }: Governed, cluster: Cluster): boolean {
-  const versions = KYVERNO_KINDS.find((type) => type.group === group && type.kinds.includes(kind))?.versions;
-  return versions
-    ? versions.some(({ since }) => atLeast(kyvernoVersion(cluster), since))
+  const type = kyvernoKind(group, kind);
+  return type
+    ? bestVersion(type, kyvernoVersion(cluster)) !== undefined
     : group === LEGACY_GROUP || kyvernoHas(cluster, 'celPolicies');
 }

@@ -2,7 +2,7 @@ import type { Cluster } from '../../../model/cluster';
 import { concat, Unknown, type Text } from '../../../model/unknown';
 import { asList, get, isMap, sameValue, type Value, type ValueMap } from '../../../model/value';
 import { reencoded } from '../encoding';
-import { fillAt, filled, update, updateEach } from '../fill';
+import { fillAt, filled, update, updateStartingContainers } from '../fill';
 import { consulted } from './objects';
 
 const RIVALS = new Unknown('several LimitRanges give a default, in no defined order', 'order');
@@ -33,9 +33,7 @@ export function withLimitRanges(pod: ValueMap, namespace: Text | undefined, clus
         ),
       ),
     );
-  const limited = update(pod, 'spec', (spec) =>
-    updateEach(updateEach(spec, 'initContainers', limiting), 'containers', limiting),
-  );
+  const limited = update(pod, 'spec', (spec) => updateStartingContainers(spec, limiting));
   if (sameValue(limited, pod)) return pod;
   return update(limited, 'metadata', (metadata) =>
     fillAt(filled(metadata, { annotations: {} }), ['annotations'], NOTE),

@@ -10,8 +10,7 @@ type Kind = keyof typeof GROUPS;
 
 /** The objects of a kind that the API server's own plugins consult. */
 export function consulted(cluster: Cluster, kind: Kind, namespace?: Text): readonly Workload[] {
-  const places = cluster.derive(byPlace);
-  return (places.size > 0 ? places.get(placeOf(kind, namespace)) : undefined) ?? [];
+  return cluster.derive(byPlace).get(placeOf(kind, namespace)) ?? [];
 }
 
 /** Of several with one name, a cluster keeps the last. */

@@ -5,7 +5,7 @@ import { concat, isUnknown, prefixOf, type Text } from '../../../model/unknown';
 import { asText, child, get, isList, type Value, type ValueMap } from '../../../model/value';
 import { clauseOf } from '../../../model/wording';
 import type { Request, Workload } from '../../../model/workload';
-import { updateEach } from '../fill';
+import { updateStartingContainers } from '../fill';
 import { SUFFIX } from '../names';
 import { consultedNamed } from './objects';
 
@@ -86,6 +86,6 @@ function withToken(spec: ValueMap): ValueMap {
     isUsed = true;
     return isList(mounts) ? { ...container, volumeMounts: [...mounts, mount] } : container;
   };
-  const mounted = updateEach(updateEach(spec, 'initContainers', mounting), 'containers', mounting);
+  const mounted = updateStartingContainers(spec, mounting);
   return isUsed && written === undefined ? { ...mounted, volumes: [...volumes, TOKEN_VOLUME] } : mounted;
 }
