@@ -225,6 +225,23 @@ describe('doubt', () => {
     ];
     expect(verdict(workload(), policy(BASELINE, { rules }))).toBe('unknown');
   });
+
+  it.each([
+    ['Enforce', 'Fail', 'unknown'],
+    ['Audit', 'Fail', 'unknown'],
+    ['Enforce', 'Ignore', 'admitted'],
+  ])(
+    'covers failing preconditions of an image rule with %s and %s, which only a matching image reaches',
+    (validationFailureAction, failurePolicy, expected) => {
+      const preconditions = { all: [{ key: '{{ request.object.absent }}', operator: 'Equals', value: 'a' }] };
+      const rules = [
+        { ...rule(), validate: undefined, preconditions, verifyImages: [{ imageReferences: ['signed/*'] }] },
+      ];
+      expect(verdict(workload(), policy(BASELINE, { rules, validationFailureAction, failurePolicy }))).toBe(
+        expected,
+      );
+    },
+  );
 });
 
 it.each([

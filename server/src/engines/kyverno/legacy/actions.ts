@@ -67,8 +67,13 @@ export function failureDenies(policy: LegacyPolicy, rule: LegacyRule, place: Pla
   );
 }
 
+/** Images are verified while the request waits, whatever the action. */
 export function errorDenies(policy: LegacyPolicy, rule: LegacyRule, place: Place): Truth {
-  return and(runsAtAdmission(policy, rule.node, place), failsClosed(policy));
+  const runs =
+    rule.type === 'verifyImages'
+      ? takesRequests(policy.spec, place)
+      : runsAtAdmission(policy, rule.node, place);
+  return and(runs, failsClosed(policy));
 }
 
 function imageFailureDenies({ spec }: LegacyPolicy, { node }: LegacyRule, place: Place): Truth {

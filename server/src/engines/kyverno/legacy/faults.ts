@@ -86,7 +86,18 @@ function evaluate({ type }: LegacyRule, input: RuleInput): Outcome {
     : { result: 'error', reason: `a podSecurity rule cannot judge a ${input.request.kind}` };
 }
 
-export function outcomeFaults(outcome: Outcome): Findings {
+/** Where the preconditions end the rule. A `verifyImages` rule reads them only once an image matches. */
+export function earlyFaults(rule: LegacyRule, outcome: Outcome): Findings {
+  const found = outcomeFaults(outcome);
+  if (rule.type !== 'verifyImages') return found;
+  const faults = found.faults.map((fault) => {
+    const reason = `if an image matches its imageReferences, ${fault.detail.reason}`;
+    return { ...fault, detail: { reason }, exists: new Unknown(reason) };
+  });
+  return { ...found, faults };
+}
+
+function outcomeFaults(outcome: Outcome): Findings {
   const open = { waived: false, waivedBy: [] };
   const doubts = 'doubts' in outcome ? (outcome.doubts ?? []) : [];
   const faults = [

@@ -8,7 +8,7 @@ import type { Request } from '../../../model/workload';
 import { isEvaluationError, type RuleInput } from '../outcome';
 import { checkPreconditions } from '../patterns';
 import { errorDenies, failureDenies } from './actions';
-import { findFaults, outcomeFaults, type Fault, type Findings } from './faults';
+import { earlyFaults, findFaults, type Fault, type Findings } from './faults';
 import { rulesForKind, type PolicyRules } from './lookup';
 import { isValidating, type LegacyPolicy, type LegacyRule } from './policies';
 import { scopeOf } from './scope';
@@ -83,7 +83,7 @@ function judgeRule(
     ? { waivers: [], trace: [] }
     : waiversFor(policy, rule, hearing.matching, input);
   const findings = stopsEarly
-    ? outcomeFaults(isEvaluationError(preconditions) ? preconditions : { result: 'skip' })
+    ? earlyFaults(rule, isEvaluationError(preconditions) ? preconditions : { result: 'skip' })
     : findFaults(rule, input, waivers);
   const runs = stopsEarly ? inScope : and(inScope, preconditions);
   const names = { policy: display(policy.key), rule: display(rule.name) };
