@@ -82,6 +82,10 @@ const guarded = (key: string, rule: object = {}) =>
     preconditions: { all: [{ key, operator: 'Equals', value: 'a' }] },
     ...rule,
   });
+const auditing = (failureActionOverrides: object[]) =>
+  guarded('{{ request.object.metadata.labels.app }}', {
+    validate: { ...OWNED, failureAction: 'Audit', failureActionOverrides },
+  });
 
 const ROWS: Row[] = [
   [
@@ -144,6 +148,40 @@ const ROWS: Row[] = [
         { exceptions: [{ policyName: 'psa', ruleNames: ['autogen-check'] }] },
       ),
     ],
+    'widened',
+  ],
+  [
+    "a CEL exception for a Namespace's own name",
+    [forResource('', 'namespaces')],
+    [],
+    [celException("request.namespace == 'a'")],
+    'widened',
+  ],
+  [
+    "a legacy exception for a Namespace's own name",
+    [forKinds('Namespace')],
+    [],
+    [
+      exception(
+        { kinds: ['Namespace'] },
+        { conditions: { all: [{ key: '{{ request.namespace }}', operator: 'Equals', value: 'a' }] } },
+      ),
+    ],
+    'widened',
+  ],
+  [
+    'a removed override under which only an error in the preconditions denies',
+    [],
+    [
+      auditing([
+        {
+          action: 'Enforce',
+          namespaces: ['a'],
+          namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'b' } },
+        },
+      ]),
+    ],
+    [auditing([])],
     'widened',
   ],
   ['a wider wildcard', [BASELINE], [named('agent-*')], [named('agent*')], 'widened'],

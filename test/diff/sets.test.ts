@@ -153,13 +153,11 @@ function drawsOf(random: Random) {
         namespaceSelector: maybe(0.2, selector),
       };
       const spec = random.chance(0.5) ? { matchConstraints } : {};
-      // Never both: the engine tests exceptions first, as Kyverno does, but the sets know that the API server has
-      // tested the policy's conditions by then.
-      if (random.chance(0.5)) return [celPolicy('false', { ...spec, matchConditions: matchConditions(1) })];
+      const own = random.chance(0.5) ? { matchConditions: matchConditions(1) } : {};
       const exceptions = random.times(0, 2, (index) =>
         celException('', { matchConditions: matchConditions(1) }, `agent-${index}`),
       );
-      return [celPolicy('false', spec), ...exceptions];
+      return [celPolicy('false', { ...spec, ...own }), ...exceptions];
     },
     settings: () => ({
       apiVersion: 'v1',

@@ -22,6 +22,8 @@ interface Subject {
   readonly key?: string;
   /** What `orValue` puts in the place of an absent field. Without it, absence is an error. */
   readonly fallback?: Text;
+  /** It is `request.namespace`, where a Namespace has its own name. */
+  readonly isStated?: boolean;
 }
 
 /** The field passes the test for one of the values. */
@@ -46,7 +48,6 @@ const MOST_ALTERNATIVES = 64;
 
 const FIELDS: Readonly<Record<string, ScopeField>> = {
   'object.metadata.namespace': 'namespace',
-  'request.namespace': 'namespace',
   'namespaceObject.metadata.name': 'namespace',
   'object.metadata.name': 'name',
   'request.name': 'name',
@@ -155,6 +156,7 @@ function subjectOf(expr: Expr): Subject | undefined {
   const [whole, above, key] = [path.join('.'), path.slice(0, -1).join('.'), path.at(-1)];
   if (above === 'namespaceObject.metadata.labels' && key === NAME_LABEL)
     return { field: 'namespace', fallback };
+  if (whole === 'request.namespace') return { field: 'namespace', fallback, isStated: true };
   const field = Object.hasOwn(FIELDS, whole)
     ? FIELDS[whole]
     : Object.hasOwn(KEYED, above)

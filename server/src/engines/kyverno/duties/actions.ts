@@ -21,8 +21,8 @@ import { failurePolicyOf } from '../legacy/webhook';
 
 type Choice = readonly [when: Formula, enforces: Formula];
 
-/** The requests for which `failureDenies` is true. */
-export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, side: Side): Formula {
+/** The requests for which `failureDenies` is true. Where the rule `errs`, it only has to run at admission. */
+export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, errs: Formula, side: Side): Formula {
   const { spec } = policy;
   const fallback = enforces(spec.at('validationFailureAction'));
   const overrides = spec.at('validationFailureActionOverrides');
@@ -36,7 +36,7 @@ export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, side: Side): 
         .map((item) => item.at('failureAction')),
       ...overrides.items().map((item) => item.at('action')),
     ];
-    return allOf(admits, anyOf(fallback, ...actions.map(enforces)));
+    return allOf(admits, anyOf(errs, fallback, ...actions.map(enforces)));
   }
   const choicesOf = (list: Node, selected: (override: Node, side: Side) => Formula): Choice[] =>
     list.items().map((item) => [selected(item, side), enforces(item.at('action'))]);
@@ -59,14 +59,18 @@ export function denyingSet(policy: LegacyPolicy, rule: LegacyRule, side: Side): 
         ([when, then]): Choice => [allOf(included, when), then],
       );
     });
-  return allOf(admits, runs(rule.node), decide([...ofRules, ...choicesOf(overrides, selectsBoth)], fallback));
+  const failureDenies = decide([...ofRules, ...choicesOf(overrides, selectsBoth)], fallback);
+  return allOf(admits, runs(rule.node), anyOf(errs, failureDenies));
 }
 
 /** With `failurePolicy: Ignore`, a request gets in when Kyverno cannot judge it. */
-export function failingOpen(spec: Node): Formula {
+export function failingOpen(spec: Node, errs: Formula = FALSE): Formula {
   return allOf(
     isOneOf(failurePolicyOf(spec), 'Ignore'),
-    opaque('error', 'Kyverno fails to judge the request, which failurePolicy: Ignore then admits'),
+    anyOf(
+      errs,
+      opaque('error', 'Kyverno fails to judge the request, which failurePolicy: Ignore then admits'),
+    ),
   );
 }
 

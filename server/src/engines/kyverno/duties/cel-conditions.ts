@@ -22,7 +22,7 @@ import { hasEntry } from '../../duties/selectors';
 import { fingerprint, spelt } from '../../duties/texts';
 import type { Expression } from '../cel/body';
 import { readScope, type Limit, type Rest, type ScopeField } from '../cel/scope';
-import { entryOperand, type Operand, type Outcomes } from './conditions';
+import { entryOperand, statedNamespaceOperand, type Operand, type Outcomes } from './conditions';
 
 /** Where it is neither true nor false, it ends in an error. */
 interface Split {
@@ -129,6 +129,7 @@ function limitOf(limit: Exclude<Clause, Rest>, side: Side): { test: Formula; pre
 function operandOf(limit: Exclude<Clause, Rest>, side: Side): Operand {
   const entry = entryIn(limit);
   if (entry) return entryOperand(entry.map, limit.key ?? '', side);
+  if (limit.isStated) return statedNamespaceOperand(side);
   const field = FIELDS[limit.field];
   if (!field)
     return { present: TRUE, has: (language) => isMember('group', (slot) => within(slot, language)) };

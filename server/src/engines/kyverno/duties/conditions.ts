@@ -38,7 +38,6 @@ export interface Operand {
 
 const FIELDS: Readonly<Record<string, Field>> = {
   operation: OPERATION,
-  namespace: NAMESPACE,
   'object.metadata.namespace': NAMESPACE,
   'object.metadata.name': NAME,
   'object.kind': KIND,
@@ -125,6 +124,7 @@ function operandAt(
   isGenerated: boolean,
   side: Side,
 ): Operand | undefined {
+  if (path === 'namespace' && quoted === undefined) return { ...statedNamespaceOperand(side), present: TRUE };
   const field = Object.hasOwn(FIELDS, path) && quoted === undefined ? FIELDS[path] : undefined;
   if (field) {
     const present = !path.startsWith('object.metadata.') ? TRUE : isGenerated ? FALSE : negate(is(field, ''));
@@ -135,6 +135,15 @@ function operandAt(
   if (!written || key === undefined || (bare && quoted)) return undefined;
   const map = written === 'label' ? 'label' : 'annotation';
   return entryOperand(isGenerated ? `template-${map}` : map, key, side);
+}
+
+/** `request.namespace`, as `statedNamespace` gives it for one request. */
+export function statedNamespaceOperand({ cluster }: Side): Operand {
+  const isOwnName = cluster.settings.asWritten ? FALSE : is(KIND, 'Namespace');
+  return {
+    present: anyOf(isOwnName, negate(is(NAMESPACE, ''))),
+    has: (language) => either(isOwnName, within(NAME, language), within(NAMESPACE, language)),
+  };
 }
 
 export function entryOperand(map: Keyed, key: string, side: Side): Operand {

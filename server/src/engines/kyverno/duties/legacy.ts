@@ -121,9 +121,9 @@ function judgesOf(
       { subject, part: 'match', holds: negate(matchedSet(policy, rule, side)) },
       { subject, part: 'exclude', holds: blockSet(rule.exclude, 'exclude', side) },
       { subject, part: 'matchConditions', holds: unsent },
-      { subject, part: 'failurePolicy', holds: failingOpen(policy.spec) },
+      { subject, part: 'failurePolicy', holds: failingOpen(policy.spec, preconditions.fails) },
       { subject, part: 'preconditions', holds: negate(anyOf(preconditions.holds, preconditions.fails)) },
-      { subject, part: 'failure action', holds: negate(denyingSet(policy, rule, side)) },
+      { subject, part: 'failure action', holds: negate(denyingSet(policy, rule, preconditions.fails, side)) },
       ...(policy.spec.at('applyRules').value === 'One' && judges.length > 0
         ? [{ subject, part: 'applyRules', holds: stoppedBy(judges) }]
         : []),
