@@ -218,6 +218,20 @@ describe('an unrendered chart', () => {
     expectAsBuilt(files, 'charts/folder/templates/pod.yaml', ['spec', 'hostPID'], true, read);
   });
 
+  it.each(['inner: { other: 1 }', 'other: 1'])(
+    'leaves open what an undeclared subchart may add to %s',
+    (values) => {
+      const files = {
+        'Chart.yaml': chart('outer'),
+        'values.yaml': values,
+        'templates/pod.yaml': pod('  hostPID: {{ .Values.inner.pid | default false }}'),
+        'charts/folder/Chart.yaml': chart('inner'),
+        'charts/folder/values.yaml': 'pid: true',
+      };
+      expectAsBuilt(files, 'templates/pod.yaml', ['spec', 'hostPID'], true, OPEN);
+    },
+  );
+
   it.each([
     ['continue', ['a', 'c']],
     ['break', ['a']],

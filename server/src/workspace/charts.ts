@@ -23,12 +23,25 @@ export function chartFoldersOf(path: string): string[] {
   return foldersAbove(path).flatMap((folder) => (baseName(folder) === 'templates' ? [folderOf(folder)] : []));
 }
 
-export function readChart(root: string, read: ReadRoot, config: Config): Chart | undefined {
+/** The chart whose `charts` folder holds this one. */
+export function parentFolderOf(root: string): string | undefined {
+  return baseName(folderOf(root)) === 'charts' ? folderOf(folderOf(root)) : undefined;
+}
+
+/** `subcharts` are the charts in its `charts` folder, which Helm installs even if `dependencies` omits them. */
+export function readChart(
+  root: string,
+  subcharts: readonly string[],
+  read: ReadRoot,
+  config: Config,
+): Chart | undefined {
   const found = readAsWritten(root, read, config);
   if (found?.values === undefined) return found;
   // Helm fills what a chart leaves out under a dependency's name from that dependency's own values.
-  const values = asList(get(found.chart, 'dependencies'))
-    .map((entry) => get(entry, 'alias') ?? get(entry, 'name'))
+  const values = [
+    ...asList(get(found.chart, 'dependencies')).map((entry) => get(entry, 'alias') ?? get(entry, 'name')),
+    ...subcharts.flatMap((folder) => namesOf(read(`${folder}/Chart.yaml`)?.value ?? {}, found)),
+  ]
     .filter((name) => typeof name === 'string')
     .reduce<Value>((all, name) => withValue(all, [name], opened(get(all, name) ?? {})), found.values);
   return { ...found, values };
@@ -44,8 +57,8 @@ function readAsWritten(root: string, read: ReadRoot, config: Config): Chart | un
   const { helm, folder } = config;
   const chart = read(`${root}/Chart.yaml`)?.value;
   if (chart === undefined) return undefined;
-  const parent =
-    baseName(folderOf(root)) === 'charts' ? readAsWritten(folderOf(folderOf(root)), read, config) : undefined;
+  const above = parentFolderOf(root);
+  const parent = above === undefined ? undefined : readAsWritten(above, read, config);
   const names = namesOf(chart, parent);
   const name = names.length === 1 ? names[0] : undefined;
   const layers = parent

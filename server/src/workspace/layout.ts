@@ -4,7 +4,7 @@ import { Node } from '../model/node';
 import { folderOf, foldersAbove, isInside } from '../model/paths';
 import type { Text } from '../model/unknown';
 import { readDocs } from '../text/read';
-import { chartFoldersOf, readChart, type Chart } from './charts';
+import { chartFoldersOf, parentFolderOf, readChart, type Chart } from './charts';
 import { isConfigName, readConfig, type Config } from './config';
 import {
   findOverlays,
@@ -54,8 +54,11 @@ export class Layout {
     const folder = options.config ? folderOf(options.config.path) : options.root;
     this.fallback = this.configs.get(folder) ?? configAt(options.config?.path ?? '', folder);
 
-    for (const path of paths.filter((each) => each.endsWith('/Chart.yaml'))) {
-      const chart = readChart(folderOf(path), (file) => read(file)[0], this.configOf(path));
+    const chartRoots = paths.filter((path) => path.endsWith('/Chart.yaml')).map(folderOf);
+    const subcharts = groupBy(chartRoots, parentFolderOf);
+    for (const root of chartRoots) {
+      const config = this.configOf(`${root}/Chart.yaml`);
+      const chart = readChart(root, subcharts.get(root) ?? [], (file) => read(file)[0], config);
       if (chart) this.charts.set(chart.root, chart);
     }
 
