@@ -569,6 +569,16 @@ describe('a change', () => {
   });
 });
 
+it('tells a doubt that goes both ways once', () => {
+  const { changes } = compare(
+    [policy(OWNED)],
+    [policy({ pattern: { metadata: { labels: { team: '?*' } } } })],
+  );
+  expect(changes.map(({ summary }) => summary.match(/may let .*? in:/g))).toEqual([
+    ['may let more or less in:'],
+  ]);
+});
+
 describe('a change that the simulation cannot show', () => {
   const skipsDev = { matchConditions: [{ name: 'a', expression: "request.namespace != 'dev'" }] };
 

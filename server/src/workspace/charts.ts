@@ -1,3 +1,4 @@
+import { unique } from '../model/collections';
 import type { Node } from '../model/node';
 import { baseName, folderOf, foldersAbove, resolvePath } from '../model/paths';
 import { Unknown } from '../model/unknown';
@@ -38,10 +39,10 @@ export function readChart(
   const found = readAsWritten(root, read, config);
   if (found?.values === undefined) return found;
   // Helm fills what a chart leaves out under a dependency's name from that dependency's own values.
-  const values = [
+  const values = unique([
     ...asList(get(found.chart, 'dependencies')).map((entry) => get(entry, 'alias') ?? get(entry, 'name')),
     ...subcharts.flatMap((folder) => namesOf(read(`${folder}/Chart.yaml`)?.value ?? {}, found)),
-  ]
+  ])
     .filter((name) => typeof name === 'string')
     .reduce<Value>((all, name) => withValue(all, [name], opened(get(all, name) ?? {})), found.values);
   return { ...found, values };

@@ -134,7 +134,7 @@ function summaryOf(
 ): string {
   const clause = (reach: Reach | undefined, amount: 'more' | 'less'): string[] => {
     if (!reach) return [];
-    if (reach.certain.size === 0) return [`may let ${amount} in: ${[...reach.doubts][0]}`];
+    if (reach.certain.size === 0) return [`may let ${amount} in: ${doubtOf(reach)}`];
     const all = [...reach.certain.keys()];
     const rules = all.filter((title) => !all.some((other) => isVariantOf(title, other)));
     const instance =
@@ -146,13 +146,18 @@ function summaryOf(
       `lets ${amount} past ${listOf(rules, 'and', 3)}${parts.length > 0 ? `, through its ${listOf(parts)}` : ''}${instance}`,
     ];
   };
-  const [more, less] = [clause(opens, 'more'), clause(closes, 'less')];
-  const isOneDoubt = more[0]?.replace('more in:', 'less in:') === less[0];
-  const effects = isOneDoubt
-    ? more.map((text) => text.replace('more in:', 'more or less in:'))
-    : [...more, ...less];
+  const doubt = doubtOf(opens);
+  const effects =
+    doubt !== undefined && doubt === doubtOf(closes)
+      ? [`may let more or less in: ${doubt}`]
+      : [...clause(opens, 'more'), ...clause(closes, 'less')];
   if (effects.length === 0) return `${subject} ${event ?? 'changed'}, but the same requests are admitted.`;
   return `${subject} ${event ? `${event}, which` : 'now'} ${effects.join(', and ')}.`;
+}
+
+/** Why it is in doubt, if nothing of it is certain. */
+function doubtOf(reach: Reach | undefined): string | undefined {
+  return reach?.certain.size === 0 ? [...reach.doubts][0] : undefined;
 }
 
 /** A rule's generated twins, a policy's defaults and the rules of an absent policy need no mention beside it. */

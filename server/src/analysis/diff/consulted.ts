@@ -3,7 +3,7 @@ import { readLegacyPolicies } from '../../engines/kyverno/legacy/policies';
 import { readConsulted } from '../../engines/requests/plugins/objects';
 import { readWorkloads } from '../../engines/requests/workloads';
 import type { Cluster } from '../../model/cluster';
-import { uniqueBy } from '../../model/collections';
+import { groupBy, uniqueBy } from '../../model/collections';
 import { describeResource } from '../../model/resource';
 import type { Workload } from '../../model/workload';
 
@@ -24,11 +24,13 @@ export function consultedIn(cluster: Cluster, reader = cluster): Workload[] {
 
 /** Those that are new, gone or changed. */
 export function changedConsulted(old: Cluster, now: Cluster): Workload[] {
-  const keyOf = (object: Workload): string =>
-    describeResource(object) + fingerprint(object.node.value, ['metadata']);
-  const missingFrom = (own: Cluster, other: Cluster): Workload[] => {
-    const keys = new Set(consultedIn(other, now).map(keyOf));
-    return consultedIn(own, now).filter((object) => !keys.has(keyOf(object)));
-  };
-  return uniqueBy([...missingFrom(now, old), ...missingFrom(old, now)], describeResource);
+  const byContent = (cluster: Cluster): ReadonlyMap<string, readonly Workload[]> =>
+    groupBy(
+      consultedIn(cluster, now),
+      (object) => describeResource(object) + fingerprint(object.node.value, ['metadata']),
+    );
+  const [had, has] = [byContent(old), byContent(now)];
+  const missingFrom = (own: typeof had, other: typeof had): Workload[] =>
+    [...own].flatMap(([key, objects]) => (other.has(key) ? [] : objects));
+  return uniqueBy([...missingFrom(has, had), ...missingFrom(had, has)], describeResource);
 }

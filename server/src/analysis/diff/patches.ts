@@ -64,13 +64,12 @@ function patchesIn(version: Version): Map<string, { node: Node; patches: string 
 
 /** Empty for a patch that concerns no engine. */
 function steeringOf(patch: Patch): string {
-  const body = patch.type === 'patch' ? patch.body.value : undefined;
-  const text = fingerprint(patch.entry?.value, ['patch', 'path']) + fingerprint(body);
+  const body = fingerprint(patch.type === 'patch' ? patch.body.value : undefined);
   const steers =
     STEERING_KIND.test(patch.kind ?? '') ||
     (/^(Namespace|ConfigMap|HelmRelease|Application|)$/.test(patch.kind ?? '') &&
-      ENGINES.some(({ mentions }) => fingerprint(body).search(mentions) >= 0));
-  return steers ? text : '';
+      ENGINES.some(({ mentions }) => body.search(mentions) >= 0));
+  return steers ? fingerprint(patch.entry?.value, ['patch', 'path']) + body : '';
 }
 
 /** A file counts whether or not it is listed, so listing it or striking it out would pass for no change. */

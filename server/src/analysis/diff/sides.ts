@@ -70,10 +70,12 @@ function clustersOf(version: Version, other: Version): Cluster[] {
   const { snapshot } = version;
   const hidden = filesOf(version, other).filter(({ source }) => !snapshot.files.has(source.path));
   if (hidden.length === 0 || version.isExcerpt) return [...snapshot.clusters];
-  return snapshot.clusters.map(
-    ({ name, roots, settings, assumptions }) =>
-      new Cluster(name, [...roots, ...hidden.flatMap((file) => file.roots)], settings, assumptions),
-  );
+  const added = hidden.flatMap((file) => file.roots);
+  return snapshot.clusters.map((cluster) => withRoots(cluster, added));
+}
+
+function withRoots({ name, roots, settings, assumptions }: Cluster, added: readonly Node[]): Cluster {
+  return new Cluster(name, [...roots, ...added], settings, assumptions);
 }
 
 function completed(excerpt: Cluster, whole: Cluster): Cluster {
@@ -87,9 +89,8 @@ function completed(excerpt: Cluster, whole: Cluster): Cluster {
 
 /** A saved inventory leaves these out, which does not make them new. */
 function withConsulted(saved: Cluster, other: Cluster): Cluster {
-  const { name, roots, settings, assumptions } = saved;
   const borrowed = consultedIn(other).map(({ node }) => node);
-  return borrowed.length > 0 ? new Cluster(name, [...roots, ...borrowed], settings, assumptions) : saved;
+  return borrowed.length > 0 ? withRoots(saved, borrowed) : saved;
 }
 
 /** The sorts of object that an excerpt speaks for. */

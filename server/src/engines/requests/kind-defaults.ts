@@ -1,10 +1,10 @@
 import type { GroupVersionKind } from '../../model/resource';
 import { isUnknown } from '../../model/unknown';
 import { asList, firstUnknown, isMap, MORE_KEYS, type Value, type ValueMap } from '../../model/value';
+import { RBAC_GROUP } from '../rbac/objects';
 import { fillAt, filled, update, updateEach } from './fill';
 import { NAME_LABEL } from './namespaces';
 
-const RBAC = 'rbac.authorization.k8s.io';
 const CPU_METRIC = {
   type: 'Resource',
   resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } },
@@ -27,10 +27,12 @@ export function withKindDefaults({ group, version, kind }: GroupVersionKind, obj
       return fillAt(object, ['spec'], { minReplicas: 1, ...(version === 'v2' && { metrics: [CPU_METRIC] }) });
     case 'networking.k8s.io/NetworkPolicy':
       return update(object, 'spec', networkPolicySpec);
-    case `${RBAC}/RoleBinding`:
-    case `${RBAC}/ClusterRoleBinding`:
-      return updateEach(fillAt(object, ['roleRef'], { apiGroup: RBAC }), 'subjects', (subject) =>
-        subject.kind === 'User' || subject.kind === 'Group' ? filled(subject, { apiGroup: RBAC }) : subject,
+    case `${RBAC_GROUP}/RoleBinding`:
+    case `${RBAC_GROUP}/ClusterRoleBinding`:
+      return updateEach(fillAt(object, ['roleRef'], { apiGroup: RBAC_GROUP }), 'subjects', (subject) =>
+        subject.kind === 'User' || subject.kind === 'Group'
+          ? filled(subject, { apiGroup: RBAC_GROUP })
+          : subject,
       );
     default:
       return object;

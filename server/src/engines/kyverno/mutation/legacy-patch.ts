@@ -68,8 +68,8 @@ function patch(
   }
   const text = asText(substitute(get(holder, 'patchesJson6902') ?? null, scope));
   if (text === undefined || text === '') throw new Stop('the rule has no patch');
-  if (isMistakenForJson(text)) throw new Stop('a patchesJson6902 that starts with "[" must be JSON');
   const operations = cluster.deriveFor(operationsOf, text);
+  if (operations === 'not JSON') throw new Stop('a patchesJson6902 that starts with "[" must be JSON');
   if (!operations)
     throw isUnknown(text)
       ? new Stop(text.opaque)
@@ -77,8 +77,8 @@ function patch(
   return applyJsonPatch(object, operations, 'legacy');
 }
 
-function operationsOf(_: Cluster, text: Text): readonly Value[] | undefined {
-  return readOperations(text);
+function operationsOf(_: Cluster, text: Text): readonly Value[] | 'not JSON' | undefined {
+  return isMistakenForJson(text) ? 'not JSON' : readOperations(text);
 }
 
 /** Each loop reads the object as the loops before it left it. */
