@@ -74,6 +74,20 @@ describe.skipIf(!havePrograms('The coverage view', 'code-server', 'chromium'))('
     await textOf('h1').toBe('policy-exceptions/agent');
   });
 
+  it('keeps its place on a jump that comes before it is active', async () => {
+    const { page } = workbench;
+    const view = panel(page);
+    await page.locator('.tab', { hasText: 'exception.yaml' }).click();
+    await clickLine(page, 'images:');
+    // A click that brings no focus stands for one whose focus VS Code has not noticed yet.
+    await view.locator('.cell[data-place]').first().dispatchEvent('click');
+    await page.locator('.view-line', { hasText: 'NET_ADMIN' }).waitFor();
+    // The answer to this question comes after any that the jump set off.
+    await view.locator('#image').fill('example.com/agent-x:2', { timeout: 10_000 });
+    await textOf('#trial .badge').toMatch(/not covered$/);
+    await textOf('h1').toBe('policy-exceptions/agent');
+  });
+
   it.each([
     ['dark', { colorScheme: 'dark' }],
     ['high-contrast', { forcedColors: 'active' }],

@@ -18,6 +18,7 @@ export class CoveragePanel implements Disposable {
   private question: CoverageQuestion = {};
   private updating = false;
   private outdated = false;
+  private jumpsUnderWay = 0;
   private readonly subscriptions: Disposable;
 
   constructor(
@@ -57,7 +58,7 @@ export class CoveragePanel implements Disposable {
       script: address('panel.js'),
     });
     webview.onDidReceiveMessage((message: Message) => {
-      if ('reveal' in message) return reveal(message.reveal);
+      if ('reveal' in message) return this.jumpTo(message.reveal);
       this.question = message.question;
       return this.update();
     });
@@ -65,9 +66,16 @@ export class CoveragePanel implements Disposable {
     return panel;
   }
 
-  /** A jump from the panel moves the cursor too, but leaves the panel active and its subject as it is. */
+  /** `panel.active` cannot tell a jump: VS Code notices a webview's focus up to 250 ms after the click. */
+  private async jumpTo(place: Place): Promise<void> {
+    this.jumpsUnderWay++;
+    await reveal(place).finally(() => this.jumpsUnderWay--);
+  }
+
+  /** A jump from the panel moves the cursor too, but leaves the subject as it is. */
   private follow(editor: TextEditor | undefined): void {
-    if (!editor || this.panel?.active || languages.match(SELECTOR, editor.document) === 0) return;
+    const isInUse = this.jumpsUnderWay > 0 || this.panel?.active;
+    if (!editor || isInUse || languages.match(SELECTOR, editor.document) === 0) return;
     this.cursor = cursorOf(editor);
     void this.update();
   }
