@@ -1,4 +1,15 @@
-import { commands, Disposable, Uri, window, workspace, WorkspaceEdit, type Tab } from 'vscode';
+import {
+  commands,
+  Disposable,
+  TextDocumentChangeReason,
+  Uri,
+  window,
+  workspace,
+  WorkspaceEdit,
+  type Tab,
+  type TextDocument,
+  type TextDocumentChangeEvent,
+} from 'vscode';
 import { PREVIEW_ACTION, type ActionId, type Preview } from '../../server/src/lsp/protocol';
 import type { Texts } from './comparisons';
 import { NO_ANSWER, tell, withoutLinks } from './messages';
@@ -8,11 +19,19 @@ import type { Server } from './server';
 const TITLE = 'Carveout preview';
 const APPLY = 'Apply';
 
+/** A change to a kustomization or other list, which was saved because it names a new file. */
+interface SavedChange {
+  readonly uri: Uri;
+  readonly before: string;
+  readonly after: string;
+}
+
 /** Shows an action as a diff, and applies it on one confirmation, as one step of undo. */
 export class Previews implements Disposable {
   private readonly subscriptions: Disposable;
   /** Answers the preview that is open. */
   private decide: ((agrees: boolean) => void) | undefined;
+  private readonly saved: SavedChange[] = [];
 
   constructor(
     private readonly server: Server,
@@ -28,6 +47,7 @@ export class Previews implements Disposable {
       commands.registerCommand('carveout.discardPreview', () =>
         this.decide ? this.decide(false) : closePreviews(),
       ),
+      workspace.onDidChangeTextDocument((change) => this.saveWithUndo(change)),
       window.tabGroups.onDidChangeTabGroups(onTabs),
       window.tabGroups.onDidChangeTabs(({ closed }) => {
         onTabs();
@@ -67,7 +87,16 @@ export class Previews implements Disposable {
     await opened;
     await commands.executeCommand('notifications.hideToasts');
     await closePreviews();
-    if (agrees) await apply(preview);
+    if (agrees) this.saved.push(...(await apply(preview)));
+  }
+
+  /** An undo deletes the new file from the disk at once, and a redo brings it back, so its list follows. */
+  private saveWithUndo({ document, reason }: TextDocumentChangeEvent): void {
+    if (reason === undefined) return;
+    const side = reason === TextDocumentChangeReason.Undo ? 'before' : 'after';
+    const isReached = (change: SavedChange): boolean =>
+      change.uri.toString() === document.uri.toString() && change[side] === document.getText();
+    if (this.saved.some(isReached)) void document.save();
   }
 
   dispose(): void {
@@ -87,9 +116,9 @@ async function closePreviews(): Promise<void> {
   await window.tabGroups.close(previewTabs());
 }
 
-async function apply({ files }: Preview): Promise<void> {
+async function apply({ files }: Preview): Promise<SavedChange[]> {
   const edit = new WorkspaceEdit();
-  const toSave: Uri[] = [];
+  const clean = new Map<TextDocument, string>();
   for (const file of files) {
     const uri = Uri.parse(file.uri);
     if (file.before === undefined) {
@@ -97,17 +126,28 @@ async function apply({ files }: Preview): Promise<void> {
       continue;
     }
     const document = await workspace.openTextDocument(uri);
-    if (withLineFeeds(document.getText()) !== withLineFeeds(file.before))
-      return tell(`${workspace.asRelativePath(uri)} has changed since the preview. Choose the action again.`);
+    if (withLineFeeds(document.getText()) !== withLineFeeds(file.before)) {
+      tell(`${workspace.asRelativePath(uri)} has changed since the preview. Choose the action again.`);
+      return [];
+    }
     for (const { range, newText } of file.edits) edit.replace(uri, rangeOf(range), newText);
-    if (!document.isDirty) toSave.push(uri);
+    if (!document.isDirty) clean.set(document, document.getText());
   }
-  if (!(await workspace.applyEdit(edit))) return tell('VS Code could not apply the change.');
+  if (!(await workspace.applyEdit(edit))) {
+    tell('VS Code could not apply the change.');
+    return [];
+  }
   const created = files.find(({ before }) => before === undefined);
   // A new file is on disk at once, so what lists it must be too.
-  if (created) for (const uri of toSave) await (await workspace.openTextDocument(uri)).save();
+  const saved: SavedChange[] = [];
+  for (const [{ uri }, before] of created ? clean : []) {
+    const document = await workspace.openTextDocument(uri);
+    saved.push({ uri, before, after: document.getText() });
+    await document.save();
+  }
   const shown = created ?? files[0];
   if (shown) await window.showTextDocument(Uri.parse(shown.uri), { preview: false });
+  return saved;
 }
 
 /** VS Code gives a file with mixed line endings one kind. */

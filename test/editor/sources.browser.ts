@@ -81,6 +81,24 @@ describe.skipIf(!havePrograms('Sources in the editor', 'code-server', 'chromium'
       );
     });
 
+    it('an undo takes both back on disk, and a redo brings both again', async () => {
+      const { page } = workbench;
+      const onDisk = () =>
+        expect.poll(() => [
+          existsSync(join(folder, 'app/agent-exception.yaml')),
+          readFileSync(join(folder, 'app/kustomization.yaml'), 'utf8'),
+        ]);
+      await clickLine(page, 'kind: PolicyException');
+      await page.keyboard.press('ControlOrMeta+z');
+      await onDisk().toEqual([false, KUSTOMIZATION]);
+      await expect.poll(() => page.locator('.tab.dirty').count()).toBe(0);
+
+      await openFile(page, 'app/kustomization.yaml');
+      await page.keyboard.press('ControlOrMeta+Shift+z');
+      await onDisk().toEqual([true, `${KUSTOMIZATION}  - agent-exception.yaml\n`]);
+      expect(readFileSync(join(folder, 'app/agent-exception.yaml'), 'utf8')).toContain('PolicyException');
+    });
+
     it('a finding on a Helm value is fixed in the values', async () => {
       const { page } = workbench;
       await openFile(page, 'chart/templates/waiver.yaml');
