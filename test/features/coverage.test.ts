@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { regionsOf } from '../../client/src/coverage/regions';
+import { containerHints } from '../../server/src/features/coverage/hints';
 import { coverageAt } from '../../server/src/features/coverage/panel';
 import { deployment, EXCEPTION, KYVERNO } from '../editor/fixtures';
 import { describeTarget, editorAt } from '../support/editor';
@@ -11,6 +12,25 @@ function viewOf(files: object, question = {}, name = 'exception.yaml') {
 }
 
 const states = ({ rows }) => rows.map(({ label, cells }) => `${label} ${cells.map(({ state }) => state)}`);
+
+describe('the hint beside a container', () => {
+  const audit = POLICY.replace('name: psa', 'name: audit').replace('Enforce', 'Audit');
+  const labels = (files: object) =>
+    containerHints(editorAt({ 'workload.yaml': deployment(), ...files }).context).map(({ label }) => label);
+
+  it('names a control once, under its worst status', () => {
+    expect(labels({ 'audit.yaml': audit })).toEqual(['audited: Capabilities']);
+    expect(labels({ 'audit.yaml': audit, 'policy.yaml': POLICY })).toEqual(['blocked: Capabilities']);
+  });
+
+  it('names what an Audit policy may report', () => {
+    const selected = audit.replace(
+      'kinds: [Pod]',
+      'kinds: [Pod]\n              namespaceSelector: { matchLabels: { tier: web } }',
+    );
+    expect(labels({ 'audit.yaml': selected })).toEqual(['unknown: Capabilities']);
+  });
+});
 
 describe('the coverage panel', () => {
   it('sets containers against controls, and leads from a cell to its source', () => {

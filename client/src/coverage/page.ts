@@ -32,7 +32,7 @@ export function page({ origin, style, script }: Sources): string {
             <label>Kind <select id="kind"></select></label>
             <label>Name <input id="name" spellcheck="false" /></label>
             <label>Namespace <input id="namespace" spellcheck="false" /></label>
-            <label>Image <input id="image" spellcheck="false" /></label>
+            <label class="wide">Image <input id="image" spellcheck="false" /></label>
           </div>
           <div id="trial" aria-live="polite"></div>
         </section>

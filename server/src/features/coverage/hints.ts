@@ -1,10 +1,11 @@
+import { subjectOf } from '../../analysis/coverage';
 import { simulate } from '../../analysis/simulate';
 import { unique } from '../../model/collections';
-import { shownStatus } from '../../model/decision';
+import { shownStatus, type Violation } from '../../model/decision';
 import type { Node } from '../../model/node';
+import { listOf } from '../../model/wording';
 import type { FileContext } from '../provider';
 import { workloadsIn } from './subjects';
-import { subjectsOf } from './summary';
 
 interface Hint {
   readonly after: Node;
@@ -20,10 +21,22 @@ export function containerHints(context: FileContext): Hint[] {
     const { violations } = simulate(context.cluster, workload);
     return workload.containers.flatMap(({ name, node }) => {
       const own = violations.filter(({ container }) => container === name);
-      const parts = STATUSES.filter((status) => own.some((violation) => shownStatus(violation) === status));
-      const label = parts.map((status) => `${status}: ${subjectsOf(own, status)}`).join(' · ');
+      const label = labelOf(own);
       const tooltip = unique(own.map(({ reason }) => reason)).join('\n');
       return label && node.at('name').isSet ? [{ after: node.at('name'), label, tooltip }] : [];
     });
   });
+}
+
+/** VS Code cuts a long hint off, so a control that several policies check stands once, under its worst status. */
+function labelOf(violations: readonly Violation[]): string {
+  const worstOf = (subject: string): string | undefined =>
+    STATUSES.find((status) =>
+      violations.some((each) => subjectOf(each) === subject && shownStatus(each) === status),
+    );
+  const subjects = unique(violations.map(subjectOf));
+  return STATUSES.flatMap((status) => {
+    const own = subjects.filter((subject) => worstOf(subject) === status);
+    return own.length > 0 ? `${status}: ${listOf(own, 'and', 3)}` : [];
+  }).join(' · ');
 }

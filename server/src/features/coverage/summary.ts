@@ -56,6 +56,6 @@ export function describeVerdict({ verdict, violations }: Simulation): string {
   return waived ? `admitted, with ${waived} waived` : 'admitted';
 }
 
-export function subjectsOf(violations: readonly Violation[], status: Violation['status']): string {
+function subjectsOf(violations: readonly Violation[], status: Violation['status']): string {
   return listOf(unique(violations.filter((each) => each.status === status).map(subjectOf)), 'and', 3);
 }

@@ -122,12 +122,14 @@ function evaluate(
   const part = containers[candidate.container];
   if (!part) return undefined;
   const image = part.container?.image;
-  const running = image === undefined || image === ANY_IMAGE ? '' : ` running ${display(image)}`;
   const reach = exceptionMatches.findLast(({ match }) => match.relevant)?.match.containers[
     candidate.container
   ];
   const isAboutMatch = matched !== true && part.covered === matched;
   const reason =
     candidate.isKnown || isAboutMatch ? part.reason : (reach?.reason ?? 'The exception matches it.');
+  const isImageSaid =
+    image === undefined || image === ANY_IMAGE || reason.includes(`Image ${display(image)} `);
+  const running = isImageSaid ? '' : ` running ${display(image)}`;
   return { covered: answerOf(part.covered), text: `${describeResource(workload)}${running}: ${reason}` };
 }

@@ -81,7 +81,7 @@ function grouped(rows: readonly InventoryRow[], grouping: Exclude<Grouping, 'non
 
 function folder(label: string, children: readonly TreeEntry[]): TreeEntry {
   const expired = children.filter(({ state }) => state === 'expired').length;
-  const description = `${children.length}${expired > 0 ? `, ${expired} expired` : ''}`;
+  const description = `${children.length}${expired > 0 ? ` · ${expired} expired` : ''}`;
   const worst = worstOf(children.map(({ state }) => state));
   // A green tick beside "Privileged" would read as approval.
   return {
@@ -101,16 +101,19 @@ function itemOf(
 ): TreeEntry {
   const item = entry.exception ? exceptionEntry(snapshot, entry.exception) : otherEntry(entry, placeOf);
   const day = entry.record?.expires?.day;
+  const label = readableName(entry, snapshot);
+  const where = listOf(namespaces, 'and', 2);
   const parts = [
     entry.state === 'expired' ? `expired ${day}` : entry.state === 'soon' ? `expires ${day}` : '',
-    entry.exception ? listOf(namespaces, 'and', 2) : '',
+    // An exempt namespace is named after it.
+    entry.exception && where !== label ? where : '',
     item.description,
     entry.clusters.length > 0 ? `only in ${listOf(entry.clusters, 'and', 2)}` : '',
   ];
   const isExpiring = entry.state === 'soon' && item.state !== 'blocked';
   return {
     ...item,
-    label: readableName(entry, snapshot),
+    label,
     description: parts.filter((part) => part !== '').join(' · '),
     state: entry.state === 'expired' ? 'expired' : isExpiring ? 'expiring' : item.state,
     tooltip: tooltipOf(entry, snapshot),

@@ -25,13 +25,14 @@ button { padding: 0; border: 0; background: none; color: inherit; font: inherit;
 #picture button:hover, #picture [aria-pressed=true] { outline: 2px solid var(--text); }
 #controls { display: flex; flex-wrap: wrap; gap: 0.5rem 1.25rem; align-items: center; margin: 1.25rem 0 0.75rem; }
 #search { width: min(26rem, 100%); padding: 0.4rem 0.6rem; border: 1px solid var(--quiet); border-radius: 4px; background: none; color: inherit; font: inherit; }
-table { width: 100%; min-width: 76rem; border-collapse: collapse; table-layout: fixed; }
-th, td { padding: 0.5rem 0.6rem; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; overflow-wrap: anywhere; unicode-bidi: isolate; }
+table { width: 100%; min-width: 68rem; border-collapse: collapse; table-layout: fixed; }
+.scroll { font-size: 13px; }
+th, td { padding: 0.5rem 0.45rem; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; overflow-wrap: anywhere; unicode-bidi: isolate; }
 thead th { position: sticky; top: 0; background: var(--panel); }
-#entries thead th:nth-child(1) { width: 17%; }
-#entries thead th:is(:nth-child(2), :nth-child(8), :nth-child(9)) { width: 7%; }
-#entries thead th:nth-child(3) { width: 20%; }
-#entries thead th:nth-child(5) { width: 12%; }
+#entries thead th:nth-child(1) { width: 14%; }
+#entries thead th:is(:nth-child(2), :nth-child(8), :nth-child(9)) { width: 9%; }
+#entries thead th:nth-child(3) { width: 18%; }
+#entries thead th:nth-child(5) { width: 11%; }
 thead button { width: 100%; text-align: left; }
 [aria-sort=ascending] button::after { content: ' ▲'; }
 [aria-sort=descending] button::after { content: ' ▼'; }
@@ -41,6 +42,6 @@ li + li, details { margin-top: 0.25rem; }
 summary { cursor: pointer; }
 .expired { color: var(--bad); font-weight: 600; }
 .soon { color: var(--soon); font-weight: 600; }
-@media (max-width: 79rem) { .scroll { overflow-x: auto; } }
+@media (max-width: 71rem) { .scroll { overflow-x: auto; } }
 @media print { #picture { max-height: none; } #controls { display: none; } table { min-width: 0; font-size: 0.75em; } tr { break-inside: avoid; } }
 `;
