@@ -73,6 +73,15 @@ describe('a podSecurity rule', () => {
     expect(verdicts()).toEqual(['admitted', 'denied']);
   });
 
+  it('is called equal with the exceptions that suggest writes', () => {
+    const web = WEB.replace('{ seccompProfile', '{ runAsNonRoot: true, seccompProfile');
+    const cwd = folderWith({ 'policy.yaml': RESTRICTED, 'web.yaml': web });
+    expect(carveout(['suggest', '--all', '--write'], { cwd }).status).toBe(0);
+    const { exceptions, comparisons } = carveoutJson(['migrate'], { cwd }).json;
+    expect(exceptions[0].yaml).toContain('(?s)');
+    expect(comparisons).toMatchObject([{ equal: true }]);
+  });
+
   it('only reports, in CEL, while one of its exceptions is elsewhere', () => {
     const { json, objects, verdicts } = migrated(FILES, ['policy.yaml']);
     expect(json.policies[0].notes[0]).toMatch(/Audit, since exception web is not migrated/);

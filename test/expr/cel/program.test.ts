@@ -5,7 +5,8 @@ import { DIALECTS } from '../../../server/src/engines/kyverno/read/cel/environme
 import { descendants } from '../../../server/src/expr/cel/ast';
 import { compileCel, runProgram } from '../../../server/src/expr/cel/program';
 import { fromValue, isError, toValue } from '../../../server/src/expr/cel/values';
-import { isUnknown, Unknown } from '../../../server/src/model/unknown';
+import { SUFFIX } from '../../../server/src/kubernetes/requests/names';
+import { concat, isUnknown, Unknown } from '../../../server/src/model/unknown';
 import { MORE_KEYS } from '../../../server/src/model/value';
 import { COMPILING, REFUSED } from '../../conformance/cel/expressions';
 
@@ -100,6 +101,20 @@ it('never contradicts a way that the holes can be filled', () => {
     ),
     { seed: 1, numRuns: 1500 },
   );
+});
+
+it.each([
+  ['(?s)^web-.....$', true],
+  ['(?s)^web-.*$', true],
+  ['(?s)^web-....$', false],
+  ['(?s)^web[.].*$', false],
+  ['(?s)^web\\\\..*$', false],
+  ['(?s)^web-b....$', 'unknown'],
+  ['(?i)^WEB-.*$', 'unknown'],
+])('matches %s against every generated name', (pattern, expected) => {
+  const name = concat('web-', SUFFIX);
+  const result = run(`object.name.matches('${pattern}')`, { name });
+  expect(isUnknown(result) ? 'unknown' : result).toBe(expected);
 });
 
 it('never throws', () => {

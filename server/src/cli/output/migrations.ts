@@ -137,7 +137,7 @@ function comparisonLines(comparison: Comparison): string[] {
     `${policy}: the legacy and the CEL form are not shown to be equal. Of ${on}, ${differences.length} differ or are undecided.`,
     ...differences.map(({ workload, object, legacy, cel, reason }) =>
       indented(
-        `${object === undefined ? '' : 'Generated: '}${workload} is ${legacy} in the legacy form and ${cel} in CEL${reason === undefined ? '' : `: ${clauseOf(reason)}`}.`,
+        `${object === undefined ? '' : 'Generated: '}${workload} would be ${legacy} in the legacy form and ${cel} in CEL${reason === undefined ? '' : `: ${clauseOf(reason)}`}.`,
       ),
     ),
     ...unknownReasons.map(indented),

@@ -10,6 +10,7 @@ const SPACE_AT_ENDS = /^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/g
 const LONGEST_TEXT = 1_000_000;
 /** Syntax that means something else in JavaScript, whose reading decides partly known texts. */
 const GO_ONLY = /\(\?[^:]|\[:|\[\^?\]|\\[^dDwWbB\W]/;
+const ESCAPE_CLASS_OR_DOT = /\\.|\[(?:\\.|[^\]\\])*\]|\./gs;
 
 function testShape(pattern: string, text: Unknown): Result {
   const regex = new Regex(pattern);
@@ -52,8 +53,16 @@ function matches(text: Text, pattern: Text): Result {
   if (isUnknown(pattern)) return pattern.opaque;
   return withRegex(pattern, (regex) => {
     if (!isUnknown(text)) return regex.test(text);
-    return !text.shape || GO_ONLY.test(pattern) ? text.opaque : testShape(pattern, text);
+    const translated = text.shape && inJavaScript(pattern);
+    return translated === undefined ? text.opaque : testShape(translated, text);
   });
+}
+
+/** The pattern as JavaScript writes it without flags, if that is known. `migrate` writes wildcards under `(?s)`. */
+function inJavaScript(pattern: string): string | undefined {
+  const body = pattern.replace(/^\(\?s\)/, '');
+  if (GO_ONLY.test(body)) return undefined;
+  return body === pattern ? body : body.replace(ESCAPE_CLASS_OR_DOT, (part) => (part === '.' ? '[^]' : part));
 }
 
 function split(text: string, separator: string, limit = -1n): string[] {
