@@ -4,6 +4,7 @@ import { CelError, fromValue, type CelValue, type Conversion, type Result } from
 import { findNamespace, namespaceLabels, statedNamespace } from '../kubernetes/requests/namespaces';
 import { resourceName } from '../kubernetes/requests/resource-names';
 import type { Cluster } from '../model/cluster';
+import { perObject } from '../model/memo';
 import { display, isUnknown, Unknown } from '../model/unknown';
 import { get, MORE_KEYS, withValue, type Path, type Value, type ValueMap } from '../model/value';
 import type { Request } from '../model/workload';
@@ -62,6 +63,7 @@ export function bindingsOf(
       closed,
       path: onRead && name === 'object' ? [] : undefined,
     };
+    if (value === request.object && !conversion.path) return convertedObject(request.object, conversion);
     return value === undefined ? undefined : fromValue(value, conversion);
   };
   const scope: Activation = {
@@ -75,6 +77,17 @@ export function bindingsOf(
     call: (name, args) => library.call?.(name, args, cluster),
   };
   return scope;
+}
+
+const conversionsOf = perObject<ValueMap, Map<string, CelValue>>(() => new Map());
+
+/** Mutations hand one object from policy to policy, and few change it. */
+function convertedObject(object: ValueMap, conversion: Conversion): CelValue {
+  const known = conversionsOf(object);
+  const key = [conversion.dropNulls, conversion.allDoubles, conversion.closed].join();
+  const converted = known.get(key) ?? fromValue(object, conversion);
+  known.set(key, converted);
+  return converted;
 }
 
 function sharedValues(): Map<string, Result | undefined> {

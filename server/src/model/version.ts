@@ -1,3 +1,5 @@
+import { perKey } from './memo';
+
 /**
  * Whether release `version` is `wanted` or later. Both may start with `v`.
  * A version with no patch number counts as its `.0`.
@@ -11,9 +13,7 @@ export function atLeast(version: string, wanted: string): boolean {
   return true;
 }
 
-function numbersOf(version: string): number[] {
-  return (version.match(/\d+/g) ?? []).map(Number);
-}
+const numbersOf = perKey((version): readonly number[] => (version.match(/\d+/g) ?? []).map(Number));
 
 export const DEFAULT_KUBERNETES_VERSION = '1.34';
 

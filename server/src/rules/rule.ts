@@ -49,5 +49,12 @@ export interface Rule {
   readonly severity: Severity;
   /** One line, for lists of rules. */
   readonly summary: string;
+  /** It is run only on a file that has such an object. Set it with `about`. */
+  readonly isAbout?: (root: Node) => boolean;
   check(context: RuleContext): Iterable<Report>;
+}
+
+/** Rules that can find nothing in a file without such an object. Most files have none, and so skip them all at once. */
+export function about(isAbout: (root: Node) => boolean, rules: readonly Rule[]): Rule[] {
+  return rules.map((rule) => ({ ...rule, isAbout }));
 }

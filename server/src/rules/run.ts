@@ -72,7 +72,9 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
   const { path } = file.source;
   const severities = snapshot.configOf(path).rules;
   const clusters = snapshot.clustersOf(path);
-  const active = rules.filter((rule) => severities[rule.id] !== 'off' && !isMoot(rule, file));
+  const active = rulesAbout(file, rules).filter(
+    (rule) => severities[rule.id] !== 'off' && !isMoot(rule, file),
+  );
   const found = clusters.flatMap((cluster) => {
     const context = { ...contextOf(file, cluster, rules), clusters, units: snapshot.units };
     const reports = reportsOf(active, context);
@@ -94,6 +96,15 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
     );
   const ignored = new Set(all.filter(isIgnored));
   return { findings: all.filter((finding) => !ignored.has(finding)), ignored: [...ignored] };
+}
+
+function rulesAbout({ roots, writtenRoots }: WorkspaceFile, rules: readonly Rule[]): Rule[] {
+  const known = new Map<Rule['isAbout'], boolean>();
+  return rules.filter(({ isAbout }) => {
+    if (!isAbout) return true;
+    if (!known.has(isAbout)) known.set(isAbout, writtenRoots.some(isAbout) || roots.some(isAbout));
+    return known.get(isAbout);
+  });
 }
 
 /** A chart's values often hold a sample with `enabled: false`, which harms nobody until it is switched on. */

@@ -9,7 +9,7 @@ import { topics } from './evaluate/topics';
 import { validate } from './evaluate/validate';
 import { udsInventory } from './inventory';
 import { readSchemaBindings } from './read/bindings';
-import { EXEMPTION_NAMESPACE, isEntry, readEntries, readExemptions } from './read/exemptions';
+import { EXEMPTION_NAMESPACE, holdsExemptions, isEntry, readEntries } from './read/exemptions';
 import { assumptions, readAllNamespacesSwitches } from './read/installation';
 import { DEFAULT_UDS_VERSION } from './read/policies';
 import { acceptsExemptionsIn } from './read/refusals';
@@ -17,14 +17,10 @@ import { udsRequirements } from './requirements';
 import { udsRules } from './rules';
 import { udsWriter } from './suggest';
 
-function owns(root: Node): boolean {
-  return root.read(readExemptions).length > 0;
-}
-
 /** Anything of the `uds.dev` group, such as a Package, means that UDS Core is there to read it. */
 function readSigns(root: Node): Node[] {
   const isSign =
-    owns(root) ||
+    holdsExemptions(root) ||
     root.read(readResources).some(({ group }) => group === 'uds.dev') ||
     root.read(readAllNamespacesSwitches).length > 0;
   return isSign ? [root] : [];
@@ -35,7 +31,7 @@ export const uds: EnginePlugin = {
   title: 'UDS Core',
   mentions:
     /uds\.dev|uds-core\.pepr|UDSBundle|uds-exemptions|ZarfPackageConfig|istioGatewayNodeport|allowAllNsExemptions|ALLOW_ALL_NS_EXEMPTIONS|allow_all_ns_exemptions|additionalIgnoredNamespaces|\bexemptions"?\s*:/,
-  owns,
+  owns: holdsExemptions,
   readExceptions: readEntries,
   readSchemaBindings,
   releases: { product: 'UDS Core', setting: 'uds', oldest: '0.1', newest: DEFAULT_UDS_VERSION },

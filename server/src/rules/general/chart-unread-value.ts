@@ -1,3 +1,6 @@
+import { groupBy } from '../../model/collections';
+import { perObject } from '../../model/memo';
+import type { DeployedUnit } from '../../workspace/deployed';
 import type { Rule } from '../rule';
 
 export const chartUnreadValue: Rule = {
@@ -5,12 +8,17 @@ export const chartUnreadValue: Rule = {
   severity: 'warning',
   summary: 'A release gives exceptions to a chart whose templates do not read them',
   check: ({ file, units }) =>
-    units.flatMap(({ unit, expansion }) =>
-      expansion.unreadValues
-        .filter((node) => node.file.path === file.source.path)
-        .map((node) => ({
-          at: { node, part: 'key' as const },
-          message: `No template of ${expansion.builds[0] ?? unit.title} reads ${String(node.step)}, so Helm drops it without a word and nothing is exempt. Use the key that the chart's values.yaml has, or deploy the exception as a manifest.`,
-        })),
-    ),
+    (unreadValuesByFile(units).get(file.source.path) ?? []).map(({ node, chart }) => ({
+      at: { node, part: 'key' as const },
+      message: `No template of ${chart} reads ${String(node.step)}, so Helm drops it without a word and nothing is exempt. Use the key that the chart's values.yaml has, or deploy the exception as a manifest.`,
+    })),
 };
+
+const unreadValuesByFile = perObject((units: readonly DeployedUnit[]) =>
+  groupBy(
+    units.flatMap(({ unit, expansion }) =>
+      expansion.unreadValues.map((node) => ({ node, chart: expansion.builds[0] ?? unit.title })),
+    ),
+    ({ node }) => node.file.path,
+  ),
+);

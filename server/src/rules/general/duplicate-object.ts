@@ -1,6 +1,7 @@
 import type { Cluster } from '../../model/cluster';
 import { groupBy } from '../../model/collections';
 import type { Node } from '../../model/node';
+import type { Indexer } from '../../model/reader-cache';
 import { describeResource, readResources, type Resource } from '../../model/resource';
 import { sameValue } from '../../model/value';
 import { isOwnedByEngine } from '../../plugin/engines';
@@ -14,7 +15,7 @@ export const duplicateObject: Rule = {
     for (const object of file.roots.flatMap((root) => root.read(readNamed))) {
       const { node } = object;
       // Of two with one name, the cluster holds the one that is applied last.
-      const [kept] = cluster.derive(byIdentity).get(identityOf(object)) ?? [];
+      const [kept] = namesakesOf(object, cluster);
       if (
         !kept ||
         sameValue(kept.node.at('spec').value, node.at('spec').value) ||
@@ -40,8 +41,14 @@ function readNamed(root: Node): readonly Resource[] {
   return isOwnedByEngine(root) ? root.read(readResources) : [];
 }
 
-function byIdentity(cluster: Cluster): Map<string, Resource[]> {
-  return groupBy(cluster.collect(readNamed), identityOf);
+const BY_IDENTITY: Indexer<Resource, ReadonlyMap<string, readonly number[]>> = {
+  keyOf: identityOf,
+  build: (objects) => groupBy([...objects.keys()], (position) => identityOf(objects[position] as Resource)),
+};
+
+function namesakesOf(object: Resource, cluster: Cluster): Resource[] {
+  const positions = cluster.index(readNamed, BY_IDENTITY).get(identityOf(object)) ?? [];
+  return positions.flatMap((position) => cluster.collect(readNamed)[position] ?? []);
 }
 
 /** A file that nothing deploys is a deployment of its own. */

@@ -5,6 +5,7 @@ import type { Cluster } from '../../model/cluster';
 import { groupBy, unique } from '../../model/collections';
 import type { Exception } from '../../model/exception';
 import type { Fix, Target } from '../../model/finding';
+import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
 import { RECORD_FIELDS, type RecordField, type Settings } from '../../model/settings';
 import { listOf } from '../../model/wording';
@@ -20,6 +21,7 @@ const NOUNS: Readonly<Record<RecordField, string>> = {
   expires: 'end date',
 };
 const PLACEHOLDER = 'TODO';
+const USUAL_FIELDS = ['reason', 'owner', 'expires'] as const;
 const USUAL_DAYS = 90;
 
 export const missingRecord: Rule = {
@@ -76,12 +78,25 @@ function missingIn(record: Recorded, required: readonly RecordField[], cluster: 
 
 /** Those that some exception of the cluster records. A UDS entry's description is part of its format, and shows no custom. */
 function customaryFields(cluster: Cluster): RecordField[] {
-  const records = cluster
-    .collect(readExceptions)
-    .map((exception) => ({ form: exception.form, ...recordOf(exception, cluster) }));
-  return (['reason', 'owner', 'expires'] as const).filter((field) =>
-    records.some((record) => record[field] && (field !== 'reason' || record.form !== 'uds')),
-  );
+  const known = fieldsRecordedUnder(cluster.settings);
+  const found = new Set<RecordField>();
+  for (const exception of cluster.collect(readExceptions)) {
+    const fields = known.get(exception) ?? recordedFields(exception, cluster);
+    known.set(exception, fields);
+    for (const field of fields) found.add(field);
+    if (found.size === USUAL_FIELDS.length) break;
+  }
+  return USUAL_FIELDS.filter((field) => found.has(field));
+}
+
+/** It outlasts a cluster, so that an edit reads only the exception that it changed. */
+const fieldsRecordedUnder = perObject<Settings, WeakMap<Exception, readonly RecordField[]>>(
+  () => new WeakMap(),
+);
+
+function recordedFields(exception: Exception, cluster: Cluster): RecordField[] {
+  const record = recordOf(exception, cluster);
+  return USUAL_FIELDS.filter((field) => record[field] && (field !== 'reason' || exception.form !== 'uds'));
 }
 
 function placeOf({ metadata, node }: Exception): Target {

@@ -1,4 +1,5 @@
-import type { Rule } from '../../../rules/rule';
+import { about, type Rule } from '../../../rules/rule';
+import { readSources } from '../read/config/sources';
 import { psaApiVersion } from './psa-api-version';
 import { psaBadLabel } from './psa-bad-label';
 import { psaChartNeedsLabel } from './psa-chart-needs-label';
@@ -19,22 +20,27 @@ import { psaWildcardUsername } from './psa-wildcard-username';
 import { psaWrongFile } from './psa-wrong-file';
 
 export const psaRules: readonly Rule[] = [
-  psaApiVersion,
   psaBadLabel,
   psaChartNeedsLabel,
-  psaControllerUsername,
-  psaDuplicateEntry,
-  psaExemption,
   psaFileNotSeen,
-  psaGroupUsername,
   psaLabelOverridden,
   psaMisplacedLabel,
   psaMisspeltLabel,
-  psaNotConfigured,
-  psaPluginName,
-  psaServiceAccountUsername,
   psaUnreadDocument,
-  psaUnreadSetting,
-  psaWildcardUsername,
-  psaWrongFile,
+  ...about(
+    (root) => root.read(readSources).length > 0,
+    [
+      psaApiVersion,
+      psaControllerUsername,
+      psaDuplicateEntry,
+      psaExemption,
+      psaGroupUsername,
+      psaNotConfigured,
+      psaPluginName,
+      psaServiceAccountUsername,
+      psaUnreadSetting,
+      psaWildcardUsername,
+      psaWrongFile,
+    ],
+  ),
 ];

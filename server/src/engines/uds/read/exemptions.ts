@@ -43,6 +43,10 @@ export function readExemptions(root: Node): Exemption[] {
   return exemptionValues(root).flatMap((values) => [...customIn(values), ...gatewaysIn(values)]);
 }
 
+export function holdsExemptions(root: Node): boolean {
+  return root.read(readExemptions).length > 0;
+}
+
 export function readEntries(root: Node): Entry[] {
   return root.read(readExemptions).flatMap(({ entries }) => entries);
 }

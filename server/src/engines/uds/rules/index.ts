@@ -1,4 +1,5 @@
-import type { Rule } from '../../../rules/rule';
+import { about, type Rule } from '../../../rules/rule';
+import { holdsExemptions } from '../read/exemptions';
 import { catchAll } from './uds-catch-all';
 import { emptyExemption } from './uds-empty-exemption';
 import { exemptionNamespace } from './uds-exemption-namespace';
@@ -25,28 +26,30 @@ import { unreadOverride } from './uds-unread-override';
 import { wrongKind } from './uds-wrong-kind';
 
 export const udsRules: readonly Rule[] = [
-  catchAll,
-  emptyExemption,
-  exemptionNamespace,
-  globPattern,
-  ignoredNamespace,
-  invalidPattern,
   leftoverAnnotation,
-  matcherNamespace,
-  missingPolicy,
-  mutationSideEffect,
-  notShipped,
-  onePhaseMatch,
-  patternNeverMatches,
-  policyTooNew,
-  repeatedPolicy,
-  ridesAlong,
-  shadowedEntry,
-  slowPattern,
-  stillBlocked,
-  unanchoredName,
-  undescribedEntry,
-  unneededPolicy,
   unreadOverride,
-  wrongKind,
+  ...about(holdsExemptions, [
+    catchAll,
+    emptyExemption,
+    exemptionNamespace,
+    globPattern,
+    ignoredNamespace,
+    invalidPattern,
+    matcherNamespace,
+    missingPolicy,
+    mutationSideEffect,
+    notShipped,
+    onePhaseMatch,
+    patternNeverMatches,
+    policyTooNew,
+    repeatedPolicy,
+    ridesAlong,
+    shadowedEntry,
+    slowPattern,
+    stillBlocked,
+    unanchoredName,
+    undescribedEntry,
+    unneededPolicy,
+    wrongKind,
+  ]),
 ];

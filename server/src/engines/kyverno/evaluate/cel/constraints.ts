@@ -2,6 +2,7 @@ import { sameText } from '../../../../expr/shape';
 import { firstRequest } from '../../../../kubernetes/requests/chain';
 import { resourceName } from '../../../../kubernetes/requests/resource-names';
 import type { Cluster } from '../../../../model/cluster';
+import { perObject } from '../../../../model/memo';
 import type { Node } from '../../../../model/node';
 import type { GroupVersionKind } from '../../../../model/resource';
 import { and, not, some, type Truth } from '../../../../model/truth';
@@ -17,11 +18,36 @@ import { isSentControllers } from './webhook';
 
 const CONTROLLERS = ['daemonsets', 'deployments', 'replicasets', 'statefulsets', 'jobs', 'cronjobs'];
 
+type PolicyList = (cluster: Cluster) => readonly CelPolicy[];
+
 /** Whether any of the policies may be asked about the workload's own request. */
-export function mayApplyTo(workload: Workload, policies: readonly CelPolicy[], cluster: Cluster): boolean {
-  if (policies.length === 0) return false;
+export function mayApplyTo(workload: Workload, list: PolicyList, cluster: Cluster): boolean {
+  if (cluster.derive(list).length === 0) return false;
   const request = firstRequest(workload, cluster.settings);
-  return policies.some((policy) => applicability(policy, request, cluster).applies !== false);
+  return policiesForKind(request, list, cluster).some(
+    (policy) => applicability(policy, request, cluster).applies !== false,
+  );
+}
+
+/** Those that may be asked about requests of this kind. */
+export function policiesForKind(request: Request, list: PolicyList, cluster: Cluster): readonly CelPolicy[] {
+  const all = cluster.derive(list);
+  if (all.length < 2) return all;
+  const known = cluster.deriveFor(policiesByKind, list);
+  const key = `${request.group}/${request.version} ${request.kind} ${request.namespace === undefined}`;
+  const found =
+    known.get(key) ??
+    all.filter(
+      (policy) =>
+        matches(withoutNames(policy.constraints.included), request, cluster) !== false ||
+        generatesFor(policy, request, cluster) !== false,
+    );
+  known.set(key, found);
+  return found;
+}
+
+function policiesByKind(): Map<string, readonly CelPolicy[]> {
+  return new Map();
 }
 
 /** Whether a policy is asked about a request, and in which form. */
@@ -104,7 +130,7 @@ export function generatesFor(policy: CelPolicy, type: GroupVersionKind, cluster:
   );
 }
 
-export function withoutNames(scope: Scope): Scope {
+export const withoutNames = perObject((scope: Scope): Scope => {
   if (scope.op !== 'all' && scope.op !== 'any') return scope;
   return { ...scope, parts: scope.parts.filter(({ clause }) => clause !== 'name').map(withoutNames) };
-}
+});

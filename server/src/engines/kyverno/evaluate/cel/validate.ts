@@ -21,7 +21,7 @@ import { celPolicies, type CelPolicy } from '../../read/cel/policies';
 import { admissionFlag } from '../../read/installation';
 import { rejectionsOf } from '../../read/validation';
 import { passesWebhookSelectors } from '../admission-filters';
-import { applicability, mayApplyTo } from './constraints';
+import { applicability, mayApplyTo, policiesForKind } from './constraints';
 import { exceptionMatchesOf, exceptionsOf, type ExceptionMatch } from './exception-matches';
 import { generatedResponse, isGenerated, whyGenerationMayFail } from './generated-policy';
 import { isCleared, rule, type EvaluationContext, type RuleResponse } from './rule-response';
@@ -38,28 +38,26 @@ function validatingPolicies(cluster: Cluster): CelPolicy[] {
 }
 
 export function evaluates(workload: Workload, cluster: Cluster): boolean {
-  return mayApplyTo(workload, cluster.derive(validatingPolicies), cluster);
+  return mayApplyTo(workload, validatingPolicies, cluster);
 }
 
 /** The answers of the policies that Kyverno's webhooks evaluate. */
 export function validate(request: Request, cluster: Cluster): Decision {
-  const policies = cluster
-    .derive(validatingPolicies)
-    .filter((policy) => cluster.deriveFor(isGenerated, policy) !== true);
+  const policies = policiesForKind(request, validatingPolicies, cluster).filter(
+    (policy) => cluster.deriveFor(isGenerated, policy) !== true,
+  );
   return joinDecisions(policies.flatMap((policy) => decide(policy, request, cluster) ?? []));
 }
 
 /** What the API server does before Kyverno is asked: it enforces generated policies, and tests each webhook's conditions. */
 export function validateInApiServer(request: Request, cluster: Cluster): Decision {
   return joinDecisions(
-    cluster
-      .derive(policiesInApiServer)
-      .flatMap(
-        (policy) =>
-          (cluster.deriveFor(isGenerated, policy) === true
-            ? decide(policy, request, cluster)
-            : failingConditions(policy, request, cluster)) ?? [],
-      ),
+    policiesForKind(request, policiesInApiServer, cluster).flatMap(
+      (policy) =>
+        (cluster.deriveFor(isGenerated, policy) === true
+          ? decide(policy, request, cluster)
+          : failingConditions(policy, request, cluster)) ?? [],
+    ),
   );
 }
 

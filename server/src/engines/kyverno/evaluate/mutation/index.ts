@@ -8,7 +8,7 @@ import type { Mutation } from '../../../../plugin/engine';
 import { firstRequest, nextRequest } from '../../../../kubernetes/requests/chain';
 import { afterPlugins } from '../../../../kubernetes/requests/plugins';
 import { rejectionsOf } from '../../read/validation';
-import { mayApplyTo } from '../cel/constraints';
+import { mayApplyTo, policiesForKind } from '../cel/constraints';
 import { celPolicies, type CelPolicy } from '../../read/cel/policies';
 import { isMutatingPolicy } from './writers';
 import { kyvernoHas } from '../../read/installation';
@@ -34,8 +34,7 @@ export function mutate(request: Request, cluster: Cluster): Mutation {
 
 /** Whether a MutatingPolicy may be asked about the object. */
 export function celMutates(workload: Workload, cluster: Cluster): boolean {
-  const policies = cluster.derive(mutatingPolicies).map(({ policy }) => policy);
-  return mayApplyTo(workload, policies, cluster);
+  return mayApplyTo(workload, mutatingPolicies, cluster);
 }
 
 /** The errors that mutating this request ended in. */
@@ -93,13 +92,16 @@ export function mutatorsFor(request: Request, cluster: Cluster): Mutator[] {
   });
   // Of several with one name, a cluster keeps the last.
   const kept = cluster.settings.asWritten ? legacy : uniqueBy(legacy.reverse(), ({ key }) => key).reverse();
-  return [...kept, ...cluster.derive(mutatingPolicies)].map(({ mutator }) => mutator);
+  return [
+    ...kept.map(({ mutator }) => mutator),
+    ...policiesForKind(request, mutatingPolicies, cluster).flatMap(({ node }) => node.read(readCelMutators)),
+  ];
 }
 
-function mutatingPolicies(cluster: Cluster): { policy: CelPolicy; mutator: Mutator }[] {
-  return celPolicies(cluster)
-    .filter((policy) => isMutatingPolicy(policy) && rejectionsOf(policy.node, cluster).length === 0)
-    .flatMap((policy) => policy.node.read(readCelMutators).map((mutator) => ({ policy, mutator })));
+function mutatingPolicies(cluster: Cluster): CelPolicy[] {
+  return celPolicies(cluster).filter(
+    (policy) => isMutatingPolicy(policy) && rejectionsOf(policy.node, cluster).length === 0,
+  );
 }
 
 /** What the manifest, or the controller of the request before, sends. */

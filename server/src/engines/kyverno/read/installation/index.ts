@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../../model/cluster';
 import { groupBy, uniqueBy } from '../../../../model/collections';
+import { perKey } from '../../../../model/memo';
 import { stringsIn } from '../../../../model/node';
 import type { Truth } from '../../../../model/truth';
 import { Unknown, type Text } from '../../../../model/unknown';
@@ -37,6 +38,7 @@ function readInstallation(cluster: Cluster): Installation {
   const namespace = ownNamespace(cluster);
   const release = kyvernoVersion(cluster);
   const webhooks = cluster.collect(readSharedWebhooks);
+  const defaults = typeof namespace === 'string' ? defaultsIn(namespace) : defaultsFor(namespace);
   // The ConfigMap is what Kyverno reads; values only make one.
   const forms = [...groupBy(configSources(cluster), ({ form }) => form).values()];
   const stated = <B extends Bypass<unknown>>(
@@ -47,11 +49,11 @@ function readInstallation(cluster: Cluster): Installation {
     ...exceptionFlags(cluster, release),
     version: cluster.derive(statedVersion),
     namespace,
-    resourceFilters: stated(filtersOf) ?? defaultFilters(namespace),
+    resourceFilters: stated(filtersOf) ?? defaults.filters,
     selectorTerms:
       stated((source) => termsOf(source, release)) ??
       merged(webhooks.map((webhook) => termsAt(webhook, namespace))) ??
-      defaultTerms(namespace),
+      defaults.terms,
     users: USER_SORTS.flatMap((by) => stated((source) => usersOf(source, by)) ?? defaultUsers(by)),
     matchConditions:
       stated(conditionsOf) ??
@@ -59,6 +61,13 @@ function readInstallation(cluster: Cluster): Installation {
       [],
   };
 }
+
+function defaultsFor(namespace: Text): { filters: readonly Filter[]; terms: readonly Term[] } {
+  return { filters: defaultFilters(namespace), terms: defaultTerms(namespace) };
+}
+
+/** Each trial of two policies has a cluster of its own, and they all share these. */
+const defaultsIn = perKey(defaultsFor);
 
 /** An entry that only some of several copies have may or may not be in force. */
 function merged<B extends Bypass<unknown>>(copies: readonly (readonly B[] | undefined)[]): B[] | undefined {

@@ -1,4 +1,5 @@
-import type { Rule } from '../../../../rules/rule';
+import { about, type Rule } from '../../../../rules/rule';
+import { isKyvernoObject } from '../../read/kinds';
 import { anyConditionExempts } from './cel-any-condition-exempts';
 import { deadCondition } from './cel-dead-condition';
 import { deadPolicyRef } from './cel-dead-policy-ref';
@@ -18,7 +19,7 @@ import { workloadStillBlocked } from './cel-workload-still-blocked';
 import { wrongExceptionKind } from './cel-wrong-exception-kind';
 import { wrongType } from './cel-wrong-type';
 
-export const celRules: readonly Rule[] = [
+export const celRules: readonly Rule[] = about(isKyvernoObject, [
   anyConditionExempts,
   noPodInRequest,
   deadCondition,
@@ -37,4 +38,4 @@ export const celRules: readonly Rule[] = [
   workloadStillBlocked,
   wrongExceptionKind,
   wrongType,
-];
+]);

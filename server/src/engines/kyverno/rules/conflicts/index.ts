@@ -1,4 +1,5 @@
-import type { Rule } from '../../../../rules/rule';
+import { about, type Rule } from '../../../../rules/rule';
+import { isKyvernoObject } from '../../read/kinds';
 import { guardrailDeniesOwner } from './kyverno-guardrail-denies-owner';
 import { guardrailMissesKinds } from './kyverno-guardrail-misses-kinds';
 import { guardrailPatchType } from './kyverno-guardrail-patch-type';
@@ -8,7 +9,7 @@ import { mutationConflict } from './kyverno-mutation-conflict';
 import { mutationRefused } from './kyverno-mutation-refused';
 import { mutationUndoesException } from './kyverno-mutation-undoes-exception';
 
-export const conflictsRules: readonly Rule[] = [
+export const conflictsRules: readonly Rule[] = about(isKyvernoObject, [
   guardrailDeniesOwner,
   guardrailMissesKinds,
   guardrailPatchType,
@@ -17,4 +18,4 @@ export const conflictsRules: readonly Rule[] = [
   mutationConflict,
   mutationRefused,
   mutationUndoesException,
-];
+]);

@@ -1,4 +1,5 @@
-import type { Rule } from '../../../../rules/rule';
+import { about, type Rule } from '../../../../rules/rule';
+import { isKyvernoObject } from '../../read/kinds';
 import { entriesAddUp } from './kyverno-entries-add-up';
 import { exemptSidecar } from './kyverno-exempt-sidecar';
 import { freesOthers } from './kyverno-frees-others';
@@ -13,7 +14,7 @@ import { wholeProfileWaived } from './kyverno-whole-profile-waived';
 import { wideImage } from './kyverno-wide-image';
 import { wrongNamespace } from './kyverno-wrong-namespace';
 
-export const coverageRules: readonly Rule[] = [
+export const coverageRules: readonly Rule[] = about(isKyvernoObject, [
   entriesAddUp,
   exemptSidecar,
   freesOthers,
@@ -27,4 +28,4 @@ export const coverageRules: readonly Rule[] = [
   wholeProfileWaived,
   wideImage,
   wrongNamespace,
-];
+]);

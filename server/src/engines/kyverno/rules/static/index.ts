@@ -1,4 +1,5 @@
-import type { Rule } from '../../../../rules/rule';
+import { about, type Rule } from '../../../../rules/rule';
+import { isKyvernoObject } from '../../read/kinds';
 import { contradictoryMatch } from './kyverno-contradictory-match';
 import { emptyMatch } from './kyverno-empty-match';
 import { impossibleName } from './kyverno-impossible-name';
@@ -16,19 +17,21 @@ import { unknownKind } from './kyverno-unknown-kind';
 import { unknownRule } from './kyverno-unknown-rule';
 
 export const staticRules: readonly Rule[] = [
-  missingRuleName,
-  missingKind,
-  nameMissesRequests,
   unknownKind,
   impossibleName,
-  impossibleValue,
-  emptyMatch,
   contradictoryMatch,
   noNamespaceLimit,
-  operationsIgnored,
-  outsidePolicy,
-  policyFiltered,
-  shadowedEntry,
-  unknownRule,
-  policyNameMismatch,
+  ...about(isKyvernoObject, [
+    missingRuleName,
+    missingKind,
+    nameMissesRequests,
+    impossibleValue,
+    emptyMatch,
+    operationsIgnored,
+    outsidePolicy,
+    policyFiltered,
+    shadowedEntry,
+    unknownRule,
+    policyNameMismatch,
+  ]),
 ];

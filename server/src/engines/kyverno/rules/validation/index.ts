@@ -1,4 +1,5 @@
-import type { Rule } from '../../../../rules/rule';
+import { about, type Rule } from '../../../../rules/rule';
+import { isKyvernoObject } from '../../read/kinds';
 import { apiVersion } from './kyverno-api-version';
 import { autogenAll } from './kyverno-autogen-all';
 import { controlNeedsImages } from './kyverno-control-needs-images';
@@ -16,21 +17,23 @@ import { unknownRestrictedField } from './kyverno-unknown-restricted-field';
 import { userInfoInBackground } from './kyverno-user-info-in-background';
 
 export const validationRules: readonly Rule[] = [
-  autogenAll,
   apiVersion,
-  legacyException,
-  fieldNotInRelease,
-  invalidMatch,
-  labelNotString,
-  userInfoInBackground,
-  emptyPolicyReference,
-  controlNeedsImages,
-  controlTakesNoImages,
-  fieldNeedsValues,
-  unknownRestrictedField,
-  controlNotInLevel,
-  exceptionNotRead,
-  policyRefused,
-  notInBackground,
-  generateTarget,
+  ...about(isKyvernoObject, [
+    autogenAll,
+    legacyException,
+    fieldNotInRelease,
+    invalidMatch,
+    labelNotString,
+    userInfoInBackground,
+    emptyPolicyReference,
+    controlNeedsImages,
+    controlTakesNoImages,
+    fieldNeedsValues,
+    unknownRestrictedField,
+    controlNotInLevel,
+    exceptionNotRead,
+    policyRefused,
+    notInBackground,
+    generateTarget,
+  ]),
 ];
