@@ -85,14 +85,7 @@ function indexExceptions(cluster: Cluster): ExceptionIndex<Exception> {
 
 /** For any pair, however far apart: the answer to "why is this not covered?". */
 export function coverageOfPair(cluster: Cluster, exception: Exception, workload: Workload): Coverage {
-  const known = cluster.deriveFor(pairsOf, exception);
-  const coverage = known.get(workload) ?? findCoverage(cluster, exception, workload);
-  known.set(workload, coverage);
-  return coverage;
-}
-
-function pairsOf(): Map<Workload, Coverage> {
-  return new Map();
+  return cluster.remembered(exception, workload, () => findCoverage(cluster, exception, workload));
 }
 
 function findCoverage(cluster: Cluster, exception: Exception, workload: Workload): Coverage {

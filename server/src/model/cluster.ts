@@ -49,6 +49,13 @@ export class Cluster {
     return results.get(subject) as T;
   }
 
+  /** The same where `key` only stands for what `compute` needs. `owner` keeps the keys of each use apart. */
+  remembered<T>(owner: unknown, key: unknown, compute: () => T): T {
+    const results = this.remember(owner, () => new Map<unknown, T>());
+    if (!results.has(key)) results.set(key, compute());
+    return results.get(key) as T;
+  }
+
   /** Those of one file's objects that it holds. They stand in a run, unless it took a copy from elsewhere. */
   among(roots: readonly Node[]): readonly Node[] {
     const start = roots[0] ? this.roots.indexOf(roots[0]) : 0;

@@ -1,6 +1,6 @@
 // Which values are secret is decided here alone, by their place in an object.
 import type { Doc, Span } from './document';
-import { perObject } from './memo';
+import { perKey, perObject } from './memo';
 import type { Node } from './node';
 import { isUnknown, Unknown } from './unknown';
 import { get, isList, isMap, type Path, type Value } from './value';
@@ -16,6 +16,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const ENV = /^(\+\()?(env|extraEnvs?|extraEnvVars)\)?$/;
 const ENV_VALUE = /^(\+\()?value\)?$/;
 const SECRET_DATA = /^(\+\()?(data|stringData)\)?$/;
+const CODE_KEYS = ['expression', 'patchesJson6902'];
 /** What a policy asks of a value is no secret, and a diff must see it. */
 const CONDITIONS = new Set(['validate', 'match', 'exclude', 'preconditions']);
 const ONLY_CONDITIONS = /(ValidatingPolicy|PolicyException)$/;
@@ -95,7 +96,7 @@ function placeholderFor(value: Value, path: Path): Value {
 }
 
 function isCode(path: Path): boolean {
-  return path[0] === 'spec' && (path.at(-1) === 'expression' || path.at(-1) === 'patchesJson6902');
+  return path[0] === 'spec' && CODE_KEYS.includes(String(path.at(-1)));
 }
 
 function concealedCode(code: string): string {
@@ -108,6 +109,7 @@ function concealedCode(code: string): string {
 }
 
 function mapSecrets(value: Value, path: Path, replace: Replace): Value {
+  if (!mayHoldSecret(value)) return value;
   if (isMap(value) && typeof value.kind === 'string' && ONLY_CONDITIONS.test(value.kind)) return value;
   return mapChildren(value, path, (inner, place) => {
     if (isSecretIn(value, place)) return mapLeaves(inner, place, replace);
@@ -115,6 +117,19 @@ function mapSecrets(value: Value, path: Path, replace: Replace): Value {
     return isCondition ? inner : mapSecrets(inner, place, replace);
   });
 }
+
+/** Every request passes through here, and few have any key under which a secret can stand. */
+function mayHoldSecret(value: Value | undefined): boolean {
+  if (typeof value !== 'object') return false;
+  if (isList(value)) return value.some(mayHoldSecret);
+  if (isMap(value)) for (const key in value) if (isSecretKey(key) || mayHoldSecret(value[key])) return true;
+  return false;
+}
+
+const isSecretKey = perKey(
+  (key) =>
+    [LAST_APPLIED, 'literals', ...CODE_KEYS].includes(key) || ENV_VALUE.test(key) || SECRET_DATA.test(key),
+);
 
 function isSecretIn(parent: Value, path: Path): boolean {
   const key = path.at(-1);
@@ -134,7 +149,7 @@ function mapLeaves(value: Value, path: Path, replace: Replace): Value {
   return value === null || value === '' ? value : replace(value, path);
 }
 
-/** Every request passes through here, and few hold a secret, so nothing is copied until a part changes. */
+/** Nothing is copied until a part changes. */
 function mapChildren(value: Value, path: Path, change: Replace): Value {
   if (isList(value)) {
     let items: Value[] | undefined;

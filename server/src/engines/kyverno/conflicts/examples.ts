@@ -1,26 +1,17 @@
-import { Cluster } from '../../../model/cluster';
+import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
-import { assumedDoc } from '../../../model/document';
-import { Node } from '../../../model/node';
+import type { Node } from '../../../model/node';
 import { describeResource, type GroupVersionKind } from '../../../model/resource';
 import { display } from '../../../model/unknown';
 import { asText, get, type Value } from '../../../model/value';
 import { listOf } from '../../../model/wording';
 import type { Request } from '../../../model/workload';
-import { ExceptionIndex } from '../../../model/footprints';
-import { firstRequest } from '../../../kubernetes/requests/chain';
 import { podOwner } from '../../../kubernetes/requests/kinds';
-import { findNamespace } from '../../../kubernetes/requests/namespaces';
-import { userNamed } from '../../../kubernetes/users';
-import { readWorkloads } from '../../../kubernetes/requests/workloads';
-import { readCelExceptions } from '../read/cel/exceptions';
-import { kyvernoVersion } from '../read/installation';
-import { readLegacyExceptions } from '../read/legacy/exceptions';
 import { formatField } from '../evaluate/mutation/fields';
-import { mapStrings } from '../evaluate/patterns/strings';
 import { NAME, NAMESPACE, solve, type Demand } from './demands';
 import { regionsOf, type Region } from './regions';
 import { worldOf } from './sample';
+import { asIfCreating, madeUpRequest, trialCluster } from './trial-cluster';
 import { sharedTypes } from './types';
 import { writtenRequests } from './written';
 
@@ -34,6 +25,8 @@ export interface Party {
 export interface Example {
   readonly request: Request;
   readonly cluster: Cluster;
+  /** The same with the first party alone. */
+  readonly alone: Cluster;
   /** The parties in that cluster. */
   readonly roots: readonly Node[];
   readonly regions: readonly Region[];
@@ -70,38 +63,34 @@ export function* examplesFor(
         cluster,
       );
       if (!solved) continue;
-      const roots = parties.map(({ root }) =>
-        operation === 'CREATE' ? root : asIfCreating(root, operation),
-      );
+      const roots = parties.map(({ root }) => asIfCreating(root)(operation));
+      const exampleOf = (request: Request, isWritten: boolean, text: string, labels?: Value): Example => ({
+        request,
+        cluster: trialCluster(cluster, roots, request, labels),
+        alone: trialCluster(cluster, roots.slice(0, 1), request, labels),
+        roots,
+        regions,
+        isWritten,
+        text,
+      });
       const demands = regions.flatMap((region) => region.demands);
       for (const request of operation === 'CREATE'
         ? writtenRequests(cluster, type.kind, demands, mostWritten)
         : []) {
         const text = `${request.owner ? `the ${request.kind}s of ` : ''}${describeResource(request.workload)}`;
-        yield {
-          request,
-          cluster: trialCluster(cluster, roots, request),
-          roots,
-          regions,
-          isWritten: true,
-          text,
-        };
+        yield exampleOf(request, true, text);
       }
       for (const choice of [0, 1]) {
         const world = worldOf(type, solved, choice);
-        let shared: Cluster | undefined;
         for (const object of unique(vary(get(world, 'object') ?? null, type))) {
-          const request = requestOf(object, world, cluster);
+          const request = madeUpRequest(object, world, cluster);
           if (!request) continue;
-          shared ??= trialCluster(cluster, roots, request, get(world, 'namespaceLabels'));
-          yield {
+          yield exampleOf(
             request,
-            cluster: shared,
-            roots,
-            regions,
-            isWritten: false,
-            text: describe(request, operation, solved, world),
-          };
+            false,
+            describe(request, operation, solved, world),
+            get(world, 'namespaceLabels'),
+          );
         }
       }
     }
@@ -128,61 +117,6 @@ function demandsOn({ kind, group }: GroupVersionKind, { types, demands }: Region
   return demands.map((each) =>
     isAimed(each) ? { ...each, path: ['object', ...podPath, ...each.path.slice(1)] } : each,
   );
-}
-
-/** Only creations are simulated, so another operation trades places with CREATE. */
-function asIfCreating(root: Node, operation: string): Node {
-  const swap = (text: string): string =>
-    text.replace(new RegExp(`\\b(CREATE|${operation})\\b`, 'g'), (word) =>
-      word === 'CREATE' ? operation : 'CREATE',
-    );
-  return Node.root(assumedDoc(mapStrings(root.value ?? null, swap), 'example'));
-}
-
-function requestOf(object: Value, world: Value, { settings }: Cluster): Request | undefined {
-  const [workload] = Node.root(assumedDoc(object, 'example')).read(readWorkloads);
-  const [user, group] = [get(world, 'user'), get(world, 'group')];
-  const named = userNamed(typeof user === 'string' ? user : 'example');
-  const userInfo =
-    typeof group === 'string' ? { ...named, groups: [group] } : user === undefined ? undefined : named;
-  return workload && { ...firstRequest(workload, settings), userInfo };
-}
-
-function indexExceptions(
-  cluster: Cluster,
-): ExceptionIndex<ReturnType<typeof readCelExceptions | typeof readLegacyExceptions>[number]> {
-  return new ExceptionIndex([
-    ...cluster.collect(readLegacyExceptions),
-    ...cluster.collect(readCelExceptions),
-  ]);
-}
-
-function trialCluster(
-  cluster: Cluster,
-  parties: readonly Node[],
-  { namespace, name }: Request,
-  labels?: Value,
-): Cluster {
-  const exceptions = cluster
-    .derive(indexExceptions)
-    .candidates(namespace, name)
-    .map(({ node }) => node);
-  const written = namespace === undefined ? undefined : findNamespace(cluster, namespace)?.node;
-  const made = Node.root(
-    assumedDoc(
-      {
-        apiVersion: 'v1',
-        kind: 'Namespace',
-        metadata: { name: namespace ?? 'default', labels: labels ?? {} },
-      },
-      'example',
-    ),
-  );
-  const kyverno = { ...cluster.settings.kyverno, version: kyvernoVersion(cluster), catalog: 'off' as const };
-  return new Cluster(cluster.name, unique([...parties, ...exceptions, written ?? made]), {
-    ...cluster.settings,
-    kyverno,
-  });
 }
 
 function describe(request: Request, operation: string, solved: readonly Demand[], world: Value): string {

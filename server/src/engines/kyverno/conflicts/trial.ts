@@ -31,10 +31,12 @@ export function preparing(claims: readonly Claim[]): Variation {
 }
 
 export function runOn({ request, cluster }: Example, policy: Node | undefined): Sequence {
-  return runInOrder(
-    mutatorsFor(request, cluster).filter(({ root }) => root === policy),
-    request,
-    cluster,
+  return cluster.remembered(policy, request.object, () =>
+    runInOrder(
+      mutatorsFor(request, cluster).filter(({ root }) => root === policy),
+      request,
+      cluster,
+    ),
   );
 }
 
@@ -43,15 +45,17 @@ export function validateOn(
   { request, cluster }: Example,
   object = request.object,
 ): Pick<Decision, 'violations' | 'results'> {
-  const evaluated = { ...request, object };
-  const parts =
-    admissionFilters(evaluated, cluster).evaluated === true
-      ? [...validateLegacy(evaluated, cluster), celFamily.validate(evaluated, cluster)]
-      : [];
-  return {
-    violations: parts.flatMap(({ violations }) => violations),
-    results: parts.flatMap(({ results }) => results),
-  };
+  return cluster.remembered(validateOn, object, () => {
+    const evaluated = { ...request, object };
+    const parts =
+      admissionFilters(evaluated, cluster).evaluated === true
+        ? [...validateLegacy(evaluated, cluster), celFamily.validate(evaluated, cluster)]
+        : [];
+    return {
+      violations: parts.flatMap(({ violations }) => violations),
+      results: parts.flatMap(({ results }) => results),
+    };
+  });
 }
 
 interface Trial<T> {

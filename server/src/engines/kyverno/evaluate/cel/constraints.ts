@@ -33,21 +33,14 @@ export function mayApplyTo(workload: Workload, list: PolicyList, cluster: Cluste
 export function policiesForKind(request: Request, list: PolicyList, cluster: Cluster): readonly CelPolicy[] {
   const all = cluster.derive(list);
   if (all.length < 2) return all;
-  const known = cluster.deriveFor(policiesByKind, list);
-  const key = `${request.group}/${request.version} ${request.kind} ${request.namespace === undefined}`;
-  const found =
-    known.get(key) ??
+  const kind = `${request.group}/${request.version} ${request.kind} ${request.namespace === undefined}`;
+  return cluster.remembered(all, kind, () =>
     all.filter(
       (policy) =>
         matches(withoutNames(policy.constraints.included), request, cluster) !== false ||
         generatesFor(policy, request, cluster) !== false,
-    );
-  known.set(key, found);
-  return found;
-}
-
-function policiesByKind(): Map<string, readonly CelPolicy[]> {
-  return new Map();
+    ),
+  );
 }
 
 /** Whether a policy is asked about a request, and in which form. */
