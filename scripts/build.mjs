@@ -3,6 +3,7 @@ import { build } from 'esbuild';
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
+import { lazyBuiltins } from './lazy-builtins.mjs';
 import { warmServer } from './warm-server.mjs';
 
 const debug = process.argv.includes('--debug');
@@ -26,7 +27,10 @@ function bundle(entry, name, options = {}) {
 await compileSchemas();
 await Promise.all([
   // The launcher's script has no module loader, so `import()` must become `require`.
-  bundle('server/src/cli/main.ts', 'core', { supported: { 'dynamic-import': false } }),
+  bundle('server/src/cli/main.ts', 'core', {
+    supported: { 'dynamic-import': false },
+    plugins: [lazyBuiltins],
+  }),
   bundle('server/src/cli/review/main.ts', 'review'),
   bundle('client/src/extension.ts', 'extension', { external: ['vscode'] }),
 ]);

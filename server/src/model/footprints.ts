@@ -107,6 +107,15 @@ export class ExceptionIndex<T extends Exception> {
     );
   }
 
+  /** Whether some request may lie in a footprint of this exception and of one of these. */
+  overlaps({ footprints }: Pick<Exception, 'footprints'>): boolean {
+    return footprints.some((own) =>
+      inOrder(this.exceptions, this.index.within(own.namespace, own.namePrefix ?? '', true)).some((other) =>
+        other.footprints.some((theirs) => mayShareLabels(own, theirs)),
+      ),
+    );
+  }
+
   /** Those for a workload and all that it creates, and those that have its name but another namespace. */
   near(namespace: Text | undefined, name: Text): T[] {
     return inOrder(this.exceptions, this.index.around(namespace, stemOf(name))).filter((exception) =>
@@ -172,6 +181,10 @@ export function mayFitLabels(
     const value = label && get(labels, label.key);
     return !label || (typeof value === 'string' ? label.values.includes(value) : value !== undefined);
   });
+}
+
+function mayShareLabels({ label: own }: Footprint, { label: other }: Footprint): boolean {
+  return !own || own.key !== other?.key || own.values.some((value) => other.values.includes(value));
 }
 
 function knownOf(namespace: Text | undefined): string | undefined {

@@ -3,10 +3,12 @@ import type { Subject } from '../requirements/requirement';
 import { fingerprint } from '../../scope/formula/texts';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
+import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
 import { concealedValueOf } from '../../model/secret';
 import { listOf } from '../../model/wording';
 import type { Change, Example, Movement } from './change';
+import { nearChanges } from './changed-exceptions';
 import { Gaps, type Requirements, type Gap, type Lead } from './gaps';
 import { Trials } from './trials';
 
@@ -24,10 +26,11 @@ interface Reach {
 
 /** The changes between two clusters that `aligned` has made comparable. */
 export function compareClusters(
-  before: Cluster,
-  after: Cluster,
+  earlierSide: Cluster,
+  laterSide: Cluster,
   sharers: number,
 ): { changes: Change[]; assumptions: string[] } {
+  const [before, after] = nearChanges(earlierSide, laterSide);
   const [old, now] = [
     requirementsOf({ cluster: before, other: after, isEarlier: true }),
     requirementsOf({ cluster: after, other: before }),
@@ -106,15 +109,14 @@ function movementOf(reach: Reach | undefined): Movement {
   return !reach ? 'no' : reach.certain.size > 0 ? 'yes' : 'maybe';
 }
 
-function allSubjects(requirements: Requirements): Subject[] {
-  const enforcingRules = [...requirements.values()].flatMap((requirement) => requirement.enforcingRules);
-  return unique(
-    enforcingRules.flatMap(({ subject, exemptions }) => [
-      subject,
-      ...exemptions.map((exemption) => exemption.subject),
-    ]),
-  );
-}
+const allSubjects = perObject((requirements: Requirements): Subject[] => {
+  const subjects = new Set<Subject>();
+  for (const { subject, exemptions } of [...requirements.values()].flatMap((each) => each.enforcingRules)) {
+    subjects.add(subject);
+    for (const exemption of exemptions) subjects.add(exemption.subject);
+  }
+  return [...subjects];
+});
 
 /** The places of each subject that is written in a file. */
 function subjectsOf(requirements: Requirements): Map<string, Node[]> {

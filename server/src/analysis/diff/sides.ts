@@ -49,19 +49,23 @@ export function withHiddenFiles(version: Version, other: Version): Version {
 export function clusterPairs(before: Version, after: Version): (readonly [Cluster, Cluster])[] {
   const [old, now] = [before.snapshot.clusters, after.snapshot.clusters];
   const pathsOf = (cluster: Cluster, { folder }: Version): string[] =>
-    unique(cluster.roots.map(({ file }) => relativePath(folder, file.path)));
+    cluster.remembered(clusterPairs, folder, () =>
+      unique(cluster.roots.map(({ file }) => relativePath(folder, file.path))),
+    );
   const partner = (
     cluster: Cluster,
     own: Version,
     candidates: readonly Cluster[],
     theirs: Version,
   ): Cluster[] => {
+    const namesake = candidates.find(({ name }) => name === cluster.name);
+    if (namesake) return [namesake];
     const paths = new Set(pathsOf(cluster, own));
-    const likeness = (other: Cluster): number =>
-      other.name === cluster.name
-        ? Infinity
-        : pathsOf(other, theirs).filter((path) => paths.has(path)).length;
-    return candidates.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, 1);
+    return candidates
+      .map((other) => ({ other, shared: pathsOf(other, theirs).filter((path) => paths.has(path)).length }))
+      .sort((a, b) => b.shared - a.shared)
+      .slice(0, 1)
+      .map(({ other }) => other);
   };
   const forward = now.flatMap((cluster) =>
     partner(cluster, after, old, before).map((other) => [other, cluster] as const),

@@ -49,7 +49,7 @@ export function findViolations(subject: Subject, only?: readonly string[]): Fiel
   ).flatMap(({ id, demand, run }) =>
     run(subject)
       .filter(({ breaks }) => breaks !== false)
-      .map((suspect) => ({ ...suspect, check: id, demand, field: fieldOf(suspect.path) })),
+      .map((suspect) => Object.assign({ check: id, demand, field: fieldOf(suspect.path) }, suspect)),
   );
 }
 

@@ -19,7 +19,6 @@ export interface Lack extends Need {
 
 export function isGranted(need: Need, verb: string, cluster: Cluster): Truth {
   const { controller, isChecked, group, resource, namespace, name } = need;
-  const answers = cluster.derive(knownAnswers);
   const key = [
     controller,
     isChecked,
@@ -30,13 +29,9 @@ export function isGranted(need: Need, verb: string, cluster: Cluster): Truth {
   const account = cluster.deriveFor(accountOf, controller);
   // Kyverno asks the API server about the account alone, without its groups.
   const identity = isChecked ? { ...account, groups: [] } : account;
-  const answer = answers.get(key) ?? rbacWithKyverno(cluster).allows(identity, { ...need, verb });
-  answers.set(key, answer);
-  return answer;
-}
-
-function knownAnswers(): Map<string, Truth> {
-  return new Map();
+  return cluster.remembered(isGranted, key, () =>
+    rbacWithKyverno(cluster).allows(identity, { ...need, verb }),
+  );
 }
 
 export function lackOf(cluster: Cluster, need: Need): Lack | undefined {

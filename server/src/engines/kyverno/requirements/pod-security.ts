@@ -157,22 +157,30 @@ function wholeRule({ exception: { podSecurity, spec }, subject, holds }: Waiver)
 
 function checkedAt(site: Site, settings: Node | undefined): Formula {
   const [level, version] = [settings?.at('level'), settings?.at('version')];
-  const under = (restricted: boolean): Formula =>
-    breakingValues(site, (pod: ValueMap) => {
-      const violations = findViolations({
-        pod,
-        containers: podContainers(pod),
-        restricted,
-        version: version?.string?.startsWith('v') ? version.string : LATEST,
-      });
-      return violations.some(({ field }) => site.field === undefined || field === site.field);
-    });
+  const standards = version?.string?.startsWith('v') ? version.string : LATEST;
+  const under = (restricted: boolean): Formula => breakingUnder(site, restricted, standards);
   const baseline = level ? isOneOf(level, 'baseline') : FALSE;
   const checked =
     baseline === FALSE
       ? under(true)
       : anyOf(under(false), baseline === TRUE ? FALSE : allOf(negate(baseline), under(true)));
   return version && isUnknown(version.value) ? allOf(checked, templated(version)) : checked;
+}
+
+/** It depends on no cluster, and every rule of each asks for it. */
+const BREAKING = new Map<string, Formula>();
+
+function breakingUnder(site: Site, restricted: boolean, version: string): Formula {
+  const key = JSON.stringify([site.key, site.values.map(({ id }) => id), restricted, version]);
+  const breaking =
+    BREAKING.get(key) ??
+    breakingValues(site, (pod: ValueMap) =>
+      findViolations({ pod, containers: podContainers(pod), restricted, version }).some(
+        ({ field }) => site.field === undefined || field === site.field,
+      ),
+    );
+  BREAKING.set(key, breaking);
+  return breaking;
 }
 
 /** An entry without images is tried on a made-up container, whose error it then strikes from a real one. */

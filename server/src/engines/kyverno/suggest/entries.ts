@@ -1,9 +1,17 @@
 import type { Need } from '../../../analysis/suggest/need';
 import { wildcardFor } from '../../../analysis/suggest/patterns';
-import { findViolations, objectPath, subjectOf } from '../../../kubernetes/pod-security/field-violations';
+import {
+  findViolations,
+  objectPath,
+  subjectOf,
+  type FieldViolation,
+} from '../../../kubernetes/pod-security/field-violations';
 import { groupBy, unique, uniqueBy } from '../../../model/collections';
+import { perObject } from '../../../model/memo';
+import type { Node } from '../../../model/node';
 import { display, isUnknown, type Text } from '../../../model/unknown';
 import { asText, formatPath, get, type Json, type ValueMap } from '../../../model/value';
+import type { Request } from '../../../model/workload';
 import { patternFor } from '../evaluate/pod-security/images';
 
 /** One error of a `podSecurity` rule, in the terms of an entry. */
@@ -23,10 +31,7 @@ export function excuseOf(need: Need): Excuse | undefined {
   const { request, violation } = need;
   const { control, check, path = [], source } = violation;
   if (control === undefined || check === undefined) return undefined;
-  const subject = subjectOf(request, source?.at('validate', 'podSecurity'));
-  const fieldViolation = findViolations(subject, [check]).find(
-    (each) => formatPath(objectPath(request, each.path)) === formatPath(path),
-  );
+  const fieldViolation = violationsByPlace(request)(source).get(`${check} ${formatPath(path)}`);
   if (!fieldViolation) return undefined;
   return {
     controlName: control,
@@ -35,6 +40,22 @@ export function excuseOf(need: Need): Excuse | undefined {
     values: fieldViolation.badValues,
   };
 }
+
+/** A workload has a need for each container, so its checks are run once for them all. */
+const violationsByPlace = perObject((request: Request) => {
+  const known = new Map<Node | undefined, ReadonlyMap<string, FieldViolation>>();
+  return (rule: Node | undefined): ReadonlyMap<string, FieldViolation> => {
+    const found =
+      known.get(rule) ??
+      new Map(
+        findViolations(subjectOf(request, rule?.at('validate', 'podSecurity')))
+          .reverse()
+          .map((each) => [`${each.check} ${formatPath(objectPath(request, each.path))}`, each]),
+      );
+    known.set(rule, found);
+    return found;
+  };
+});
 
 /** As the policy sees it, after every mutation. Undefined for a field of the Pod. */
 function imageOf({

@@ -1,7 +1,7 @@
 import type { SourceFile } from '../../../../model/document';
 import { perObject } from '../../../../model/memo';
 import type { Node } from '../../../../model/node';
-import { isList, isMap, type Step, type Value } from '../../../../model/value';
+import { child, isList, isMap, type Step, type Value } from '../../../../model/value';
 import { PLUGIN_NAME } from './sources';
 
 const FLAG = 'admission-control-config-file';
@@ -59,10 +59,9 @@ function flagsIn(
           .flatMap((inner) => flagsIn(inner, flag, otherKeys)),
       );
     }
-    if (!isList(value) && !isMap(value)) return;
-    for (const [key, inner] of Object.entries(value)) {
-      path.push(isList(value) ? Number(key) : key);
-      visit(inner, path);
+    for (const step of isList(value) ? value.keys() : isMap(value) ? Object.keys(value) : []) {
+      path.push(step);
+      visit(child(value, step), path);
       path.pop();
     }
   };
