@@ -69,7 +69,7 @@ export function sourcesOf(snapshot: Snapshot): ClusterSources[] {
 /** The files that hold objects and are not deployed, with the reason. */
 export function leftOutOf({ files }: Snapshot): { path: string; reason: string }[] {
   return [...files].flatMap(([path, { role, missingEntry }]) => {
-    if (role === 'fixture') return [{ path, reason: 'a test names it' }];
+    if (role === 'fixture') return [{ path, reason: 'it belongs to a test' }];
     if (role !== 'unlisted') return [];
     if (!missingEntry) return [{ path, reason: 'nothing deploys its kustomization' }];
     const kustomization = relativePath(folderOf(path), missingEntry.kustomization.file.path);

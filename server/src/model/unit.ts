@@ -48,6 +48,11 @@ export interface Unread {
   readonly holdsNoPolicy?: boolean | undefined;
 }
 
+/** A controller in the cluster applies it: Flux or Argo CD. */
+export function isGitOps({ source }: Unit): boolean {
+  return source === 'flux' || source === 'argo';
+}
+
 /** The unit and those that deploy it, innermost first. */
 export function lineageOf(unit: Unit | undefined): Unit[] {
   return unit ? [unit, ...lineageOf(unit.parent)] : [];

@@ -15,6 +15,7 @@ import { ignoreComments } from './ignore-comments';
 import { lifetimesRules } from './lifetimes';
 import { locate } from './locate';
 import type { Report, Rule, RuleContext } from './rule';
+import { textRules } from './text';
 import type { Live } from '../model/live';
 import { liveRules } from './general';
 
@@ -79,7 +80,9 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
     const context = { ...contextOf(file, cluster, rules), clusters, units: snapshot.units };
     const reports = reportsOf(active, context);
     return oneForEachMistake(reports).map(({ rule, report }) =>
-      withSafetyOfText(findingOf(rule, throughValues(ifSwitchedOn(report), file, snapshot))),
+      withSafetyOfText(
+        findingOf(rule, throughValues(ifSwitchedOn(ifReal(report, rule, file)), file, snapshot)),
+      ),
     );
   });
   const all = uniqueBy(found, ({ rule, span, message }) => `${rule} ${span.start} ${message}`)
@@ -111,6 +114,12 @@ function rulesAbout({ roots, writtenRoots }: WorkspaceFile, rules: readonly Rule
 function ifSwitchedOn(report: Report): Report {
   const node = 'doc' in report.at ? report.at : 'node' in report.at ? report.at.node : undefined;
   return node && isSwitchedOff(node) ? { ...report, severity: 'hint' } : report;
+}
+
+/** A test's exception reaches no real cluster, and is often wrong on purpose. */
+function ifReal(report: Report, rule: Rule, { role }: WorkspaceFile): Report {
+  const isLoud = ['error', 'warning'].includes(report.severity ?? rule.severity);
+  return role === 'fixture' && isLoud && !textRules.includes(rule) ? { ...report, severity: 'info' } : report;
 }
 
 function isChecked({ role, docs, roots, renderFailures }: WorkspaceFile): boolean {

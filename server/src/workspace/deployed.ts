@@ -36,6 +36,7 @@ export class Deployed {
   private readonly docs: ReadonlyMap<string, readonly Doc[]>;
   private readonly roots: ReadonlyMap<string, readonly Node[]>;
   private readonly charts = new Map<string, ChartContext>();
+  private readonly chartsByRoot: ReadonlyMap<string, readonly ChartContext[]>;
   private readonly failed: ReadonlyMap<string, readonly DeployedUnit[]>;
   private readonly isSuperseded: (root: Node) => boolean;
 
@@ -79,6 +80,7 @@ export class Deployed {
     );
     for (const { expansion } of units.toReversed())
       for (const [path, chart] of expansion.templates) this.charts.set(path, chart);
+    this.chartsByRoot = groupBy([...this.charts.values()], ({ root }) => root);
     this.failed = groupBy(
       units.filter(({ expansion }) => expansion.renderFailure !== undefined),
       ({ unit }) => unit.at.file.path,
@@ -105,7 +107,7 @@ export class Deployed {
     const [root] = chartFoldersOf(path);
     return (
       this.charts.get(path) ??
-      (root === undefined ? undefined : [...this.charts.values()].find((chart) => chart.root === root)) ??
+      (root === undefined ? undefined : this.chartsByRoot.get(root)?.[0]) ??
       chartNotInstalled(this.surroundings.contents, path)
     );
   }

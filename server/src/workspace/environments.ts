@@ -3,7 +3,7 @@ import { isAlwaysEvaluated, readWorkloads } from '../kubernetes/requests/workloa
 import { groupBy, unique, uniqueBy } from '../model/collections';
 import { Node } from '../model/node';
 import { baseName, foldersAbove } from '../model/paths';
-import { lineageOf, type Unit } from '../model/unit';
+import { isGitOps, lineageOf, type Unit } from '../model/unit';
 import { display, Unknown } from '../model/unknown';
 import { withValue } from '../model/value';
 import { digestOf } from '../sources/digest';
@@ -102,8 +102,7 @@ function withoutRepeats(copies: readonly Copy[]): Node[] {
 
 /** Flux and Argo CD let several units apply one Namespace to one cluster. It has for certain what they agree on. */
 function withNamespacesMerged(all: Copy[]): Copy[] {
-  const isSynced = ({ unit }: Copy): boolean =>
-    lineageOf(unit).some(({ source }) => source === 'flux' || source === 'argo');
+  const isSynced = ({ unit }: Copy): boolean => lineageOf(unit).some(isGitOps);
   const synced = all.filter(
     (copy) => copy.unit && copy.root.at('kind').value === 'Namespace' && isSynced(copy),
   );

@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../model/collections';
 import type { Node } from '../model/node';
 import { isInside } from '../model/paths';
-import { lineageOf, type Unit, type Unread } from '../model/unit';
+import { isGitOps, lineageOf, type Unit, type Unread } from '../model/unit';
 import type { DeployedUnit } from './deployed';
 import type { WorkspaceFile } from './file';
 import { clusterFolders } from './graph/cluster-folder';
@@ -79,7 +79,6 @@ export function partsOf(
 
 /** Only Flux's Kustomizations and Argo CD's Applications make a folder a cluster. */
 function clusterFoldersOf(units: readonly DeployedUnit[], topOf: (path: string) => string): string[] {
-  const isGitOps = ({ source }: Unit): boolean => source === 'flux' || source === 'argo';
   const roots = units.flatMap(({ unit }) => {
     const above = lineageOf(unit.parent);
     if (!isGitOps(unit) || above.some((each) => isGitOps(each) || each.source === 'zarf')) return [];

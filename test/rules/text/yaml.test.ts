@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { check } from '../../support/check';
+import { check, findingsOf } from '../../support/check';
+import { snapshotOf } from '../../support/workspace';
 
 const only = ['yaml-syntax', 'yaml-duplicate-key', 'yaml-limit'];
 
@@ -76,6 +77,21 @@ describe('yaml-duplicate-key', () => {
       { only },
     );
     expect(message).toContain('the API server will not start');
+  });
+
+  it.each([
+    ['annotations: {}\n  annotations: {}', true, 'info', /though Kustomize merges them/],
+    ['annotations: {}\n  annotations: {}', false, 'warning', /drops the earlier one\. Merge/],
+    ['annotations: { a: b, a: c }', true, 'warning', /drops the earlier one\. Merge/],
+    ['labels: {}\n  labels: {}', true, 'warning', /Kustomize refuses the file/],
+  ])('says what Kustomize does with %j (built by it: %s)', (repeat, isBuilt, severity, message) => {
+    const files = {
+      'policy.yaml': `apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata:\n  name: a\n  ${repeat}\n`,
+      ...(isBuilt && { 'kustomization.yaml': 'resources: [policy.yaml]\n' }),
+    };
+    expect(findingsOf(snapshotOf(files)).filter(({ rule }) => rule === 'yaml-duplicate-key')).toMatchObject([
+      { severity, message: expect.stringMatching(message) },
+    ]);
   });
 
   it('counts keys on one path through a template, and only in our documents', () => {

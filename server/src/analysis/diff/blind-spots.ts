@@ -147,8 +147,9 @@ function ofOtherTemplate({ source, chart, roots, docs: [doc] }: WorkspaceFile, f
       .sort()
       .join(),
   );
-  const reason = 'is a template';
   const isTemplate = roots.some((root) => root.doc.origin === 'template' && steersPolicy(root));
+  // A plain file is recorded too, so that a branch which is put around it later counts as a change.
+  const reason = isTemplate ? 'is a template' : 'has no template branches';
   const parts = { 'its branches': isTemplate ? digest : sha256('') };
   return [
     {

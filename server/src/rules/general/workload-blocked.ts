@@ -38,7 +38,7 @@ export const workloadBlocked: Rule = {
       );
       const advice =
         remedies.length === byEngine.length
-          ? `${remedies.map(({ text }) => text).join(' ')} Change the workload, or have "carveout suggest" write that.`
+          ? `${remedies.map(({ text }) => text).join(' ')} Change the workload, or run "carveout suggest" for the narrowest exception.`
           : 'Change the workload, or leave it out of the policy.';
       const name = workload.node.at('metadata', 'name');
       yield {

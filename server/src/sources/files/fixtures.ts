@@ -18,16 +18,27 @@ export function isTest(root: Node): boolean {
   return isOld || TEST_GROUP.test(root.at('apiVersion').string ?? '');
 }
 
-/** The folders that Kyverno's policy library keeps beside each policy hold nothing but its tests. */
+/**
+ * Whether a file lies in a folder that holds nothing but tests: one that Kyverno's policy library keeps beside each
+ * policy, or a Chainsaw suite below a folder of tests.
+ */
 export function isInToolFolder(path: string, top: string): boolean {
-  return /\/\.(chainsaw|kyverno)-test[^/]*\//.test(isInside(top, path) ? path.slice(top.length) : path);
+  return /\/(\.(chainsaw|kyverno)-test[^/]*|(tests?|e2e)(\/[^/]+)?\/chainsaw)\//.test(below(top, path));
+}
+
+/** Whether a file lies in a folder of tests by its name alone. A folder `test` may well be an environment. */
+export function isSurelyInTests(path: string, top: string): boolean {
+  return /\/(tests|testdata|e2e|fixtures)\//.test(below(top, path));
+}
+
+function below(top: string, path: string): string {
+  return isInside(top, path) ? path.slice(top.length) : path;
 }
 
 /** `paths` are the files of the workspace below a folder. `top` is where the names of folders start to count. */
 export function fixturesOf(test: Node, paths: (folder: string) => readonly string[], top: string): Fixture[] {
   const folder = folderOf(test.file.path);
-  const isInTestFolder = (path: string): boolean =>
-    TEST_FOLDER.test(isInside(top, path) ? path.slice(top.length) : path);
+  const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(below(top, path));
   return namesIn(test)
     .map((name) => resolvePath(folder, name))
     .flatMap((path) =>

@@ -1,6 +1,7 @@
 import type { SourceFile } from '../../model/document';
 import { folderOf, foldersAbove } from '../../model/paths';
-import { lineageOf } from '../../model/unit';
+import { isGitOps, lineageOf } from '../../model/unit';
+import { isSurelyInTests } from '../../sources/files/fixtures';
 import { objectsOf } from '../../sources/objects/roots';
 import type { Deployer } from '../../sources/source';
 import { docsOf, isWorthParsing } from '../parsed';
@@ -97,15 +98,14 @@ function pass(starts: readonly Deployer[], ground: Ground, index: ObjectIndex, i
   };
 }
 
-/** A folder `test` may well be an environment, so that name does not count. */
 function isInTests({ at: { file } }: Deployer, ground: Ground): boolean {
-  return /\/(tests|testdata|e2e|fixtures)\//.test(file.path.slice(ground.topOf(file.path).length));
+  return isSurelyInTests(file.path, ground.topOf(file.path));
 }
 
 /** The folders of the kustomizations that Flux or Argo CD builds. Nobody applies what is in them by hand. */
 export function foldersGovernedBy({ units }: Tree): string[] {
   return units
-    .filter(({ unit }) => lineageOf(unit).some(({ source }) => source === 'flux' || source === 'argo'))
+    .filter(({ unit }) => lineageOf(unit).some(isGitOps))
     .flatMap(({ expansion }) => expansion.kustomizations.map(({ file }) => folderOf(file.path)));
 }
 

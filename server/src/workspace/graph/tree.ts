@@ -1,6 +1,6 @@
 import { unique } from '../../model/collections';
 import { perObject } from '../../model/memo';
-import { lineageOf, type Unread } from '../../model/unit';
+import { isGitOps, lineageOf, type Unread } from '../../model/unit';
 import { digestOf } from '../../sources/digest';
 import { objectsOf } from '../../sources/objects/roots';
 import type { Deployer } from '../../sources/source';
@@ -68,12 +68,14 @@ const identityOf = perObject((unit: Deployer): string => digestOf(nameOf(unit), 
 /** Flux's root Kustomization and an app of apps are among their own objects. */
 function deploysItself(unit: Deployer): boolean {
   const name = unit.at.at('metadata', 'name').value;
-  return lineageOf(unit.parent).some(
-    ({ source, title, at }) =>
-      source === unit.source &&
-      (source === 'flux' || source === 'argo') &&
-      // As written, it may lack the namespace that it is deployed with.
-      (title === unit.title || (isSameText(at, unit.at) && at.at('metadata', 'name').value === name)),
+  return (
+    isGitOps(unit) &&
+    lineageOf(unit.parent).some(
+      ({ source, title, at }) =>
+        source === unit.source &&
+        // As written, it may lack the namespace that it is deployed with.
+        (title === unit.title || (isSameText(at, unit.at) && at.at('metadata', 'name').value === name)),
+    )
   );
 }
 
@@ -88,7 +90,7 @@ function isSameText(a: Deployer['at'], b: Deployer['at']): boolean {
 /** An overlay that is applied once, to start a unit which then deploys that overlay too, counts only there. */
 function withoutBootstrap(units: readonly Expanded[]): readonly Expanded[] {
   const [first, ...rest] = units;
-  if (!first || first.unit.source === 'flux' || first.unit.source === 'argo') return units;
+  if (!first || isGitOps(first.unit)) return units;
   const { path } = first.unit.at.file;
   const heir = rest.find(
     ({ unit, expansion }) => unit.source !== first.unit.source && expansion.claims.has(path),

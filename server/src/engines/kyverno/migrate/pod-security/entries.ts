@@ -40,7 +40,9 @@ export function readEntry({ node, controlName, restrictedField }: PodSecurityEnt
 
 /** `Capabilities | spec.containers[*].securityContext.capabilities.add | NET_RAW,NET_ADMIN | nginx:*` */
 export function entryText({ control, field, values, images }: Entry): string {
-  return [control, field || '*', values.join() || '*', images.join() || '-'].join(' | ');
+  // A list of one empty string is no missing list: it excuses only an error without a value.
+  const listed = (texts: readonly string[], none: string): string => (texts.length > 0 ? texts.join() : none);
+  return [control, field || '*', listed(values, '*'), listed(images, '-')].join(' | ');
 }
 
 /** `images` says the same in the commonest case: whole controls, for one list of images. */

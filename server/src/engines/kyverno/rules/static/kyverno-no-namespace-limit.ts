@@ -30,8 +30,6 @@ export const noNamespaceLimit: Rule = {
             : 'This filter has no namespace limit';
         yield {
           at: cause ?? { node: filter.resources, part: 'key' },
-          // A test's exception reaches no real cluster.
-          severity: context.file.role === 'fixture' ? 'info' : undefined,
           message: `${lead}, so any ${matching}${object} is exempt, whoever creates it and in any namespace. List the namespaces that need it.`,
           fixes: limitTo(exception, filter.resources.at('namespaces'), context.cluster),
         };
