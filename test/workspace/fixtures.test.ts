@@ -14,15 +14,24 @@ const severitiesOf = (files: Record<string, string>) =>
   findingsOf(snapshotOf(files)).map(({ rule, severity }) => `${severity} ${rule}`);
 
 describe('the findings on a fixture', () => {
-  it.each(['tests/chainsaw/a', 'test/conformance/chainsaw/a', 'a/.chainsaw-test'])('are infos in %s', (folder) => {
-    expect(severitiesOf({ [`${folder}/bad.yaml`]: EXCEPTION })).toEqual([
-      'info kyverno-api-version',
-      'info kyverno-no-namespace-limit',
-    ]);
-  });
+  it.each(['tests/chainsaw/a', 'test/conformance/chainsaw/a', 'a/.chainsaw-test'])(
+    'are infos in %s',
+    (folder) => {
+      expect(severitiesOf({ [`${folder}/bad.yaml`]: EXCEPTION })).toEqual([
+        'info kyverno-api-version',
+        'info kyverno-no-namespace-limit',
+      ]);
+    },
+  );
 
   it.each(['clusters/test', 'apps/chainsaw'])('are not lowered in %s, which may be real', (folder) => {
     expect(severitiesOf({ [`${folder}/bad.yaml`]: EXCEPTION })).toContain('error kyverno-api-version');
+  });
+
+  it('are infos beside a Chainsaw suite, where the exception still counts', () => {
+    const files = { 'test/cli/bad.yaml': EXCEPTION, 'test/chainsaw/a/empty.yaml': '' };
+    expect(severitiesOf(files)).toContain('info kyverno-api-version');
+    expect(snapshotOf(files).clusters[0].roots).toHaveLength(1);
   });
 
   it('are not lowered where a kustomization deploys it', () => {
@@ -34,6 +43,8 @@ describe('the findings on a fixture', () => {
   });
 
   it('keep their severity where the YAML is broken', () => {
-    expect(severitiesOf({ 'tests/chainsaw/bad.yaml': `${EXCEPTION}  a: *b\n` })).toContain('error yaml-syntax');
+    expect(severitiesOf({ 'tests/chainsaw/bad.yaml': `${EXCEPTION}  a: *b\n` })).toContain(
+      'error yaml-syntax',
+    );
   });
 });

@@ -48,7 +48,7 @@ function fileOf({ file: source, objects }: Live): WorkspaceFile {
     chart: undefined,
     missingEntry: undefined,
   };
-  return { ...nothing, source, role: 'manifest', roots };
+  return { ...nothing, source, role: 'manifest', isTestData: false, roots };
 }
 
 /** The same for some of the file's documents. */
@@ -117,9 +117,9 @@ function ifSwitchedOn(report: Report): Report {
 }
 
 /** A test's exception reaches no real cluster, and is often wrong on purpose. */
-function ifReal(report: Report, rule: Rule, { role }: WorkspaceFile): Report {
+function ifReal(report: Report, rule: Rule, { isTestData }: WorkspaceFile): Report {
   const isLoud = ['error', 'warning'].includes(report.severity ?? rule.severity);
-  return role === 'fixture' && isLoud && !textRules.includes(rule) ? { ...report, severity: 'info' } : report;
+  return isTestData && isLoud && !textRules.includes(rule) ? { ...report, severity: 'info' } : report;
 }
 
 function isChecked({ role, docs, roots, renderFailures }: WorkspaceFile): boolean {

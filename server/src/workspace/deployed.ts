@@ -124,6 +124,7 @@ export class Deployed {
     const roots = this.roots.get(path) ?? [];
     return {
       role,
+      isTestData: this.fixtures.isTestData(path) && !this.graph.claims.has(path) && role !== 'config',
       chart,
       missingEntry: role === 'unlisted' ? this.roles.missingEntryOf(source) : undefined,
       renderFailures: uniqueBy(failures, ({ at, message }) => `${at.span().start} ${message}`),

@@ -18,6 +18,8 @@ import type { MissingEntry, Role } from './roles';
 export interface WorkspaceFile {
   readonly source: SourceFile;
   readonly role: Role;
+  /** It is there for a test, and no unit deploys it. */
+  readonly isTestData: boolean;
   /** For a template, the first release that installs it. */
   readonly chart: ChartContext | undefined;
   readonly docs: readonly Doc[];
@@ -34,7 +36,10 @@ export interface WorkspaceFile {
 }
 
 /** What the graph says of a file. */
-export interface Standing extends Pick<WorkspaceFile, 'role' | 'chart' | 'missingEntry' | 'renderFailures'> {
+export interface Standing extends Pick<
+  WorkspaceFile,
+  'role' | 'isTestData' | 'chart' | 'missingEntry' | 'renderFailures'
+> {
   /** A unit takes it. Otherwise it is applied as it is. */
   readonly isTaken: boolean;
   /** The configuration names it under `policies`, so that its workloads do not count. */
@@ -45,10 +50,10 @@ export interface Standing extends Pick<WorkspaceFile, 'role' | 'chart' | 'missin
 }
 
 export function readFile(source: SourceFile, standing: Standing): WorkspaceFile {
-  const { role, chart, missingEntry, renderFailures, deployed } = standing;
+  const { role, isTestData, chart, missingEntry, renderFailures, deployed } = standing;
   const isParsed = role === 'config' || isWorthParsing(source) || deployed.docs.length > 0;
   const docs = !isParsed ? [] : chart ? templateOf(source, withAnyValues(chart)).docs : docsOf(source);
-  const file = { source, role, chart, docs, missingEntry, renderFailures, unread: [] };
+  const file = { source, role, isTestData, chart, docs, missingEntry, renderFailures, unread: [] };
   if (role === 'config' || role === 'unread-config' || role === 'patch')
     return { ...file, roots: [], writtenRoots: [] };
   const isApplied = !standing.isTaken && role !== 'fixture' && role !== 'unlisted';

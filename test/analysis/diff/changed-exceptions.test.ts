@@ -43,7 +43,12 @@ describe('a diff of exceptions alone', () => {
       const args = [`--enablePolicyException=${isOn}`, '--exceptionNamespace=*'];
       const containers = [{ name: 'kyverno', image: 'reg.kyverno.io/kyverno/kyverno:v1.17.1', args }];
       const metadata = { name: 'kyverno-admission-controller', namespace: 'kyverno' };
-      return { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { template: { spec: { containers } } } };
+      return {
+        apiVersion: 'apps/v1',
+        kind: 'Deployment',
+        metadata,
+        spec: { template: { spec: { containers } } },
+      };
     };
     const spec = { hostPID: true, containers: [{ name: 'agent', image: 'agent:1' }] };
     const agent = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'agent', namespace: 'bank' }, spec };

@@ -18,12 +18,15 @@ export function isTest(root: Node): boolean {
   return isOld || TEST_GROUP.test(root.at('apiVersion').string ?? '');
 }
 
-/**
- * Whether a file lies in a folder that holds nothing but tests: one that Kyverno's policy library keeps beside each
- * policy, or a Chainsaw suite below a folder of tests.
- */
+/** The folders that Kyverno's policy library keeps beside each policy hold nothing but its tests. */
 export function isInToolFolder(path: string, top: string): boolean {
-  return /\/(\.(chainsaw|kyverno)-test[^/]*|(tests?|e2e)(\/[^/]+)?\/chainsaw)\//.test(below(top, path));
+  return /\/\.(chainsaw|kyverno)-test[^/]*\//.test(below(top, path));
+}
+
+/** For a file of a Chainsaw suite, the folder of tests that holds the suite. */
+export function testsAround(path: string, top: string): string | undefined {
+  const rest = /(?<=\/(?:tests?|e2e))(\/[^/]+)?\/chainsaw\/.*/.exec(below(top, path))?.[0];
+  return rest === undefined ? undefined : path.slice(0, -rest.length);
 }
 
 /** Whether a file lies in a folder of tests by its name alone. A folder `test` may well be an environment. */
