@@ -81,6 +81,12 @@ export function readAlternatives(conditions: readonly Expression[]): Alternative
   );
 }
 
+/** The ways in which one condition is false. Empty where it cannot be read. */
+export function alternativesAgainst(condition: Expression): Alternative[] {
+  const { ast, unknownReason } = condition.program;
+  return ast && unknownReason?.cause !== 'template' ? read(ast, true, condition) : [];
+}
+
 function product(left: readonly Alternative[], right: readonly Alternative[]): Alternative[] | undefined {
   return left.length * right.length > MOST_ALTERNATIVES
     ? undefined

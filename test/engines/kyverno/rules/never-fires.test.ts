@@ -297,3 +297,71 @@ describe('a denial', () => {
     expect(blocked(policy({ exclude: any({ namespaces: ['watch'] }) }), unplaced)).toEqual(one('info: '));
   });
 });
+
+describe('a policy of a CEL kind', () => {
+  const withSpec = (resource: string, spec: object, constraints: object = {}) => {
+    const base = celPolicy(resource, 'true');
+    return {
+      ...base,
+      spec: { ...base.spec, matchConstraints: { ...base.spec.matchConstraints, ...constraints }, ...spec },
+    };
+  };
+  const inNamespace = (name: string) => ({
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } },
+  });
+  const when = (...expressions: string[]) => ({
+    matchConditions: expressions.map((expression, index) => ({ name: `c${index}`, expression })),
+  });
+
+  it.each([
+    [
+      'a filtered kind',
+      withSpec('nodes', {}),
+      /^warning: .*\[Node,\*,\*\] drops all nodes, and policy guard never/,
+    ],
+    [
+      'a filtered namespace',
+      withSpec('pods', {}, inNamespace('kube-public')),
+      /drops all pods in kube-public/,
+    ],
+  ])('never runs for %s', (_, object, message) => {
+    expect(found('kyverno-policy-filtered', object, release())).toEqual([expect.stringMatching(message)]);
+  });
+
+  it.each([
+    ['another kind', withSpec('pods', {})],
+    ['another namespace', withSpec('pods', {}, inNamespace('shop'))],
+    ['a background audit', withSpec('nodes', { validationActions: ['Audit'] })],
+    ['the API server', withSpec('nodes', { autogen: { validatingAdmissionPolicy: { enabled: true } } })],
+  ])('runs for %s', (_, object) => {
+    expect(found('kyverno-policy-filtered', object, release())).toEqual([]);
+  });
+
+  const excluded = { apiGroups: [''], apiVersions: ['v1'], operations: ['*'], resources: ['pods'] };
+  it.each([
+    [withSpec('pods', when("!(object.metadata.name in ['a', 'b'])")), 'warning', 'a or b'],
+    [
+      withSpec('pods', when("!object.metadata.name.startsWith('a-') && request.namespace != 'ops'")),
+      'warning',
+      'a-*',
+    ],
+    [withSpec('pods', {}, { excludeResourceRules: [{ ...excluded, resourceNames: ['a'] }] }), 'warning', 'a'],
+    [withSpec('pods', { ...when("object.metadata.name != 'a'"), validationActions: ['Audit'] }), 'info', 'a'],
+  ])('spares a name in every namespace (%#)', (object, severity, names) => {
+    expect(found('cel-no-namespace-limit', object)).toEqual([
+      expect.stringContaining(
+        `${severity}: This has no namespace limit, so any object named ${names} skips guard`,
+      ),
+    ]);
+  });
+
+  it.each([
+    withSpec('pods', when("!(object.metadata.name == 'a' && request.namespace == 'ops')")),
+    withSpec('pods', when("object.metadata.name != 'a'", "request.namespace == 'ops'")),
+    withSpec('pods', when("object.metadata.name != 'a'"), inNamespace('ops')),
+    withSpec('pods', when("object.metadata.name == 'a'")),
+    withSpec('namespaces', when("object.metadata.name != 'a'")),
+  ])('spares a name only where it is meant to (%#)', (object) => {
+    expect(found('cel-no-namespace-limit', object)).toEqual([]);
+  });
+});

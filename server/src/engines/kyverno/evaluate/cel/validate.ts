@@ -187,7 +187,7 @@ export function decide(policy: CelPolicy, request: Request, cluster: Cluster): D
 }
 
 /** With admission off, the policy only reports in the background. */
-function canDeny({ spec }: CelPolicy, cluster: Cluster): Truth {
+export function canDeny({ spec }: CelPolicy, cluster: Cluster): Truth {
   const actions = spec.at('validationActions').texts();
   const enabled = cluster.settings.asWritten || spec.at('evaluation', 'admission', 'enabled').value;
   return and(

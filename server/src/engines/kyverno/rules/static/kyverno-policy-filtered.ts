@@ -1,42 +1,33 @@
-import { hasWildcard, wildcardMatches } from '../../../../expr/wildcard';
 import type { Cluster } from '../../../../model/cluster';
-import type { Node } from '../../../../model/node';
 import { display } from '../../../../model/unknown';
 import type { Report, Rule } from '../../../../rules/rule';
 import { isWhole } from '../../../../rules/whole';
-import { showsInstallation } from '../../read/installation/sources';
+import { isGenerated } from '../../evaluate/cel/generated-policy';
+import { canDeny } from '../../evaluate/cel/validate';
+import { isMutatingPolicy } from '../../evaluate/mutation/writers';
+import { readCelPolicies, type CelPolicy } from '../../read/cel/policies';
 import { refusalOf } from '../../read/in-force';
-import { installationOf } from '../../read/installation';
 import { targetOf } from '../../read/installation/bypass';
-import type { Filter as ResourceFilter } from '../../read/installation/filters';
+import { showsInstallation } from '../../read/installation/sources';
 import { parseKindSelector } from '../../read/kinds';
-import type { Filter } from '../../read/legacy/filters';
 import { isValidating, readLegacyPolicies, type LegacyPolicy } from '../../read/legacy/policies';
 import type { LegacyRule } from '../../read/legacy/rule';
 import { mayEnforce } from '../../static/enforcement';
-
-interface Swallowed {
-  readonly kind: Node;
-  readonly namespace: Node | undefined;
-  readonly by: ResourceFilter | undefined;
-}
+import { filterDropping, matchedByPolicy, matchedByRule, type Matched } from '../../static/filtered';
 
 export const policyFiltered: Rule = {
   id: 'kyverno-policy-filtered',
   severity: 'warning',
   summary: "Kyverno's resourceFilters drop every request that a rule matches",
   *check({ written, cluster }) {
-    for (const policy of written(readLegacyPolicies).filter(
-      ({ node }) => isWhole(node) && !refusalOf(node, cluster),
-    )) {
-      for (const rule of policy.rules.filter((each) => needsAdmission(policy, each))) {
-        const targets = rule.match.filters.flatMap((filter) => targetsOf(filter, policy, cluster));
-        const [first] = targets;
-        // A list such as [Deployment, ReplicaSet] still does its work.
-        if (first?.by && targets.every(({ by }) => by))
-          yield report(first, first.by, display(rule.name), cluster);
-      }
-    }
+    const isInForce = ({ node }: LegacyPolicy | CelPolicy): boolean =>
+      isWhole(node) && !refusalOf(node, cluster);
+    for (const policy of written(readLegacyPolicies).filter(isInForce))
+      for (const rule of policy.rules.filter((each) => needsAdmission(policy, each)))
+        yield* reportOn(matchedByRule(policy, rule), `rule ${display(rule.name)}`, cluster);
+    for (const policy of written(readCelPolicies).filter(isInForce))
+      if (needsWebhook(policy, cluster))
+        yield* reportOn(matchedByPolicy(policy, cluster), `policy ${policy.key}`, cluster);
   },
 };
 
@@ -47,58 +38,39 @@ function needsAdmission(policy: LegacyPolicy, rule: LegacyRule): boolean {
   return rule.type === 'mutate' && !rule.node.at('mutate', 'targets').isSet;
 }
 
-/** Each kind in each namespace, with the filter that drops all of it. */
-function targetsOf({ resources, namespaces }: Filter, policy: LegacyPolicy, cluster: Cluster): Swallowed[] {
-  const kinds = resources.at('kinds').items();
-  const places = policy.kind === 'Policy' ? [policy.node.at('metadata', 'namespace')] : namespaces;
-  return (kinds.length > 0 ? kinds : [resources]).flatMap((kind) =>
-    (places.length > 0 ? places : [undefined]).map((namespace) => ({
-      kind,
-      namespace,
-      by: installationOf(cluster).resourceFilters.find((filter) =>
-        drops(filter, kind.string, namespace?.string),
-      ),
-    })),
-  );
-}
-
-function drops(
-  { value, unknownReason }: ResourceFilter,
-  kind: string | undefined,
-  namespace: string | undefined,
-): boolean {
-  const [kindPattern, namespacePattern, name] = value;
-  if (unknownReason || kind === undefined || typeof kindPattern !== 'string' || name !== '*') return false;
-  const covers = (pattern: unknown, text: string): boolean =>
-    pattern === '*' ||
-    pattern === text ||
-    (typeof pattern === 'string' && !hasWildcard(text) && wildcardMatches(pattern, text));
-  const [filtered, matched] = [parseKindSelector(kindPattern), parseKindSelector(kind)];
+/** The API server enforces a generated policy itself, and knows nothing of the filters. */
+function needsWebhook(policy: CelPolicy, cluster: Cluster): boolean {
+  if (policy.spec.at('evaluation', 'admission', 'enabled').value === false) return false;
+  if (isMutatingPolicy(policy)) return !policy.spec.at('autogen', 'mutatingAdmissionPolicy').isSet;
   return (
-    covers(namespacePattern, namespace ?? '*') &&
-    (['group', 'version', 'kind', 'subresource'] as const).every((part) =>
-      covers(filtered[part], matched[part]),
-    )
+    (policy.isValidating || policy.verifiesImages) &&
+    cluster.deriveFor(isGenerated, policy) === false &&
+    (canDeny(policy, cluster) === true ||
+      policy.spec.at('evaluation', 'background', 'enabled').value === false)
   );
 }
 
-function report(
-  { kind, namespace }: Swallowed,
-  filter: ResourceFilter,
-  rule: string,
-  cluster: Cluster,
-): Report {
+function reportOn(matched: readonly Matched[], subject: string, cluster: Cluster): Report[] {
+  const [first] = matched;
+  const filter = first && filterDropping(first, cluster);
+  // A list such as [Deployment, ReplicaSet] still does its work.
+  if (!filter || !matched.every((each) => filterDropping(each, cluster))) return [];
+  const { at, type, namespace } = first;
   const isByKind = filter.value[1] === '*';
-  const { group } = parseKindSelector(kind.string ?? '');
   const isNamesake =
-    isByKind && group.includes('.') && parseKindSelector(display(filter.value[0])).group === '*';
-  const what = isByKind ? `every ${kind.string}` : `every ${kind.string} in ${namespace?.string}`;
+    isByKind &&
+    type?.group.includes('.') === true &&
+    parseKindSelector(display(filter.value[0])).group === '*';
+  const kinds = at.parent?.step === 'resources' ? `all ${at.string}` : `every ${at.string}`;
+  const what = isByKind ? kinds : `${kinds} in ${namespace?.string}`;
   const isShown = cluster.derive(showsInstallation);
-  const at = targetOf(filter);
-  return {
-    at: isByKind ? kind : (namespace ?? kind),
-    severity: isShown ? undefined : 'info',
-    message: `Kyverno's ${filter.isDefault ? 'default ' : ''}filter ${filter.text} ${isNamesake ? 'names no API group, so it also drops' : 'drops'} ${what}, and rule ${rule} never runs on a request${isShown ? '' : ', unless the filter is taken out'}. ${filter.isDefault ? "List the filter under config.resourceFiltersExclude in Kyverno's chart." : 'Remove the filter, or narrow it.'}`,
-    related: at ? [{ at, message: 'The filter' }] : [],
-  };
+  const source = targetOf(filter);
+  return [
+    {
+      at: isByKind ? at : (namespace ?? at),
+      severity: isShown ? undefined : 'info',
+      message: `Kyverno's ${filter.isDefault ? 'default ' : ''}filter ${filter.text} ${isNamesake ? 'names no API group, so it also drops' : 'drops'} ${what}, and ${subject} never runs on a request${isShown ? '' : ', unless the filter is taken out'}. ${filter.isDefault ? "List the filter under config.resourceFiltersExclude in Kyverno's chart." : 'Remove the filter, or narrow it.'}`,
+      related: source ? [{ at: source, message: 'The filter' }] : [],
+    },
+  ];
 }
