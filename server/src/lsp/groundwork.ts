@@ -1,17 +1,17 @@
 import { pairsNear } from '../analysis/coverage';
 import { isEvaluated, simulate } from '../analysis/simulate';
 import { readWorkloads, workloadsNear } from '../kubernetes/requests/workloads';
+import type { Node } from '../model/node';
 import { readExceptions } from '../plugin/engines';
-import type { WorkspaceFile } from '../workspace/file';
 import type { Snapshot } from '../workspace/snapshot';
 
-/** Past this, judging every workload that a file's exceptions reach would slow typing down. */
+/** Past this, evaluating every workload that a file's exceptions reach would slow typing down. */
 const MANY_WORKLOADS = 50;
 
-export function reachesMany(snapshot: Snapshot, { source, roots }: WorkspaceFile): boolean {
+export function reachesMany(snapshot: Snapshot, path: string, roots: readonly Node[]): boolean {
   const exceptions = roots.flatMap((root) => root.read(readExceptions));
   return snapshot
-    .clustersOf(source.path)
+    .clustersOf(path)
     .some((cluster) =>
       exceptions.some((exception) => workloadsNear(cluster, exception).length > MANY_WORKLOADS),
     );

@@ -1,4 +1,4 @@
-import { firstIndex } from '../model/collections';
+import type { SourceFile } from '../model/document';
 import type { Finding, Location } from '../model/finding';
 import { checkPart, checkText } from '../rules/run';
 import type { WorkspaceFile } from '../workspace/file';
@@ -18,10 +18,12 @@ export interface Checked {
  * others their last ones, moved along. They have no fixes, and the whole file is checked at the next pause.
  */
 export function quickFindings(snapshot: Snapshot, file: WorkspaceFile, last: Checked): Finding[] | undefined {
-  if (reachesMany(snapshot, file)) return withoutWorkloads(snapshot, file, last);
   const known = new Set(last.file.docs);
   const changed = new Set(file.docs.filter((doc) => !known.has(doc)));
-  if (file.docs.length < MANY_DOCUMENTS || changed.size > file.docs.length / 2) return undefined;
+  const isInPart = file.docs.length >= MANY_DOCUMENTS && changed.size <= file.docs.length / 2;
+  const checked = isInPart ? file.roots.filter(({ doc }) => !known.has(doc)) : file.roots;
+  if (reachesMany(snapshot, file.source.path, checked)) return withoutWorkloads(snapshot, file, last);
+  if (!isInPart) return undefined;
   const stretches = file.docs.map((doc, index) => ({
     doc,
     start: index === 0 ? 0 : doc.span([], 'entry').start,
@@ -67,10 +69,10 @@ function mover(
 ): <T extends Location>(place: T) => T | undefined {
   const shortest = Math.min(before.text.length, after.text.length);
   const shift = after.text.length - before.text.length;
-  const head = longest(shortest, (length) => before.text.startsWith(after.text.slice(0, length)));
-  const tail = longest(shortest - head, (length) =>
-    before.text.endsWith(after.text.slice(after.text.length - length)),
-  );
+  const head = longest(shortest, (from, to) => before.text.slice(from, to) === after.text.slice(from, to));
+  const fromEnd = ({ text }: SourceFile, from: number, to: number): string =>
+    text.slice(text.length - to, text.length - from);
+  const tail = longest(shortest - head, (from, to) => fromEnd(before, from, to) === fromEnd(after, from, to));
   return (place) => {
     const { start, end } = place.span;
     if (place.file.path !== after.path) return place;
@@ -81,7 +83,13 @@ function mover(
   };
 }
 
-/** The greatest length up to `most` that is shared. */
-function longest(most: number, isShared: (length: number) => boolean): number {
-  return firstIndex(most, (length) => !isShared(length + 1));
+/** The greatest length up to `most` that is shared. Each step compares only what is still in question. */
+function longest(most: number, isShared: (from: number, to: number) => boolean): number {
+  let [low, high] = [0, most];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (isShared(low, middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }

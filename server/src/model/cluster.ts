@@ -81,13 +81,23 @@ export class Cluster {
   }
 
   /** With a run of objects replaced. What readers found in the others carries over; what was derived does not. */
-  spliced(replacement: Replacement): Cluster {
+  spliced(whole: Replacement): Cluster {
+    const replacement = this.trimmed(whole);
     const { start, count, roots } = replacement;
     const all = this.roots.slice(0, start).concat(roots, this.roots.slice(start + count));
     const next = new Cluster(this.name, all, this.settings, this.assumptions, this.unread);
     for (const [reader, readerCache] of this.readerCaches)
       next.readerCaches.set(reader, readerCache.after(replacement));
     return next;
+  }
+
+  /** An edit leaves most objects of its file as they are. */
+  private trimmed({ start, count, roots }: Replacement): Replacement {
+    const most = Math.min(count, roots.length);
+    let [head, tail] = [0, 0];
+    while (head < most && roots[head] === this.roots[start + head]) head++;
+    while (head + tail < most && roots.at(-1 - tail) === this.roots[start + count - 1 - tail]) tail++;
+    return { start: start + head, count: count - head - tail, roots: roots.slice(head, roots.length - tail) };
   }
 
   private readerCache<T>(reader: Reader<T>): ReaderCache<T> {
