@@ -104,7 +104,7 @@ describe.skipIf(!havePrograms('The panel and the side bar', 'code-server', 'chro
     const view = await openPanel(page, 'in 2 workloads');
     await expect.poll(() => view.locator('.reach ul').first().locator('li').count()).toBe(3);
     for (const [name, answer] of [
-      ['web', /^\W*covered\s+Deployment delta\/web /],
+      ['web', /^\W*covered\s+Deployment delta\/web: /],
       ['agent-x7k2p', /^\W*covered\s/],
       ['other', /not covered/],
     ] as const) {
