@@ -44,14 +44,14 @@ export class Cluster {
 
   /** Runs `compute` once for this cluster and `subject`. */
   deriveFor<S, T>(compute: (cluster: Cluster, subject: S) => T, subject: S): T {
-    const results = this.remember(compute, () => new Map<S, T>());
-    if (!results.has(subject)) results.set(subject, compute(this, subject));
-    return results.get(subject) as T;
+    return this.remembered(compute, subject, () => compute(this, subject));
   }
 
   /** The same where `key` only stands for what `compute` needs. `owner` keeps the keys of each use apart. */
   remembered<T>(owner: unknown, key: unknown, compute: () => T): T {
     const results = this.remember(owner, () => new Map<unknown, T>());
+    const known = results.get(key);
+    if (known !== undefined) return known;
     if (!results.has(key)) results.set(key, compute());
     return results.get(key) as T;
   }
@@ -108,6 +108,8 @@ export class Cluster {
   }
 
   private remember<T>(key: unknown, compute: () => T): T {
+    const known = this.derived.get(key);
+    if (known !== undefined) return known as T;
     if (!this.derived.has(key)) this.derived.set(key, compute());
     return this.derived.get(key) as T;
   }

@@ -4,6 +4,8 @@ const MOST_KEYS = 1000;
 export function perObject<S extends object, T>(compute: (subject: S) => T): (subject: S) => T {
   const results = new WeakMap<S, T>();
   return (subject) => {
+    const known = results.get(subject);
+    if (known !== undefined) return known;
     if (!results.has(subject)) results.set(subject, compute(subject));
     return results.get(subject) as T;
   };
@@ -20,3 +22,8 @@ export function perKey<T>(compute: (key: string) => T): (key: string) => T {
     return results.get(key) as T;
   };
 }
+
+let numbered = 0;
+
+/** Lets several objects form one key. */
+export const numberOf = perObject<object, number>(() => numbered++);

@@ -30,7 +30,7 @@ export class Node {
   }
 
   get path(): Path {
-    return this.parent && this.step !== undefined ? [...this.parent.path, this.step] : [];
+    return this.parent && this.step !== undefined ? this.parent.path.concat(this.step) : [];
   }
 
   /** Kubernetes reads null as absent. An unknown value counts as set. */
@@ -85,8 +85,9 @@ export class Node {
 
   /** Whether `other` is this place or lies below it. */
   contains(other: Node): boolean {
-    const path = other.path;
-    return other.doc === this.doc && this.path.every((step, index) => path[index] === step);
+    if (other.doc !== this.doc) return false;
+    const { path } = other;
+    return this.path.every((step, index) => path[index] === step);
   }
 
   /** The reader's result for this object, the same objects on every call. */

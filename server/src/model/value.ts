@@ -74,11 +74,21 @@ export function asList(value: Value | undefined): readonly Value[] {
 
 /** A copy with `path` set, or removed when `replacement` is undefined. Missing maps on the way are made. */
 export function withValue(value: Value | undefined, path: Path, replacement: Value | undefined): Value {
-  const [step, ...rest] = path;
+  return withValueFrom(0, value, path, replacement);
+}
+
+function withValueFrom(
+  depth: number,
+  value: Value | undefined,
+  path: Path,
+  replacement: Value | undefined,
+): Value {
+  const step = path[depth];
   if (step === undefined) return replacement ?? null;
   if (isUnknown(value)) return value;
   if (replacement === undefined && child(value, step) === undefined) return value ?? null;
-  const next = rest.length === 0 ? replacement : withValue(child(value, step), rest, replacement);
+  const next =
+    depth === path.length - 1 ? replacement : withValueFrom(depth + 1, child(value, step), path, replacement);
   if (typeof step === 'number')
     return asList(value).toSpliced(step, 1, ...(next === undefined ? [] : [next]));
   const copy = { ...(isMap(value) ? value : {}), [step]: next ?? null };

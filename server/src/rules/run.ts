@@ -122,7 +122,9 @@ function ifReal(report: Report, rule: Rule, { isTestData }: WorkspaceFile): Repo
   return isTestData && isLoud && !textRules.includes(rule) ? { ...report, severity: 'info' } : report;
 }
 
-function isChecked({ role, docs, roots, renderFailures }: WorkspaceFile): boolean {
+function isChecked({ role, docs, roots, writtenRoots, renderFailures }: WorkspaceFile): boolean {
+  // Of a fixture, only the exceptions and the YAML are checked.
+  if (role === 'fixture') return writtenRoots.length > 0 || docs.some(({ problems }) => problems.length > 0);
   if (role === 'unread-config') return true;
   return role !== 'borrowed' && docs.length + roots.length + renderFailures.length > 0;
 }

@@ -42,9 +42,10 @@ export function clashOf(cluster: Cluster, claim: Claim): Clash | undefined {
 
 function evaluate(example: Example, claim: Claim, rival: Claim): Clash | false | undefined {
   const [mine, theirs] = example.roots;
-  const [own, other] = [runOn(example, mine), runOn(example, theirs)];
+  const own = runOn(example, mine);
+  const other = own.effects.length > 0 ? runOn(example, theirs) : own;
   const getAlong = example.isWritten ? undefined : false;
-  if (own.effects.length === 0 || other.effects.length === 0) return undefined;
+  if (other.effects.length === 0) return undefined;
   if ([...own.effects, ...other.effects].some(({ unknownReason }) => unknownReason)) return getAlong;
   const following = ({ object }: Sequence): Example => ({
     ...example,

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
+import { numberOf } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { describeResource, type GroupVersionKind } from '../../../model/resource';
 import { display } from '../../../model/unknown';
@@ -49,20 +50,11 @@ export function* examplesFor(
   mostWritten = 1,
 ): Generator<Example> {
   for (const regions of combinations(cluster, parties)) {
-    const operation = regions[0]?.operations.find((each) =>
-      regions.every(({ operations }) => operations.includes(each)),
-    );
-    if (!operation) continue;
-    const types = sharedTypes(
-      regions.map((region) => region.types),
-      cluster,
-    );
-    for (const type of types.slice(0, MOST_TYPES)) {
-      const solved = solve(
-        regions.flatMap((region) => demandsOn(type, region)),
-        cluster,
-      );
-      if (!solved) continue;
+    for (const { operation, type, solved, worlds } of cluster.remembered(
+      overlapsOf,
+      regions.map(numberOf).join(),
+      () => overlapsOf(regions, cluster),
+    )) {
       const roots = parties.map(({ root }) => asIfCreating(root)(operation));
       const exampleOf = (request: Request, isWritten: boolean, text: string, labels?: Value): Example => ({
         request,
@@ -80,8 +72,7 @@ export function* examplesFor(
         const text = `${request.owner ? `the ${request.kind}s of ` : ''}${describeResource(request.workload)}`;
         yield exampleOf(request, true, text);
       }
-      for (const choice of [0, 1]) {
-        const world = worldOf(type, solved, choice);
+      for (const world of worlds) {
         for (const object of unique(vary(get(world, 'object') ?? null, type))) {
           const request = madeUpRequest(object, world, cluster);
           if (!request) continue;
@@ -97,12 +88,40 @@ export function* examplesFor(
   }
 }
 
+/** A type of request that lies in all the regions, with two made-up settings for it. */
+interface Overlap {
+  readonly operation: string;
+  readonly type: GroupVersionKind;
+  readonly solved: readonly Demand[];
+  readonly worlds: readonly Value[];
+}
+
+function overlapsOf(regions: readonly Region[], cluster: Cluster): Overlap[] {
+  const operation = regions[0]?.operations.find((each) =>
+    regions.every(({ operations }) => operations.includes(each)),
+  );
+  if (!operation) return [];
+  const types = sharedTypes(
+    regions.map((region) => region.types),
+    cluster,
+  );
+  return types.slice(0, MOST_TYPES).flatMap((type) => {
+    const solved = solve(
+      regions.flatMap((region) => demandsOn(type, region)),
+      cluster,
+    );
+    return solved
+      ? { operation, type, solved, worlds: [0, 1].map((choice) => worldOf(type, solved, choice)) }
+      : [];
+  });
+}
+
 function combinations(cluster: Cluster, parties: readonly Party[]): Region[][] {
   return parties.reduce<Region[][]>(
     (chosen, { root, within }) => {
-      const own = cluster
-        .deriveFor(regionsOf, root)
-        .filter(({ source }) => !within || source.contains(within));
+      const own = cluster.remembered(combinations, within ?? root, () =>
+        cluster.deriveFor(regionsOf, root).filter(({ source }) => !within || source.contains(within)),
+      );
       return chosen.flatMap((others) => own.map((region) => [...others, region])).slice(0, 256);
     },
     [[]],

@@ -8,7 +8,7 @@ import { unique } from '../../../model/collections';
 import { assumedDoc } from '../../../model/document';
 import type { Exception } from '../../../model/exception';
 import { ExceptionIndex } from '../../../model/footprints';
-import { perKey, perObject } from '../../../model/memo';
+import { numberOf, perKey, perObject } from '../../../model/memo';
 import { Node } from '../../../model/node';
 import { get, type Value } from '../../../model/value';
 import type { Request } from '../../../model/workload';
@@ -16,9 +16,6 @@ import { mapStrings } from '../evaluate/patterns/strings';
 import { readCelExceptions } from '../read/cel/exceptions';
 import { kyvernoVersion } from '../read/installation';
 import { readLegacyExceptions } from '../read/legacy/exceptions';
-
-let roots = 0;
-const numberOf = perObject<Node, number>(() => roots++);
 
 /** Only creations are simulated, so another operation trades places with CREATE. */
 export const asIfCreating = perObject((root: Node) =>
