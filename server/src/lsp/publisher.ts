@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { CodeLensRefreshRequest, type Diagnostic } from 'vscode-languageserver';
 import { inventoryOf } from '../analysis/inventory';
 import { diagnosticOf } from './diagnostics';
@@ -10,6 +10,7 @@ import type { Session } from './session';
 /** Closed files wait for a pause in typing, and then give way to requests after each slice. */
 const PAUSE_MS = 200;
 const SLICE_MS = 3;
+const REST_MS = 8;
 /** A message that has already arrived reaches its handler within this many turns of the event loop. */
 const TURNS_TO_DRAIN = 3;
 
@@ -62,7 +63,7 @@ export class Publisher {
     const steps = this.stepsOfChecking(paths);
     while (round === this.round && guarded(connection, () => steps.next().done) === false) {
       if (performance.now() < sliceEnd) continue;
-      for (let turn = 0; turn < TURNS_TO_DRAIN; turn++) await nextTurn();
+      await this.giveWay();
       sliceEnd = performance.now() + SLICE_MS;
     }
     if (round !== this.round) return;
@@ -79,6 +80,12 @@ export class Publisher {
     const { codeLens, inlayHint } = this.session.capabilities.workspace ?? {};
     if (codeLens?.refreshSupport) connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined);
     if (inlayHint?.refreshSupport) connection.languages.inlayHint.refresh().catch(() => undefined);
+  }
+
+  /** An editor asks several things in a row, so work rests for a moment after each. */
+  private async giveWay(): Promise<void> {
+    for (let turn = 0; turn < TURNS_TO_DRAIN; turn++) await nextTurn();
+    while (performance.now() - this.session.askedAt < REST_MS) await sleep(REST_MS);
   }
 
   private *stepsOfChecking(paths: Iterable<string>): Generator<unknown> {

@@ -15,6 +15,9 @@ export class Session {
   /** Settles once the workspace is read, or has taken too long to wait for. */
   ready: Promise<unknown> = Promise.resolve();
 
+  /** When a request about a file last came in, by `performance.now()`. */
+  askedAt = -Infinity;
+
   /** Has everything checked and rendered again, as after a save. */
   onSourcesChanged = (): void => undefined;
 
@@ -43,6 +46,7 @@ export class Session {
     uri: string,
     work: (context: FileContext, offsetOf: (position: Position) => number) => T | undefined,
   ): Promise<T | null> {
+    this.askedAt = performance.now();
     await this.ready;
     const result = guarded(this.connection, () => {
       const path = pathOf(uri);

@@ -138,6 +138,7 @@ export class Gaps {
   }
 
   private newExemptions(enforcingRule: EnforcingRule, counterpart: EnforcingRule): Exemption[] {
+    if (areAlike(enforcingRule.exemptions, counterpart.exemptions)) return [];
     const direct = ({ exemptions }: EnforcingRule): Exemption[] =>
       exemptions.filter(({ isIndirect, holds }) => !isIndirect && holds !== FALSE);
     const identity = ({ holds, spare }: Exemption): string => (spare ? `+${keyOf(holds)}` : keyOf(holds));
@@ -200,6 +201,19 @@ export class Gaps {
       (requirement) => holds(requirement) && !holds(this.from.get(requirement.key)),
     );
   }
+}
+
+/** A change leaves nearly every rule of nearly every requirement as it was. */
+function areAlike(before: readonly Exemption[], after: readonly Exemption[]): boolean {
+  return (
+    before.length === after.length &&
+    before.every(({ holds, spare, isIndirect }, index) => {
+      const other = after[index] as Exemption;
+      return (
+        !spare === !other.spare && isIndirect === other.isIndirect && keyOf(holds) === keyOf(other.holds)
+      );
+    })
+  );
 }
 
 function claimsIn(formula: Formula): Map<string, string> {

@@ -20,8 +20,10 @@ import {
   type Field,
   type Formula,
 } from '../../../expr/sets/formula';
+import { CONTROLS } from '../../../kubernetes/pod-security/controls';
 import { findViolations, LATEST } from '../../../kubernetes/pod-security/field-violations';
 import { podContainers } from '../../../kubernetes/pod-security/pod';
+import { perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { isUnknown } from '../../../model/unknown';
 import type { ValueMap } from '../../../model/value';
@@ -171,17 +173,26 @@ function checkedAt(site: Site, settings: Node | undefined): Formula {
 const BREAKING = new Map<string, Formula>();
 
 function breakingUnder(site: Site, restricted: boolean, version: string): Formula {
-  const key = JSON.stringify([site.key, site.values.map(({ id }) => id), restricted, version]);
+  const key = `${site.key} ${site.values.map(({ id }) => id).join()} ${restricted} ${version}`;
   const breaking =
     BREAKING.get(key) ??
     breakingValues(site, (pod: ValueMap) =>
-      findViolations({ pod, containers: podContainers(pod), restricted, version }).some(
+      findViolations({ pod, containers: podContainers(pod), restricted, version }, checksOf(site)).some(
         ({ field }) => site.field === undefined || field === site.field,
       ),
     );
   BREAKING.set(key, breaking);
   return breaking;
 }
+
+/** Those that can report the site's field. */
+const checksOf = perObject(({ control, field }: Site) =>
+  field === undefined
+    ? undefined
+    : CONTROLS.filter(
+        ({ name, fields }) => name === control || fields.some(({ path }) => path === field),
+      ).flatMap(({ checks }) => checks),
+);
 
 /** An entry without images is tried on a made-up container, whose error it then strikes from a real one. */
 function isReachedByAccident({ list, inherited }: Site): boolean {
