@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
-import { lazyModules } from './lazy-modules.mjs';
+import { lazyBuiltins } from './lazy-builtins.mjs';
 import { warmServer } from './warm-server.mjs';
 
 const debug = process.argv.includes('--debug');
@@ -29,7 +29,7 @@ await Promise.all([
   // The launcher's script has no module loader, so `import()` must become `require`.
   bundle('server/src/cli/main.ts', 'core', {
     supported: { 'dynamic-import': false },
-    plugins: [lazyModules],
+    plugins: [lazyBuiltins],
   }),
   bundle('server/src/cli/review/main.ts', 'review'),
   bundle('client/src/extension.ts', 'extension', { external: ['vscode'] }),

@@ -10,8 +10,8 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { onExit } from 'signal-exit';
-import writeFileAtomic from 'write-file-atomic';
 import type { SourceFile } from '../model/document';
+import { load } from '../model/libraries';
 import { relativePath } from '../model/paths';
 import { decode, encode } from '../text/encoding';
 import { corePath, unreadable } from './files';
@@ -68,7 +68,7 @@ function write(path: string, content: string | Uint8Array): void {
   if (existing && !existing.isFile()) return writeFileSync(path, content);
   if (existing) accessSync(path, constants.W_OK);
   // The library writes with one system call, which a full disk cuts short with no error.
-  writeFileAtomic.sync(path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, content) });
+  load.writeFileAtomic().sync(path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, content) });
 }
 
 const shown = (path: string): string => relativePath(corePath('.'), path);

@@ -6,6 +6,7 @@ import type * as Minimatch from 'minimatch';
 import type * as Re2 from 're2js';
 import type compareSemver from 'semver/functions/compare';
 import type * as Tar from 'tar';
+import type writeFileAtomic from 'write-file-atomic';
 import type * as Yaml from 'yaml';
 
 /** Libraries that most runs never need. Each is loaded at its first use. */
@@ -17,5 +18,6 @@ export const load = {
   re2: (): typeof Re2 => require('re2js') as typeof Re2,
   regexpp: (): typeof Regexpp => require('@eslint-community/regexpp') as typeof Regexpp,
   tar: (): typeof Tar => require('tar') as typeof Tar,
+  writeFileAtomic: (): typeof writeFileAtomic => require('write-file-atomic') as typeof writeFileAtomic,
   yaml: (): typeof Yaml => require('yaml') as typeof Yaml,
 };

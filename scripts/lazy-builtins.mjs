@@ -1,17 +1,15 @@
 // Loading these takes a tenth of a short command's time, and most commands use none of them.
-const SLOW =
-  /^((node:)?(child_process|crypto|net|os|readline|stream\/consumers|timers\/promises|zlib)|write-file-atomic|signal-exit)$/;
+const SLOW = /^(node:)?(child_process|crypto|net|os|readline|stream\/consumers|timers\/promises|zlib)$/;
 
-/** An esbuild plugin that loads each slow module when something of it is first used. */
-export const lazyModules = {
-  name: 'lazy-modules',
+/** An esbuild plugin that loads each of Node's slow modules at its first use, also where a library imports it. */
+export const lazyBuiltins = {
+  name: 'lazy-builtins',
   setup(build) {
     build.onResolve({ filter: SLOW }, ({ path, namespace }) =>
       namespace === 'lazy' ? undefined : { path, namespace: 'lazy' },
     );
     // esbuild copies a module's own properties and keeps its prototype, so the proxy stands there.
     build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      resolveDir: '.',
       contents: `module.exports = Object.create(new Proxy({}, {
         get: (_, key) => (key === '__esModule' ? undefined : require('${path}')[key]),
       }));`,
