@@ -6,7 +6,7 @@ import { readPath } from '../../server/src/host/project';
 import { TreeDisk } from '../../server/src/host/disk';
 import { rendered } from '../../server/src/host/render';
 import { Snapshot } from '../../server/src/workspace/snapshot';
-import { carveoutJson, folderWith } from '../support/cli';
+import { carveout, carveoutJson, folderWith } from '../support/cli';
 import { havePrograms } from '../support/programs';
 import { AGENT_EXCEPTION, exceptionForHostPath, podWithHostPaths, POLICY } from '../support/samples';
 import { TODAY } from '../support/workspace';
@@ -34,6 +34,26 @@ const notes = (cwd: string) =>
   );
 
 describe.skipIf(!havePrograms('rendering charts', 'helm'))('a chart', () => {
+  it('that lacks a subchart advises pull, and no longer --render, once rendering was tried', () => {
+    const files = {
+      ...CHART,
+      'chart/Chart.yaml': `${CHART['chart/Chart.yaml']}dependencies: [{ name: lib, version: 1.0.0, repository: "https://charts.invalid" }]\n`,
+      'chart/templates/more.yaml': '{{ include "lib.all" . }}\n{{ toYaml .Values.extra }}\n',
+    };
+    const cwd = folderWith(files);
+    const changed = folderWith({
+      ...files,
+      'chart/values.yaml': `${CHART['chart/values.yaml']}extra: { a: 1 }\n`,
+    });
+    const said = (...args: string[]) => Object.values(carveout(args, { cwd })).join('\n');
+    expect(said('check')).toContain('1 template (--render)');
+    expect(said('check', '--render')).toContain('1 template (carveout pull)');
+    expect(said('sources', '--render')).toContain('only Helm can read (carveout pull)');
+    expect(said('diff', '.', changed, '--render')).toContain('Run carveout pull, which fetches');
+    for (const command of ['check', 'sources', 'simulate'])
+      expect(said(command, '--render')).not.toContain('--render');
+  });
+
   it('is rendered only on request, with the chosen values', () => {
     expect(verdicts(folderWith(CHART))).toEqual([
       'chart/templates/pod.yaml {{ .Release.Namespace }} unknown',

@@ -5,6 +5,7 @@ import { uniqueBy } from '../model/collections';
 import type { Assumption } from '../model/decision';
 import { clauseOf } from '../model/wording';
 import { evaluatedWorkloads } from './simulate';
+import { NOT_RENDERED } from '../sources/helm/render';
 
 /** All that the verdicts in this cluster take for granted. */
 export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
@@ -38,7 +39,7 @@ export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
   }
   if (origins.has('template')) {
     assumptions.push({
-      text: 'Templates are not rendered: what they fill in is unknown, and a document under a condition is installed.',
+      text: NOT_RENDERED,
       setting: '--render',
     });
   }

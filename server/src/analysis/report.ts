@@ -34,9 +34,9 @@ export function simulateWorkspace(
   onProgress: (done: number) => void = () => undefined,
 ): SimulationReport {
   const isEvaluatedIn = (cluster: Cluster, node: Node): boolean =>
-    snapshot.clustersOf(node.file.path).includes(cluster);
+    snapshot.isAskedAbout(node) && snapshot.clustersOf(node.file.path).includes(cluster);
   let done = 0;
-  const workloads = snapshot.clusters.flatMap((cluster) =>
+  const workloads = snapshot.askedClusters.flatMap((cluster) =>
     evaluatedWorkloads(cluster)
       .filter(({ node }) => isEvaluatedIn(cluster, node))
       .map((workload) => {
@@ -59,7 +59,7 @@ export function simulateWorkspace(
       .map((exception) => ({ exception, cluster })),
   );
   return {
-    assumptions: uniqueBy(snapshot.clusters.flatMap(assumptionsOf), ({ text }) => text),
+    assumptions: uniqueBy(snapshot.askedClusters.flatMap(assumptionsOf), ({ text }) => text),
     workloads,
     exceptions: uniqueBy(exceptions, ({ exception }) => exception).map(({ exception, cluster }) => ({
       exception,

@@ -2,7 +2,7 @@ import { readWorkloads } from '../kubernetes/requests/workloads';
 import { groupBy, unique } from '../model/collections';
 import type { Node } from '../model/node';
 import { folderOf, relativePath } from '../model/paths';
-import type { Unit, Unread } from '../model/unit';
+import { lineageOf, type Unit, type Unread } from '../model/unit';
 import { display } from '../model/unknown';
 import type { DeployedUnit } from '../workspace/deployed';
 import type { Snapshot } from '../workspace/snapshot';
@@ -36,7 +36,11 @@ export interface ClusterSources {
 /** For each cluster, what deploys what. */
 export function sourcesOf(snapshot: Snapshot): ClusterSources[] {
   const deployed = new Set(snapshot.units.flatMap(({ roots }) => roots));
-  return snapshot.deployments.map(({ cluster, units }) => {
+  const shown = new Set(snapshot.askedUnits.flatMap(({ unit }) => lineageOf(unit)));
+  const { askedClusters } = snapshot;
+  const deployments = snapshot.deployments.filter(({ cluster }) => askedClusters.includes(cluster));
+  return deployments.map(({ cluster, units: all }) => {
+    const units = all.filter(({ unit }) => shown.has(unit));
     const present = new Set<Unit | undefined>(units.map(({ unit }) => unit));
     const below = groupBy(units, ({ unit: { parent } }) => (present.has(parent) ? parent : undefined));
     const entryOf = (each: DeployedUnit): SourceEntry => {
@@ -60,15 +64,16 @@ export function sourcesOf(snapshot: Snapshot): ClusterSources[] {
     return {
       name: cluster.name,
       units: (below.get(undefined) ?? []).map(entryOf),
-      looseFiles: unique(loose.map(({ file }) => file.path)),
-      unread: cluster.unread.filter(({ unit }) => !unit),
+      looseFiles: unique(loose.map(({ file }) => file.path)).filter((path) => snapshot.isReached(path)),
+      unread: cluster.unread.filter(({ unit, at }) => !unit && snapshot.isReached(at.file.path)),
     };
   });
 }
 
 /** The files that hold objects and are not deployed, with the reason. */
-export function leftOutOf({ files }: Snapshot): { path: string; reason: string }[] {
-  return [...files].flatMap(([path, { role, missingEntry }]) => {
+export function leftOutOf(snapshot: Snapshot): { path: string; reason: string }[] {
+  return [...snapshot.files].flatMap(([path, { role, missingEntry }]) => {
+    if (!snapshot.isReached(path)) return [];
     if (role === 'fixture') return [{ path, reason: 'it belongs to a test' }];
     if (role !== 'unlisted') return [];
     if (!missingEntry) return [{ path, reason: 'nothing deploys its kustomization' }];

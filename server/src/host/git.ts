@@ -43,6 +43,17 @@ export async function findRevision(folder: string, name: string): Promise<Revisi
 /** The files of the repository at `top` that git tracks although a `.gitignore` leaves them out. */
 export async function trackedButIgnored(top: string): Promise<string[]> {
   const listing = await git(top, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
+  return pathsIn(listing, top);
+}
+
+/** The YAML files of the work tree, tracked or not, that match an extended regular expression. Fails if none does. */
+export async function yamlFilesMatching(top: string, pattern: string): Promise<string[]> {
+  const flags = ['-lzIE', '--untracked', '--no-color', '--no-textconv', '--no-recurse-submodules'];
+  const listing = await git(top, ['grep', ...flags, '-e', pattern, '--', '*.yaml', '*.yml']);
+  return pathsIn(listing, top);
+}
+
+function pathsIn(listing: Buffer, top: string): string[] {
   return listing
     .toString()
     .split('\0')

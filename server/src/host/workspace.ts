@@ -6,13 +6,15 @@ import { isConfigName } from '../workspace/config';
 import type { Disk } from '../workspace/disk';
 import { TreeDisk } from './disk';
 import { workTree, type FileTree } from './file-tree';
-import { statIfAny, unreadable, type UnreadableFile } from './files';
-import { stagedSubmodules, trackedButIgnored, type GitEntry, type Revision } from './git';
+import { readSourceIfAny, statIfAny, unreadable, type UnreadableFile } from './files';
+import { stagedSubmodules, trackedButIgnored, yamlFilesMatching, type GitEntry, type Revision } from './git';
 import { ProgramFailure } from './program';
 import { configAbove, contextFiles, readPath } from './project';
 import { repositoryAround } from './repository';
 import { RevisionTree } from './revision-tree';
 import { absentSubmodule, skippedFile } from './skipped';
+
+const GITOPS = `toolkit\\.fluxcd\\.io/|kind: *["']?Application`;
 
 /** What a snapshot is made of. */
 export interface WorkspaceFiles {
@@ -25,7 +27,7 @@ export interface WorkspaceFiles {
   readonly skipped: readonly Unread[];
 }
 
-interface Request {
+export interface Request {
   readonly paths: readonly string[];
   /** Sources that have no path, such as standard input. */
   readonly given?: readonly SourceFile[];
@@ -46,6 +48,32 @@ export async function readWorkTree(request: Request): Promise<WorkspaceFiles> {
   );
   const absent = submodules.filter(({ path }) => !statIfAny(`${path}/.git`));
   return read(workTree(await ask(trackedButIgnored, tops)), request, absent);
+}
+
+/**
+ * The manifests of Flux and Argo CD in the repositories of the paths, with the files that they need. Git finds them, so
+ * that no other file is read. A `.carveout.yaml` marks the top of a project, and nothing above it counts.
+ */
+export async function gitOpsFilesAround(
+  paths: readonly string[],
+  { named, config }: WorkspaceFiles,
+): Promise<{ bounds: string[]; sources: SourceFile[] }> {
+  const project = config && isConfigName(config.path) ? folderOf(config.path) : undefined;
+  const bounds = unique(
+    paths.flatMap((path) => {
+      const top = repositoryAround(path)?.top;
+      if (top === undefined) return [];
+      return project !== undefined && isInside(top, project) && isInside(project, `${path}/`) ? project : top;
+    }),
+  ).filter((bound) => !paths.some((path) => isInside(path, `${bound}/`)));
+  const known = new Set(named.map(({ path }) => path));
+  const found = await Promise.all(
+    bounds.map((bound) => yamlFilesMatching(bound, GITOPS).catch(unlessGitFails)),
+  );
+  const sources = found.flat().flatMap((path) => (known.has(path) ? [] : (readSourceIfAny(path) ?? [])));
+  const [first] = bounds;
+  if (first === undefined || sources.length === 0) return { bounds, sources };
+  return { bounds, sources: [...sources, ...(await contextFiles(first, sources, { config }))] };
 }
 
 /** The same as a git revision has it, where `scope` need not exist. */

@@ -35,6 +35,8 @@ export interface Unread {
    * `template`: `--render` would read it. `outside`: only a cluster or another tool has it.
    */
   readonly cause: 'local' | 'remote' | 'template' | 'outside';
+  /** Set on a template where rendering was tried: the cause of what its chart still lacks. */
+  readonly awaits?: 'remote' | 'outside' | undefined;
   /** Differs whenever what it deploys may differ. */
   readonly digest: string;
   readonly remote?: Remote | undefined;

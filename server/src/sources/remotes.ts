@@ -79,12 +79,16 @@ export function inRepository(
   const { inputs } = expansion;
   const { at, url, path, source } = wanted;
   const { top, urls = [] } = inputs.repository() ?? {};
-  const below = (folder: string): Place => ({ folder: resolvePath(folder, `./${path}`), top: folder });
+  const below = (folder: string): Place & { top: string } => ({
+    folder: resolvePath(folder, `./${path}`),
+    top: folder,
+  });
   const exists = ({ folder }: Place): boolean => inputs.isFolder(folder) || inputs.file(folder) !== undefined;
   const own = urls.map(comparableUrl);
   const address = typeof url === 'string' ? comparableUrl(url) : undefined;
   if (top !== undefined && address !== undefined && own.includes(address)) {
     const found = [top, ...inputs.tops()].map(below).find(exists);
+    if (found) expansion.tops.add(found.top);
     return found ?? void expansion.missPath(below(top).folder, at);
   }
   const isWhole = /^[./]*$/.test(path);
@@ -104,6 +108,7 @@ export function inRepository(
     ? !source.endsWith('flux-system') && !isNamedAlike && (isOther || isDeployedByGitOps)
     : isOther && found !== undefined && isInside(`${found.folder}/templates`, at.file.path);
   if (!found || provesNothing) return fetched(expansion, wanted);
+  if (!isWhole) expansion.tops.add(found.top);
   const named = url === undefined ? source : withoutCredentials(display(url));
   expansion.assumptions.push({
     text: `${named} is taken to be this repository, because its paths exist here.`,

@@ -121,10 +121,14 @@ export class Expansion {
   readonly unreadValues: Node[] = [];
   /** The remotes that it needs, pulled or not. */
   readonly remotes: Remote[] = [];
+  /** The folders that its paths into this repository start from. */
+  readonly tops = new Set<string>();
   /** What it builds, for people: a chart or a folder. */
   readonly builds: string[] = [];
   renderFailure: string | undefined;
   isRendered = false;
+  /** Why Helm was asked for and cannot render: it lacks a remote subchart, or what no file has. */
+  renderAwaits: Unread['awaits'];
 
   constructor(
     readonly unit: Unit,

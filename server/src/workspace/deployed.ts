@@ -62,7 +62,7 @@ export class Deployed {
           ...brokenFilesOf(unit, surroundings),
           ...failedRenderOf(unit),
           ...(index === 0 ? tree.cutOff : []),
-        ],
+        ].map((each) => withAwaited(each, unit)),
       }));
     });
     const { units } = this;
@@ -176,6 +176,10 @@ function brokenFilesOf({ unit, expansion }: Expanded, surroundings: Surroundings
     );
   });
   return broken.map((unread) => ({ ...unread, unit, namespace: unit.namespace }));
+}
+
+function withAwaited(unread: Unread, { expansion: { renderAwaits } }: Expanded): Unread {
+  return renderAwaits && unread.cause === 'template' ? { ...unread, awaits: renderAwaits } : unread;
 }
 
 function failedRenderOf({ unit, expansion, asked }: Expanded): Unread[] {

@@ -2,6 +2,7 @@ import { isOwnedByEngine } from '../plugin/engines';
 import { Cluster } from '../model/cluster';
 import { unique, uniqueBy } from '../model/collections';
 import type { SourceFile } from '../model/document';
+import type { Node } from '../model/node';
 import type { Unread } from '../model/unit';
 import { objectsOf, rootsOf } from '../sources/objects/roots';
 import type { RenderJob } from '../sources/source';
@@ -13,6 +14,7 @@ import { Deployed, type DeployedUnit } from './deployed';
 import { NO_DISK, type Disk } from './disk';
 import { type WorkspaceFile } from './file';
 import { testsIn } from './fixtures';
+import { Focus, type NamedFiles } from './focus';
 import { startsIn } from './graph/starts';
 import { Layout, type LayoutOptions } from './layout';
 import { docsOf, parseEdit } from './parsed';
@@ -34,6 +36,8 @@ interface SnapshotOptions extends LayoutOptions {
   readonly skipped?: readonly Unread[] | undefined;
   /** A snapshot of the running cluster, in place of those that the configuration names. */
   readonly live?: SourceFile | 'none' | undefined;
+  /** Without it, everything is asked about. */
+  readonly focus?: NamedFiles | undefined;
 }
 
 /** Past this, sorting all files again is quicker than fixing the clusters file by file. */
@@ -48,6 +52,7 @@ interface Reading {
 /** The workspace at one moment. It never changes; an edit makes a new one that shares the rest. */
 export class Snapshot {
   private readonly surroundings: Surroundings;
+  private focused: Focus | undefined;
   private joined: readonly Deployment[] | undefined;
 
   private constructor(
@@ -81,9 +86,44 @@ export class Snapshot {
     return this.read().deployed.units;
   }
 
-  /** What is deployed and was not read. */
+  /** Those that the named files declare or are deployed by. */
+  get askedUnits(): readonly DeployedUnit[] {
+    return this.focus?.units ?? this.units;
+  }
+
+  /** Those that hold something that is asked about. */
+  get askedClusters(): readonly Cluster[] {
+    if (!this.focus) return this.clusters;
+    const asked = new Set(this.askedUnits);
+    const found = this.deployments.filter(
+      ({ cluster, units }) =>
+        units.some((unit) => asked.has(unit)) ||
+        cluster.roots.some((root) => !root.doc.unit && this.isAskedAbout(root)),
+    );
+    return found.length > 0 ? found.map(({ cluster }) => cluster) : this.clusters;
+  }
+
+  /** False for an object that is only read as the surroundings of the named files. */
+  isAskedAbout(node: Node): boolean {
+    return this.focus?.has(node) ?? true;
+  }
+
+  /** The same for a file. */
+  isReached(path: string): boolean {
+    return this.options.focus?.reached.has(path) ?? true;
+  }
+
+  private get focus(): Focus | undefined {
+    const { focus } = this.options;
+    return focus && (this.focused ??= new Focus(focus, this.units));
+  }
+
+  /** What is deployed, is asked about and was not read. */
   get unread(): readonly Unread[] {
-    return unique(this.clusters.flatMap(({ unread }) => unread));
+    const all = unique(this.clusters.flatMap(({ unread }) => unread));
+    if (!this.focus) return all;
+    const asked = new Set(this.askedUnits.flatMap(({ unread }) => unread));
+    return all.filter((each) => asked.has(each) || (!each.unit && this.isReached(each.at.file.path)));
   }
 
   /** The runs of Helm and Kustomize that the units ask for. Their output may lead to more. */

@@ -83,7 +83,10 @@ export function blindSpotsOf(snapshot: Snapshot, folder: string): Placed[] {
     [
       ...cluster.unread.filter(counts).map((unread) => ofUnread(unread, folder)),
       ...units.flatMap(({ unit, expansion }) =>
-        expansion.hiddenInputs.map((input) => ofHiddenInput(input(), unit)),
+        expansion.hiddenInputs.map((input) => ({
+          ...ofHiddenInput(input(), unit),
+          awaits: expansion.renderAwaits,
+        })),
       ),
     ].map((spot) => ({ spot, cluster: cluster.name })),
   );
@@ -113,6 +116,7 @@ function ofUnread(unread: Unread, folder: string): Omit<Placed, 'clusters'> {
     key: sha256(`${keyOf(unit)} ${what}`),
     name: name + owner,
     cause,
+    awaits: unread.awaits,
     reason,
     parts: { '': sha256(`${digest} ${display(namespace ?? '')}`) },
     holdsObjects: true,
@@ -189,8 +193,10 @@ function eventOf(spot: BlindSpot, earlier: BlindSpot): string {
   return spot.cause === 'remote' ? 'has other values or another address' : 'changed';
 }
 
-function summaryOf({ name, cause, reason }: BlindSpot, event: string, isLater: boolean): string {
+function summaryOf({ name, cause, awaits, reason }: BlindSpot, event: string, isLater: boolean): string {
   const subject = /^(chart|the) /.test(name) ? name.charAt(0).toUpperCase() + name.slice(1) : name;
   if (cause === 'local' && event === 'is new') return `${subject} ${reason}.`;
-  return `${subject} ${event}, and ${isLater ? '' : 'on the earlier side '}it ${reason}.${ADVICE[cause]}`;
+  const advice =
+    awaits === 'remote' ? ' Run carveout pull, which fetches what it lacks.' : ADVICE[awaits ?? cause];
+  return `${subject} ${event}, and ${isLater ? '' : 'on the earlier side '}it ${reason}.${advice}`;
 }

@@ -14,6 +14,7 @@ export interface BlindSpot {
   readonly key: string;
   readonly name: string;
   readonly cause: Unread['cause'];
+  readonly awaits?: Unread['awaits'];
   readonly reason: string;
   /** Digests, by the name of each thing that decides it. */
   readonly parts: Readonly<Record<string, string>>;

@@ -26,8 +26,20 @@ export interface ListedEntry extends InventoryEntry {
 }
 
 /** Every way around policy: by type, and then as the files have them. What several clusters share is listed once. */
-export function inventoryOf({ clusters }: Snapshot): ListedEntry[] {
-  const found = clusters.flatMap((cluster) => cluster.derive(entriesOf).map((entry) => ({ entry, cluster })));
+export function inventoryOf(snapshot: Snapshot): ListedEntry[] {
+  const { clusters } = snapshot;
+  const isAsked = ({ at, isDefault }: InventoryEntry): boolean =>
+    !at ||
+    isDefault === true ||
+    (at instanceof Node
+      ? snapshot.isAskedAbout(at)
+      : snapshot.isReached(('node' in at ? at.node : at).file.path));
+  const found = snapshot.askedClusters.flatMap((cluster) =>
+    cluster
+      .derive(entriesOf)
+      .filter(isAsked)
+      .map((entry) => ({ entry, cluster })),
+  );
   const listed = [...groupBy(found, ({ entry }) => entry.exception ?? identityOf(entry)).values()].map(
     (copies): ListedEntry => {
       const [{ entry, cluster }] = copies;

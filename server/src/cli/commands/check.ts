@@ -14,7 +14,7 @@ import type { Snapshot } from '../../workspace/snapshot';
 import { parseStored } from '../../workspace/stored';
 import { EXIT, UsageError, type ExitCode } from '../exit';
 import { fixFiles } from '../fix';
-import { loadWorkspace, requireValidConfig } from '../load';
+import { loadAsDeployed, requireValidConfig } from '../load';
 import { formatOption, withPaths, type WorkspaceOptions } from '../options';
 import { findingsAsJson, findingsAsText, tally } from '../output/findings';
 import { findingsAsWorkflowCommands } from '../output/github';
@@ -56,11 +56,11 @@ async function check(paths: readonly string[], options: CheckOptions): Promise<E
   if (options.fix && paths.includes('-'))
     throw new UsageError('--fix changes files, so it cannot take standard input.');
   const applyBaseline = baselineStep(options);
-  const { snapshot: loaded, targets } = await loadWorkspace(paths, options);
+  const { snapshot: loaded, targets } = await loadAsDeployed(paths, options);
   requireValidConfig(loaded, options.writeBaseline === undefined ? targets : []);
   const { snapshot, fixed } = options.fix ? await fixFiles(loaded, targets) : { snapshot: loaded, fixed: 0 };
-  const failed = [...snapshot.files].flatMap(([path, file]) =>
-    file.renderFailures.length > 0 ? [path] : [],
+  const failed = snapshot.askedUnits.flatMap(({ unit, expansion }) =>
+    expansion.renderFailure === undefined ? [] : unit.at.file.path,
   );
   const files = [...new Set([...targets, ...failed, ...snapshot.lives.map(({ file }) => file.path)])];
   const results = files.map((path, index) => {

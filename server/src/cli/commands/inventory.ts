@@ -10,7 +10,7 @@ import {
 import { count, listOf } from '../../model/wording';
 import type { Snapshot } from '../../workspace/snapshot';
 import { compareText } from '../../workspace/stored';
-import { loadWorkspace, requireValidConfig } from '../load';
+import { loadAsDeployed, loadWorkspace, requireValidConfig } from '../load';
 import { formatOption, withPaths, type WorkspaceOptions } from '../options';
 import { inventoryAsHtml } from '../output/inventory/page';
 import { isAssumed, rowsOf, type Row } from '../output/inventory/rows';
@@ -49,7 +49,8 @@ function addCapability(name: string, chosen: readonly Capability[] = []): Capabi
 }
 
 async function inventory(paths: readonly string[], options: InventoryOptions): Promise<void> {
-  const { snapshot } = await loadWorkspace(paths, options);
+  // A saved inventory must hold what `diff` reads of the same paths.
+  const { snapshot } = await (options.save === undefined ? loadAsDeployed : loadWorkspace)(paths, options);
   requireValidConfig(snapshot);
   progress('Listing');
   const rows = rowsOf(inventoryOf(snapshot));

@@ -3,7 +3,7 @@ import type { PullProgress } from '../../host/pull';
 import { describeRemote, withoutCredentials } from '../../model/remote';
 import { count } from '../../model/wording';
 import { EXIT, UsageError, type ExitCode } from '../exit';
-import { loadWorkspace, requireValidConfig } from '../load';
+import { loadAsDeployed, requireValidConfig } from '../load';
 import type { WorkspaceOptions } from '../options';
 import { endProgress, note, progress } from '../output/terminal';
 
@@ -25,7 +25,7 @@ async function pull(paths: readonly string[], options: WorkspaceOptions): Promis
   const { pullWorkspace } = await import('../../host/pull/workspace');
   const results = await pullWorkspace({
     async read() {
-      const { snapshot } = await loadWorkspace(paths, options);
+      const { snapshot } = await loadAsDeployed(paths, options);
       requireValidConfig(snapshot);
       return snapshot;
     },

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { simulateWorkspace } from '../../analysis/report';
 import { count, listOf } from '../../model/wording';
 import { EXIT, type ExitCode } from '../exit';
-import { loadWorkspace, requireValidConfig } from '../load';
+import { loadAsDeployed, requireValidConfig } from '../load';
 import { formatOption, withPaths, type WorkspaceOptions } from '../options';
 import { simulationAsJson } from '../output/simulation-json';
 import { simulationAsText } from '../output/simulation-text';
@@ -26,7 +26,7 @@ export function addSimulate(program: Command): void {
 }
 
 async function simulate(paths: readonly string[], options: SimulateOptions): Promise<ExitCode> {
-  const { snapshot } = await loadWorkspace(paths, options);
+  const { snapshot } = await loadAsDeployed(paths, options);
   requireValidConfig(snapshot);
   const report = simulateWorkspace(
     snapshot,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { leftOutOf, sourcesOf } from '../../analysis/sources';
-import { loadWorkspace, requireValidConfig } from '../load';
+import { loadAsDeployed, requireValidConfig } from '../load';
 import { formatOption, withPaths, type WorkspaceOptions } from '../options';
 import { sourcesAsJson, sourcesAsText } from '../output/sources';
 import { endProgress, note, print, printJson } from '../output/terminal';
@@ -17,7 +17,7 @@ export function addSources(program: Command): void {
 }
 
 async function sources(paths: readonly string[], options: SourcesOptions): Promise<void> {
-  const { snapshot } = await loadWorkspace(paths, options);
+  const { snapshot } = await loadAsDeployed(paths, options);
   requireValidConfig(snapshot);
   const [clusters, leftOut] = [sourcesOf(snapshot), leftOutOf(snapshot)];
   endProgress();

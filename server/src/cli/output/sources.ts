@@ -26,7 +26,7 @@ export function sourcesAsText(clusters: readonly ClusterSources[], leftOut: Left
   const gap = (unread: Unread): Branch => ({
     line: styled(
       unread.cause === 'local' ? 'red' : 'yellow',
-      `not read: ${describeUnread(unread)}${REMEDIES[unread.cause]}`,
+      `not read: ${describeUnread(unread)}${REMEDIES[unread.awaits ?? unread.cause]}`,
     ),
     children: [],
   });

@@ -40,14 +40,17 @@ export function noteUnread(unread: readonly Unread[]): { hasLocal: boolean } {
 }
 
 export function unreadSummary(unread: readonly Unread[]): string {
-  const amountOf = (cause: Unread['cause']): number =>
+  const amountOf = (cause: Unread['cause'], awaits?: Unread['awaits']): number =>
     uniqueBy(
-      unread.filter((each) => each.cause === cause),
+      unread.filter((each) => each.cause === cause && each.awaits === awaits),
       ({ name, at }) => (cause === 'remote' ? name : `${at.file.path} ${name}`),
     ).length;
   const [remote, template, outside] = [amountOf('remote'), amountOf('template'), amountOf('outside')];
+  const [unpulled, stuck] = [amountOf('template', 'remote'), amountOf('template', 'outside')];
   const parts = [
     remote > 0 && `${count(remote, 'remote source')} (carveout pull)`,
+    unpulled > 0 && `${count(unpulled, 'template')} (carveout pull)`,
+    stuck > 0 && `${count(stuck, 'template')} that Helm cannot render from these files`,
     template > 0 && `${count(template, 'template')} (--render)`,
     outside > 0 && `${count(outside, 'input')} from outside the files`,
   ].filter((part) => part !== false);

@@ -7,8 +7,9 @@ import { describeWorkloadFix, suggestionAsYaml, summaryOf } from '../../analysis
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { listOf } from '../../model/wording';
+import type { Snapshot } from '../../workspace/snapshot';
 import { EXIT, UsageError, type ExitCode } from '../exit';
-import { loadWorkspace, requireValidConfig } from '../load';
+import { loadAsDeployed, requireValidConfig } from '../load';
 import type { WorkspaceOptions } from '../options';
 import { Places } from '../output/places';
 import { endProgress, note, print, printJson } from '../output/terminal';
@@ -37,67 +38,77 @@ export async function suggest(paths: readonly string[], options: SuggestOptions)
   if (options.write && paths.includes('-'))
     throw new UsageError('--write changes files, so it cannot take standard input.');
   const message = await readMessage(paths, options);
-  const { snapshot } = await loadWorkspace(paths, options);
+  const { snapshot } = await loadAsDeployed(paths, options);
   requireValidConfig(snapshot);
   endProgress();
   if (expires !== undefined && expires < snapshot.options.today)
     throw new UsageError(`--expires ${expires} is in the past.`);
-  const clusters = snapshot.clusters.filter(
+  const clusters = snapshot.askedClusters.filter(
     ({ name }) => options.cluster === undefined || name === options.cluster,
   );
   const [first] = clusters;
   if (!first)
     throw new UsageError(
       `There is no cluster "${options.cluster}". Choose ${listOf(
-        snapshot.clusters.map(({ name }) => name),
+        snapshot.askedClusters.map(({ name }) => name),
         'or',
       )}.`,
     );
 
   if (options.all) {
     const subjects = clusters.flatMap((cluster) =>
-      evaluatedWorkloads(cluster).map((workload) => ({ cluster, workload })),
+      evaluatedWorkloads(cluster)
+        .filter(({ node }) => snapshot.isAskedAbout(node))
+        .map((workload) => ({ cluster, workload })),
     );
     const having = (wanted: Verdict): Subject[] =>
       subjects.filter(({ cluster, workload }) => verdictOn(cluster, workload) === wanted);
     return suggestEach(snapshot, having('denied'), having('unknown').length, options);
   }
-  if (options.write) return suggestEach(snapshot, [chosenWorkload(clusters, options.for)], 0, options);
+  if (options.write)
+    return suggestEach(snapshot, [chosenWorkload(snapshot, clusters, options.for)], 0, options);
 
   const records = { reason, owner, ticket, expires };
   const { cluster, suggestion } =
     message === undefined
-      ? forWorkload(clusters, options.for, records)
+      ? forWorkload(snapshot, clusters, options.for, records)
       : { cluster: first, suggestion: await fromDenial(message, first, options, records) };
-  if (snapshot.clusters.length > 1)
+  if (snapshot.askedClusters.length > 1)
     note(`This is for cluster ${cluster.name}. Choose another with --cluster.`);
   report(suggestion, cluster, options.format);
   return EXIT_CODES[suggestion.outcome];
 }
 
 function forWorkload(
+  snapshot: Snapshot,
   clusters: readonly Cluster[],
   wanted: string | undefined,
   records: Records,
 ): { cluster: Cluster; suggestion: Suggestion } {
-  const { cluster, workload } = chosenWorkload(clusters, wanted);
+  const { cluster, workload } = chosenWorkload(snapshot, clusters, wanted);
   return { cluster, suggestion: suggestFor(cluster, workload, records) };
 }
 
-function chosenWorkload(clusters: readonly Cluster[], wanted: string | undefined): Subject {
+function chosenWorkload(
+  snapshot: Snapshot,
+  clusters: readonly Cluster[],
+  wanted: string | undefined,
+): Subject {
   if (wanted === undefined)
     throw new UsageError(
-      `Name a workload with --for KIND/NAMESPACE/NAME, or give --all or --from-denial. ${blockedIn(clusters)}`,
+      `Name a workload with --for KIND/NAMESPACE/NAME, or give --all or --from-denial. ${blockedIn(snapshot, clusters)}`,
     );
   const target = parseTarget(wanted);
   if (!target)
     throw new UsageError(`--for takes KIND/NAMESPACE/NAME, such as Deployment/shop/cart, not "${wanted}".`);
   const found = clusters.flatMap((cluster) =>
-    findWorkloads(cluster, target).map((workload) => ({ cluster, workload })),
+    findWorkloads(cluster, target)
+      .filter(({ node }) => snapshot.isAskedAbout(node))
+      .map((workload) => ({ cluster, workload })),
   );
   const chosen =
     found.find(({ cluster, workload }) => simulate(cluster, workload).verdict === 'denied') ?? found[0];
-  if (!chosen) throw new UsageError(`Found no ${formatTarget(target)}. ${blockedIn(clusters)}`);
+  if (!chosen) throw new UsageError(`Found no ${formatTarget(target)}. ${blockedIn(snapshot, clusters)}`);
   const { cluster, workload } = chosen;
   const rivals = found.filter((each) => each.cluster === cluster).map((each) => each.workload);
   if (unique(rivals.map(formatTarget)).length > 1) {
@@ -112,9 +123,11 @@ function chosenWorkload(clusters: readonly Cluster[], wanted: string | undefined
   return chosen;
 }
 
-function blockedIn(clusters: readonly Cluster[]): string {
+function blockedIn(snapshot: Snapshot, clusters: readonly Cluster[]): string {
   const blocked = clusters.flatMap((cluster) =>
-    evaluatedWorkloads(cluster).filter((workload) => simulate(cluster, workload).verdict === 'denied'),
+    evaluatedWorkloads(cluster).filter(
+      (workload) => snapshot.isAskedAbout(workload.node) && simulate(cluster, workload).verdict === 'denied',
+    ),
   );
   return blocked.length > 0
     ? `Denied here: ${listOf(unique(blocked.map(formatTarget)), 'and', MOST_NAMED)}.`

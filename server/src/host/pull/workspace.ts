@@ -20,7 +20,7 @@ export async function pullWorkspace({
 }: Options): Promise<PullResult[]> {
   const results = new Map<string, PullResult>();
   while (!signal?.aborted) {
-    const needed = (await read()).units.flatMap(({ expansion }) => expansion.remotes);
+    const needed = (await read()).askedUnits.flatMap(({ expansion }) => expansion.remotes);
     const open = uniqueBy(needed, remoteKey).filter(
       (remote) => isWanted(remote) && !results.has(remoteKey(remote)),
     );

@@ -2,6 +2,7 @@ import { groupBy, uniqueBy } from '../../model/collections';
 import type { SourceFile } from '../../model/document';
 import { Node } from '../../model/node';
 import { relativePath } from '../../model/paths';
+import type { Unread } from '../../model/unit';
 import { display, Unknown } from '../../model/unknown';
 import { isList, isMap, MORE_KEYS, withValue, type Json, type Value } from '../../model/value';
 import { DEFAULT_KUBERNETES_VERSION } from '../../model/version';
@@ -21,6 +22,8 @@ import { helmJob } from './render-job';
 import type { ChartText, Template } from './text';
 
 const HANGS_ON = 'it depends on what the chart finds in the cluster, or on a value that is not in the files';
+export const NOT_RENDERED =
+  'Templates are not rendered: what they fill in is unknown, and a document under a condition is installed.';
 const SOME_NUMBER = 27183;
 /** The chart's own `fail` or `required`: it cannot be installed that way. */
 const REFUSED_BY_CHART = /execution error at/;
@@ -50,8 +53,9 @@ export function renderedChart(
   text: ChartText,
 ): BuiltObject[] | undefined {
   const { inputs } = expansion;
+  if (!inputs.isRendering()) return undefined;
   // Any value may be another, so no run would show anything.
-  if (!inputs.isRendering() || isOpen(release.values.value)) return undefined;
+  if (isOpen(release.values.value)) return leftAsText(expansion, ({ isValues }) => isValues === true);
   const files = uniqueBy(text.templates, ({ file }) => file).map(({ file }) => file);
   const apis = apisAskedBy(files);
   const unknown = readsUnknown(release.values.value);
@@ -111,7 +115,8 @@ export function renderedChart(
     const lacksPart =
       allInstalled(top).some(({ lacksDependency }) => lacksDependency) &&
       expansion.unread.every(({ cause }) => cause !== 'local');
-    if (!lacksPart) expansion.renderFailure = failures[0];
+    if (lacksPart) return leftAsText(expansion, ({ isValues }) => isValues !== true);
+    expansion.renderFailure = failures[0];
     return undefined;
   }
   expansion.isRendered = true;
@@ -133,6 +138,15 @@ export function renderedChart(
       mayBeAbsent: mayBeAbsent ?? template?.part.mayBeAbsent,
     };
   });
+}
+
+/** To advise `--render` would be of no use now. */
+function leftAsText(expansion: Expansion, isLacked: (unread: Unread) => boolean): undefined {
+  const lacked = expansion.unread.filter(isLacked);
+  const isRemote = lacked.length > 0 && lacked.every(({ cause }) => cause === 'remote');
+  expansion.renderAwaits = isRemote ? 'remote' : 'outside';
+  expansion.assumptions.push({ text: NOT_RENDERED, ...(isRemote && { setting: 'carveout pull' }) });
+  return undefined;
 }
 
 function isOpen(values: Value): boolean {

@@ -19,6 +19,10 @@ import type { Release } from './release';
 import { bodyOf, NamedTemplates, namedTemplatesIn, type NamedTemplate } from './named-templates';
 
 const CONDITIONAL = new Unknown('a condition in its template needs --render', 'template');
+const CONDITIONAL_IN_PART = new Unknown(
+  'a condition in its template needs Helm, which lacks a part of the release',
+  'template',
+);
 const HOLDS_OBJECT = /^(kind|apiVersion):|^---/m;
 const PRINTS_DATA = /\b(toYaml|toJson|tpl|Files)\b/;
 
@@ -140,8 +144,9 @@ export class ChartText {
   private objectsIn({ file, part, context }: Template, doc: Doc, isConditional: boolean): BuiltObject[] {
     const isNamed = namedTemplatesIn(file).length > 0 && this.enclosing(file, doc) !== undefined;
     if (isNamed ? !this.isCalled(file, doc) : !isPrinted(file)) return [];
+    const conditional = this.expansion.renderAwaits ? CONDITIONAL_IN_PART : CONDITIONAL;
     const mayBeAbsent =
-      part.mayBeAbsent ?? (context.isExact && (isConditional || isNamed) ? CONDITIONAL : undefined);
+      part.mayBeAbsent ?? (context.isExact && (isConditional || isNamed) ? conditional : undefined);
     return objectsOf(doc)
       .filter(({ value }) => isMap(value) && !(isNamed && typeOf(value).kind === '') && !isTestHook(value))
       .map((from) => ({ value: from.value ?? null, from, mayBeAbsent }));

@@ -103,7 +103,7 @@ function isInTests({ at: { file } }: Deployer, ground: Ground): boolean {
 }
 
 /** The folders of the kustomizations that Flux or Argo CD builds. Nobody applies what is in them by hand. */
-export function foldersGovernedBy({ units }: Tree): string[] {
+export function foldersGovernedBy({ units }: Pick<Tree, 'units'>): string[] {
   return units
     .filter(({ unit }) => lineageOf(unit).some(isGitOps))
     .flatMap(({ expansion }) => expansion.kustomizations.map(({ file }) => folderOf(file.path)));
