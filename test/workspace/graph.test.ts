@@ -54,6 +54,36 @@ const FLEET = {
 };
 
 describe('clusters', () => {
+  const deploying = (files: Files) =>
+    simulateWorkspace(
+      snapshotOf({ 'web/web.yaml': UNPLACED, 'rules/policy.yaml': RESTRICTED, ...files }),
+    ).workloads.map(({ cluster, simulation }) => `${cluster.name} ${simulation.verdict}`);
+
+  it.each(['', 'envs/'])('join the folders of one name, such as %sprod, of each app', (envs) => {
+    expect(
+      deploying({
+        [`shop/${envs}prod/app.yaml`]: app('shop', 'web', { namespace: 'shop' }),
+        [`shop/${envs}stage/app.yaml`]: app('shop', 'web', { namespace: 'shop' }),
+        [`guard/${envs}prod/app.yaml`]: app('guard', 'rules'),
+        [`guard/${envs}stage/app.yaml`]: app('guard', 'lax'),
+        'lax/policy.yaml': RESTRICTED.replace('Enforce', 'Audit'),
+      }),
+    ).toEqual(['prod denied', 'stage admitted']);
+  });
+
+  it('each get one variant of every app that has several', () => {
+    const variants = (name: string, path: string, ...folders: string[]) =>
+      Object.fromEntries(
+        folders.map((each) => [`${name}/${each}/app.yaml`, app(name, path, { namespace: name })]),
+      );
+    expect(
+      deploying({
+        ...variants('shop', 'web', 'large', 'medium', 'small'),
+        ...variants('guard', 'rules', 'plain', 'tolerant'),
+      }),
+    ).toEqual(['large denied', 'medium denied', 'small denied']);
+  });
+
   it('are the sibling folders of Flux roots, and any other root joins each', () => {
     expect(verdicts(FLEET)).toEqual(['production shop denied', 'staging shop admitted']);
   });
@@ -96,6 +126,47 @@ describe('clusters', () => {
 });
 
 describe('units', () => {
+  it("follow idpbuilder's address of a folder beside the Application", () => {
+    const source = { repoURL: 'cnoe://../web' };
+    expect(
+      verdicts({
+        'stack/apps/web.yaml': app('web', '.', { namespace: 'shop' }, source),
+        'stack/web/web.yaml': UNPLACED,
+      }),
+    ).toEqual(['default shop denied']);
+  });
+
+  it('do not pass over what a merge generator overrides for a cluster', () => {
+    const fleet = (namespace: string) => ({
+      snapshot: snapshotOf({
+        'policy.yaml': RESTRICTED,
+        'web/web.yaml': UNPLACED,
+        'set.yaml': object('argoproj.io/v1alpha1', 'ApplicationSet', 'web', {
+          generators: [
+            {
+              merge: {
+                mergeKeys: ['name'],
+                generators: [
+                  { clusters: { values: { namespace: 'shop' } } },
+                  { list: { elements: [{ name: 'edge', 'values.namespace': namespace }] } },
+                ],
+              },
+            },
+          ],
+          template: {
+            metadata: { name: 'web' },
+            spec: appSpec('web', { namespace: '{{values.namespace}}' }),
+          },
+        }),
+      }),
+      folder: ROOT,
+    });
+    expect(diff(fleet('shop'), fleet('shop')).changes).toEqual([]);
+    expect(diff(fleet('shop'), fleet('kube-system')).changes.map(({ summary }) => summary)).toEqual([
+      expect.stringContaining('only Argo CD knows'),
+    ]);
+  });
+
   it('come from an app of apps that manages itself', () => {
     const files = {
       'argo/root.yaml': app('root', 'argo', { namespace: 'argocd' }),
@@ -173,6 +244,25 @@ describe('units', () => {
 });
 
 describe('what is not listed', () => {
+  it('gets no verdict if it is named like a patch and is only part of a workload', () => {
+    const part = object(
+      'apps/v1',
+      'Deployment',
+      'web',
+      { template: { spec: { hostNetwork: true } } },
+      'shop',
+    );
+    const whole = object(
+      'apps/v1',
+      'Deployment',
+      'web',
+      { selector: {}, template: { spec: { hostNetwork: true } } },
+      'shop',
+    );
+    expect(verdicts({ 'extras/patch-web.yaml': part })).toEqual([]);
+    expect(verdicts({ 'extras/patch-web.yaml': whole })).toEqual(['default shop denied']);
+  });
+
   const unlisted = (files: Files) =>
     findingsOf(snapshotOf({ 'root.yaml': flux('apps', './apps'), 'apps/web.yaml': WEB, ...files }))
       .filter(({ rule }) => rule === 'exception-not-listed')

@@ -117,7 +117,7 @@ function shownClusters(config: Config, group: Group, level: number): Group[] {
   const isClear = unique(keys.map(baseName)).length === keys.length;
   return keys.flatMap((key) => {
     const name = level > 0 ? key : isClear ? baseName(key) : relativePath(config.folder, key);
-    const parts = group.parts.filter(({ where }) => (where[level] ?? key) === key);
+    const parts = group.parts.filter(({ where }) => where[level]?.includes(key) ?? true);
     return shownClusters(config, { names: [...group.names, name], parts }, level + 1);
   });
 }

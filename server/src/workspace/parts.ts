@@ -1,6 +1,6 @@
-import { groupBy, unique } from '../model/collections';
+import { groupBy } from '../model/collections';
 import type { Node } from '../model/node';
-import { isInside } from '../model/paths';
+import { foldersAbove } from '../model/paths';
 import { isGitOps, lineageOf, type Unit, type Unread } from '../model/unit';
 import type { DeployedUnit } from './deployed';
 import type { WorkspaceFile } from './file';
@@ -12,8 +12,8 @@ export interface Part {
   readonly unit: Unit | undefined;
   /** The files that lead to it, outermost first, and its own. */
   readonly route: readonly string[];
-  /** Its cluster folder, destination and flavour. Where it has none, it joins all. */
-  readonly where: readonly (string | undefined)[];
+  /** Its cluster folders, its destination and its flavour. Where it has none, it joins all. */
+  readonly where: readonly (readonly string[] | undefined)[];
   readonly roots: readonly Node[];
   readonly unread: readonly Unread[];
   /** The clusters that a saved inventory had it in. */
@@ -29,16 +29,22 @@ export function partsOf(
   skipped: readonly Unread[],
   topOf: (path: string) => string,
 ): Part[] {
-  const folders = clusterFoldersOf(units, topOf).sort((a, b) => b.length - a.length);
-  const folderOf = (path: string): string | undefined =>
-    folders.find((folder) => folder === path || isInside(folder, path));
+  const folders = clusterFoldersOf(units, topOf);
+  const foldersOf = (path: string): readonly string[] | undefined =>
+    folders.size === 0
+      ? undefined
+      : [path, ...foldersAbove(path)].map((each) => folders.get(each)).find(Boolean);
   const ofUnits = units.flatMap((deployed): Part[] => {
     const { unit, roots } = deployed;
     const lineage = lineageOf(unit);
     const route = lineage.map(({ at }) => at.file.path).reverse();
-    const clusterOf = (...sources: Unit['source'][]): string | undefined =>
-      lineage.find(({ source, cluster }) => sources.includes(source) && cluster !== undefined)?.cluster;
-    const where = [folderOf(route[0] ?? ''), clusterOf('flux', 'argo'), clusterOf('zarf')];
+    const clusterOf = (...sources: Unit['source'][]): string[] | undefined => {
+      const name = lineage.find(
+        ({ source, cluster }) => sources.includes(source) && cluster !== undefined,
+      )?.cluster;
+      return name === undefined ? undefined : [name];
+    };
+    const where = [foldersOf(route[0] ?? ''), clusterOf('flux', 'argo'), clusterOf('zarf')];
     return [
       { path: unit.at.file.path, unit, route, where, roots: [], unread: deployed.unread, declares: deployed },
       ...[...groupBy(roots, ({ file }) => file.path)].map(([path, own]) => ({
@@ -54,7 +60,7 @@ export function partsOf(
   const byPath = groupBy(ofUnits, ({ path }) => path);
   const parts = files.flatMap(({ source: { path, stored }, docs, roots, unread }): Part[] => {
     const taken = byPath.get(path) ?? [];
-    const own = { path, unit: undefined, route: [path], where: [folderOf(path)], roots, unread };
+    const own = { path, unit: undefined, route: [path], where: [foldersOf(path)], roots, unread };
     byPath.delete(path);
     if (stored?.some(({ clusters }) => clusters))
       return stored.map(({ clusters }, index) => ({
@@ -72,19 +78,22 @@ export function partsOf(
   });
   const ofSkipped = skipped.map((unread) => {
     const { path } = unread.at.file;
-    return { path, unit: undefined, route: [path], where: [folderOf(path)], roots: [], unread: [unread] };
+    return { path, unit: undefined, route: [path], where: [foldersOf(path)], roots: [], unread: [unread] };
   });
   return [...parts, ...[...byPath.values()].flat().filter(({ declares }) => declares), ...ofSkipped];
 }
 
 /** Only Flux's Kustomizations and Argo CD's Applications make a folder a cluster. */
-function clusterFoldersOf(units: readonly DeployedUnit[], topOf: (path: string) => string): string[] {
+function clusterFoldersOf(
+  units: readonly DeployedUnit[],
+  topOf: (path: string) => string,
+): Map<string, string[]> {
   const roots = units.flatMap(({ unit }) => {
     const above = lineageOf(unit.parent);
     if (!isGitOps(unit) || above.some((each) => isGitOps(each) || each.source === 'zarf')) return [];
     return [{ path: (above.at(-1) ?? unit).at.file.path, title: unit.title }];
   });
-  return unique(
-    [...groupBy(roots, ({ path }) => topOf(path))].flatMap(([top, own]) => clusterFolders(own, top)),
+  return new Map(
+    [...groupBy(roots, ({ path }) => topOf(path))].flatMap(([top, own]) => [...clusterFolders(own, top)]),
   );
 }

@@ -1,13 +1,14 @@
 import type { SourceFile } from '../model/document';
 import type { Node } from '../model/node';
 import { baseName, folderOf, foldersAbove } from '../model/paths';
+import { holeInKeys, isMap } from '../model/value';
 import { isKustomization, KUSTOMIZATION_NAMES } from '../sources/kustomize/kustomization';
 import { objectsOf } from '../sources/objects/roots';
 import { looksLikeConfig } from './config';
 import type { Contents } from './contents';
 import type { Fixtures } from './fixtures';
 import { foldersGovernedBy, type Graph } from './graph/graph';
-import { patchesNamedIn, startsIn } from './graph/starts';
+import { isTemplate, patchesNamedIn, startsIn } from './graph/starts';
 import type { Layout } from './layout';
 import { docsOf, isWorthParsing } from './parsed';
 
@@ -62,8 +63,15 @@ export class Roles {
     if (this.layout.borrowersOf(path).length > 0 || this.layout.isExcluded(path)) return 'borrowed';
     if (looksLikeConfig(source)) return 'unread-config';
     const kustomization = this.governorOf(source);
-    if (!kustomization) return 'manifest';
+    if (!kustomization) return this.isPatchForOthers(source) ? 'patch' : 'manifest';
     return NAMED_LIKE_PATCH.test(path.slice(folderOf(kustomization.file.path).length)) ? 'patch' : 'unlisted';
+  }
+
+  /** A repository of bases holds patches that only the kustomizations of other repositories name. */
+  private isPatchForOthers(source: SourceFile): boolean {
+    const { path } = source;
+    if (this.graph.claims.has(path) || source.stored || !NAMED_LIKE_PATCH.test(path)) return false;
+    return !isTemplate(this.contents, path) && objectsIn(source).some(isPartOfWorkload);
   }
 
   /** Undefined where the whole app is switched off, so that no one entry is missing. */
@@ -131,6 +139,17 @@ export class Roles {
 
 function kindAndNameOf(object: Node): string {
   return `${object.at('kind').string}/${object.at('metadata', 'name').string}`;
+}
+
+/** The API server takes none of these kinds without a selector. */
+function isPartOfWorkload(object: Node): boolean {
+  const spec = object.at('spec');
+  return (
+    /^(Deployment|DaemonSet|StatefulSet)$/.test(object.at('kind').string ?? '') &&
+    isMap(spec.value) &&
+    !holeInKeys(spec.value) &&
+    spec.at('selector').value === undefined
+  );
 }
 
 function objectsIn(source: SourceFile): Node[] {

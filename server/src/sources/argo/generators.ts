@@ -1,7 +1,7 @@
 import { unique } from '../../model/collections';
 import type { Node } from '../../model/node';
 import { baseName, folderOf, foldersAbove, isInside, relativePath } from '../../model/paths';
-import { asList, get, isList, isMap, type Value, type ValueMap } from '../../model/value';
+import { asList, firstUnknown, get, isList, isMap, type Value, type ValueMap } from '../../model/value';
 import { digestOf } from '../digest';
 import { matchesFlatGlob, matchesGlob } from '../glob';
 import { mergeValues } from '../helm/merge';
@@ -115,15 +115,21 @@ function generated(
         : inner(outer).map((each) => mergeValues(each, outer) as ValueMap),
     );
   }
-  const keyOf = (parameters: ValueMap): string =>
-    digestOf(
-      generator
-        .at('merge', 'mergeKeys')
-        .items()
-        .map(({ string = '' }) => get(parameters, ...string.split('.')) ?? get(parameters, string) ?? null),
-    );
+  const keysOf = (parameters: ValueMap): Value[] =>
+    generator
+      .at('merge', 'mergeKeys')
+      .items()
+      .map(({ string = '' }) => get(parameters, ...string.split('.')) ?? get(parameters, string) ?? null);
+  const keyOf = (parameters: ValueMap): string => digestOf(keysOf(parameters));
+  const isOpen = (parameters: ValueMap): boolean => firstUnknown(keysOf(parameters)) !== undefined;
   return others.reduce((all, other) => {
     const overrides = new Map(parametersOf(expansion, other, isGo, tally).map((each) => [keyOf(each), each]));
+    const known = new Set(all.map(keyOf));
+    const mayOverride = [...overrides].some(
+      ([key, each]) => !known.has(key) && (isOpen(each) || all.some(isOpen)),
+    );
+    if (mayOverride)
+      miss(expansion, other, 'overrides values for clusters that only Argo CD knows', 'outside');
     return all.map((each) => mergeValues(each, overrides.get(keyOf(each)) ?? {}) as ValueMap);
   }, start);
 }

@@ -1,4 +1,5 @@
 import type { Node } from '../../model/node';
+import { folderOf, resolvePath } from '../../model/paths';
 import { withoutCredentials } from '../../model/remote';
 import { display, type Text } from '../../model/unknown';
 import type { Value } from '../../model/value';
@@ -6,6 +7,9 @@ import { digestOf } from '../digest';
 import type { Place } from '../files/manifests';
 import { inRepository } from '../remotes';
 import type { Expansion } from '../source';
+
+/** idpbuilder serves this folder as a repository. */
+const BESIDE_THE_FILE = /^cnoe:\/\/(.*)$/;
 
 /** A path in the git repository of a source or a generator. */
 export function folderOfSource(
@@ -26,6 +30,13 @@ export function folderOfSource(
     return undefined;
   }
   const url = source.at('repoURL').text;
+  const local = typeof url === 'string' ? BESIDE_THE_FILE.exec(url)?.[1] : undefined;
+  if (local !== undefined) {
+    const top = resolvePath(folderOf(source.file.path), `./${local}`);
+    const folder = resolvePath(top, `./${path}`);
+    const isThere = expansion.inputs.isFolder(folder);
+    return isThere ? { folder, top } : void expansion.missPath(folder, source.at('repoURL'));
+  }
   const revision = source.at('targetRevision').text ?? source.at('revision').text ?? 'HEAD';
   const isPlain = typeof url === 'string' && typeof revision === 'string';
   const isRange = typeof revision === 'string' && /^[\^~<>=]|[*]|\.x$/.test(revision);

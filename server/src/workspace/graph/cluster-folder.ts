@@ -1,9 +1,15 @@
-import { groupBy } from '../../model/collections';
-import { foldersAbove, isInside } from '../../model/paths';
+import { groupBy, unique } from '../../model/collections';
+import { baseName, folderOf, foldersAbove, isInside } from '../../model/paths';
 
 const BOOTSTRAP = /^(.*)\/flux-system\/(gotk-sync|kustomization)\.ya?ml$/;
 const CLUSTER_FOLDER = /^(.*\/(?:clusters?|environments?|envs?)\/[^/]+)\//;
 const SHARED_FOLDER = /\/_?(base|common|shared|templates?|components?)$/;
+
+/** A Flux Kustomization or an Application that neither tool deploys. */
+interface Root {
+  readonly path: string;
+  readonly title: string;
+}
 
 export function isFluxBootstrap(path: string): boolean {
   return BOOTSTRAP.test(path);
@@ -18,18 +24,69 @@ export function clusterFolderOf(path: string, top: string): string | undefined {
 }
 
 /**
- * The folders that are clusters of their own: those with such a name, and those that tell apart
- * roots which one cluster could not hold, because they have the same name.
+ * The folders that set clusters apart, each with the clusters that it belongs to, which go by their first folder.
+ * They are those with such a name, and those that tell apart roots which one cluster could not hold, because they
+ * have the same name.
  */
-export function clusterFolders(roots: readonly { path: string; title: string }[], top: string): string[] {
-  const named = roots.flatMap(({ path }) => clusterFolderOf(path, top) ?? []);
-  const others = roots.filter(({ path }) => clusterFolderOf(path, top) === undefined);
-  const rivals = [...groupBy(others, ({ title }) => title).values()].flatMap((namesakes) => {
-    const paths = [...new Set(namesakes.map(({ path }) => path))];
-    return paths.length > 1 ? paths.map((path) => distinguishingPlace(path, paths)) : [];
+export function clusterFolders(roots: readonly Root[], top: string): Map<string, string[]> {
+  const named = unique(roots.flatMap(({ path }) => clusterFolderOf(path, top) ?? []));
+  const rivals = [...groupBy(roots, ({ title }) => title).values()].flatMap((namesakes) => {
+    const paths = unique(namesakes.map(({ path }) => path));
+    const others = paths.filter((path) => clusterFolderOf(path, top) === undefined);
+    const apart = others.length > 1 ? others.map((path) => distinguishingPlace(path, others)) : [];
+    return [[...paths.flatMap((path) => clusterFolderOf(path, top) ?? []), ...apart]];
   });
-  const folders = [...new Set([...named, ...rivals])];
-  return folders.length > 1 ? folders : [];
+  const folders = unique(rivals.flat());
+  if (folders.length < 2) return new Map();
+  const siblings = [...groupBy(folders, folderOf).values()];
+  const nested = folders.map((folder) => [
+    folder,
+    ...foldersAbove(folder).filter((each) => folders.includes(each)),
+  ]);
+  return combined(joined([...rivals, ...siblings, ...nested]), new Set(named));
+}
+
+/** Merges the lists that share an item. */
+function joined(lists: readonly (readonly string[])[]): string[][] {
+  const families = new Map<string, readonly string[]>();
+  for (const list of lists) {
+    const family = unique(unique(list.map((item) => families.get(item) ?? [item])).flat());
+    for (const item of family) families.set(item, family);
+  }
+  return unique([...families.values()]).map((family) => family.toSorted());
+}
+
+/**
+ * A cluster has one folder of each family: `shop/prod` excludes `shop/test`, but not `policies/prod`. Folders of one name
+ * go together. Where no name tells, the variants of one app are dealt out, so that no cluster is without that app.
+ */
+function combined(families: readonly string[][], named: ReadonlySet<string>): Map<string, string[]> {
+  const isNamed = (family: readonly string[]): boolean => family.some((folder) => named.has(folder));
+  const clusters: string[][] = [];
+  const order = families.toSorted((a, b) => Number(isNamed(b)) - Number(isNamed(a)) || b.length - a.length);
+  for (const family of order) {
+    const namesakeOf = (folder: string): string[] | undefined =>
+      family.some((other) => other !== folder && baseName(other) === baseName(folder))
+        ? undefined
+        : clusters.find(([first = '']) => baseName(first) === baseName(folder));
+    const namesakes = family.map(namesakeOf);
+    const open = isNamed(family) || namesakes.some(Boolean) ? [] : clusters.filter((each) => !isNamed(each));
+    for (const [index, folder] of family.entries()) {
+      const home = namesakes[index] ?? open[index];
+      if (home) home.push(folder);
+      else clusters.push([folder]);
+    }
+    for (const cluster of open.slice(family.length)) cluster.push(...family.slice(0, 1));
+  }
+  const memberships = clusters.flatMap((cluster) =>
+    cluster.map((folder) => ({ folder, first: cluster[0] ?? folder })),
+  );
+  return new Map(
+    [...groupBy(memberships, ({ folder }) => folder)].map(([folder, own]) => [
+      folder,
+      own.map(({ first }) => first),
+    ]),
+  );
 }
 
 /** The outermost folder that holds this path and none of the others; failing that, the path. */

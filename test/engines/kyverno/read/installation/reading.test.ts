@@ -180,6 +180,12 @@ describe('Helm values', () => {
     expect(outcome({ 'values.yaml': values })).toBe('denied');
   });
 
+  it('with an empty list of webhooks render, and lose the default selector', () => {
+    const files = { 'values.yaml': yamlOf({ config: { excludeKyvernoNamespace: true, webhooks: [] } }) };
+    expect(found('kyverno-webhooks-shape', files)).toEqual([]);
+    expect(found('kyverno-dropped-default', files)).toHaveLength(1);
+  });
+
   it('of another chart are left alone', () => {
     const values = yamlOf({
       admissionController: { enabled: true },

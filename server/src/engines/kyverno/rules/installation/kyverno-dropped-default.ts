@@ -15,6 +15,9 @@ import type { Report, Rule } from '../../../../rules/rule';
 import { sourcesIn } from './sources';
 import { appendText, inFile, offer } from './strings';
 
+const RISK =
+  'While Kyverno is down, the API server may then refuse the Pods that the cluster needs to recover.';
+
 export const droppedDefault: Rule = {
   id: 'kyverno-dropped-default',
   severity: 'warning',
@@ -76,6 +79,13 @@ function* webhooks(source: ConfigSource, version: string): Generator<Report> {
   const setting = source.keys.at('webhooks');
   const content = contentOf(source, 'webhooks');
   const holder = setting.value === undefined ? undefined : content && holderIn(content, version);
+  if (!holder && source.form === 'values' && isList(setting.value) && setting.value.length === 0) {
+    yield {
+      at: { node: setting, part: 'key' },
+      message: `An empty list replaces the default selector, which leaves out kube-system. ${RISK} Remove this key.`,
+      fixes: offer('Keep the default selector', [{ op: 'remove', at: setting }]),
+    };
+  }
   const dropped = holder ? droppedNamespaces(source, version) : [];
   if (!holder || dropped.length === 0) return;
   const expressions = holder.at('namespaceSelector', 'matchExpressions');
@@ -98,7 +108,7 @@ function* webhooks(source: ConfigSource, version: string): Generator<Report> {
   };
   yield {
     at: { node: setting, part: 'key' },
-    message: `This selector replaces the default one and no longer leaves out ${listOf(dropped)}. While Kyverno is down, the API server may then refuse the Pods that the cluster needs to recover. Keep the default exclusions.`,
+    message: `This selector replaces the default one and no longer leaves out ${listOf(dropped)}. ${RISK} Keep the default exclusions.`,
     fixes: offer(`Leave out ${listOf(dropped)} too`, edits()),
   };
 }

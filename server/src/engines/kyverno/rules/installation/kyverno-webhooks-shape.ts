@@ -45,6 +45,8 @@ function reports(source: ConfigSource, cluster: Cluster): Report[] {
       },
     ];
   }
+  // The chart takes an empty value of either shape for none, and writes a selector of its own.
+  if (source.form === 'values' && Object.keys(content.value).length === 0) return [];
   const holder = holderIn(content, kyvernoVersion(cluster));
   if (!holder) return [wrongShape(source, content, cluster)];
   const place = (node: Node): Node => (node.file.text === '' ? setting : node);
