@@ -98,6 +98,23 @@ describe('an exception that comes too late', () => {
     expect(synced(flux('apps', 'waivers'), flux('middle'), flux('waivers'))).toEqual([]);
   });
 
+  it("is a warning in one Flux Kustomization only if that waits for the policy's", () => {
+    const synced = (dependsOn: string) =>
+      late({
+        'policies/policy.yaml': POLICY,
+        'apps/agent.yaml': AGENT,
+        'apps/exception.yaml': AGENT_EXCEPTION,
+        'sync.yaml': `${flux('policies')}---\n${flux('apps', dependsOn)}`,
+      });
+    expect([synced('policies'), synced('')]).toEqual([one('warning: Flux tries'), one('info: Flux tries')]);
+  });
+
+  it('is named as the cause of the denial', () => {
+    expect(found('workload-blocked', inChart({}, hook('pre-install')))).toEqual(
+      one('is meant to lift it, but is installed after it.'),
+    );
+  });
+
   it("is reported by the order of Zarf's components", () => {
     const component = (name: string) =>
       `  - name: ${name}\n    required: true\n    manifests: [{ name: ${name}, files: [${name}.yaml] }]\n`;

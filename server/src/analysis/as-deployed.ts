@@ -5,6 +5,7 @@ import type { Violation } from '../model/decision';
 import type { Node } from '../model/node';
 import type { Unit } from '../model/unit';
 import { display } from '../model/unknown';
+import { clauseOf } from '../model/wording';
 import type { Workload } from '../model/workload';
 import { isOwnedByEngine } from '../plugin/engines';
 
@@ -44,6 +45,6 @@ export function ifDeployed(violation: Violation, { node }: Workload): Violation 
   return {
     ...violation,
     status: 'unknown',
-    reason: `${violation.reason}, if it is deployed at all: ${whyUnknown.reason}`,
+    reason: `${clauseOf(violation.reason)}, if it is deployed at all: ${whyUnknown.reason}`,
   };
 }

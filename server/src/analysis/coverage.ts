@@ -1,4 +1,4 @@
-import { activeEngines, engineOf, readExceptions } from '../plugin/engines';
+import { activeEngines, boundsOf, engineOf, readExceptions, unboundedExceptions } from '../plugin/engines';
 import { CROWD, ExceptionIndex, mayFitLabels } from '../model/footprints';
 import { workloadsNear } from '../kubernetes/requests/workloads';
 import type { Cluster } from '../model/cluster';
@@ -55,7 +55,9 @@ function findWorkloads(cluster: Cluster, exception: Exception): Coverage[] {
 
 /** One at a time, so that an editor can answer requests in between. */
 export function* pairsNear(cluster: Cluster, exception: Exception): Generator<Coverage> {
-  const near = workloadsNear(cluster, exception).filter((workload) => isEvaluated(cluster, workload));
+  const near = workloadsNear(cluster, boundsOf(exception, cluster)).filter((workload) =>
+    isEvaluated(cluster, workload),
+  );
   for (const workload of near)
     if (near.length <= CROWD || mayHaveLabels(cluster, exception, workload))
       yield coverageOfPair(cluster, exception, workload);
@@ -63,7 +65,7 @@ export function* pairsNear(cluster: Cluster, exception: Exception): Generator<Co
 
 function findExceptions(cluster: Cluster, workload: Workload): Coverage[] {
   const near = cluster.derive(indexExceptions).near(workload.namespace, workload.name);
-  return near
+  return unique([...near, ...cluster.derive(unboundedExceptions)])
     .filter((exception) => near.length <= CROWD || mayHaveLabels(cluster, exception, workload))
     .filter((exception) => cluster.derive(activeEngines).includes(engineOf(exception)))
     .map((exception) => coverageOfPair(cluster, exception, workload))
@@ -72,7 +74,7 @@ function findExceptions(cluster: Cluster, workload: Workload): Coverage[] {
 
 function mayHaveLabels(cluster: Cluster, exception: Exception, workload: Workload): boolean {
   return (
-    exception.footprints.some(({ label }) => !label) ||
+    boundsOf(exception, cluster).footprints.some(({ label }) => !label) ||
     simulate(cluster, workload).admissions.some(({ request }) =>
       mayFitLabels(exception, get(request.object, 'metadata', 'labels')),
     )

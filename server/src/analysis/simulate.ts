@@ -14,6 +14,7 @@ import {
 } from '../model/decision';
 import { concealed } from '../model/secret';
 import type { ValueMap } from '../model/value';
+import { clauseOf } from '../model/wording';
 import type { Request, Workload } from '../model/workload';
 import { ifDeployed, lateException, laterThan } from './as-deployed';
 import { concealedWorkload, reworded, withoutDifferences } from './secret-wording';
@@ -66,7 +67,9 @@ function runChain(cluster: Cluster, workload: Workload): Simulation {
   if (!later || late === undefined) return whole;
   const earlier = [...later.keys()].reduce((rest, root) => rest.replacing(root, undefined), cluster);
   const explained = (violation: Violation): Violation =>
-    violation.status === 'blocked' ? { ...violation, reason: `${violation.reason}, and ${late}` } : violation;
+    violation.status === 'blocked'
+      ? { ...violation, reason: `${clauseOf(violation.reason)}, and ${late}` }
+      : violation;
   const first = chainOf(earlier, workload, explained);
   return first.verdict === 'admitted' ? whole : first;
 }

@@ -1,6 +1,7 @@
 import type { Cluster } from '../model/cluster';
-import type { Node } from '../model/node';
+import { Node } from '../model/node';
 import { resourceAt, type Resource } from '../model/resource';
+import type { Unread } from '../model/unit';
 import type { Text } from '../model/unknown';
 import { isMap } from '../model/value';
 
@@ -23,7 +24,7 @@ export interface Release {
 }
 
 /**
- * The Flux HelmReleases, Argo CD Applications and umbrella charts that install a chart. A file of plain
+ * The Flux HelmReleases, Argo CD Applications, kustomizations and umbrella charts that install a chart. A file of plain
  * values names no chart, so it counts if `isValuesFile` knows it by its keys.
  */
 export function releasesOf(
@@ -78,7 +79,29 @@ function declaredReleases(cluster: Cluster): Release[] {
       partial: !values.isSet,
     };
   });
-  return [...cluster.collect(readFluxReleases), ...cluster.collect(readArgoReleases), ...umbrellas];
+  return [
+    ...cluster.collect(readFluxReleases),
+    ...cluster.collect(readArgoReleases),
+    ...umbrellas,
+    ...cluster.unread.flatMap(kustomizeRelease),
+  ];
+}
+
+/** An entry of `helmCharts`. A kustomization is no object of the cluster, and a chart that was read speaks for itself. */
+function kustomizeRelease({ at, isValues }: Unread): Release[] {
+  const entry = at instanceof Node && !isValues && at.step === 'name' ? at.parent : undefined;
+  if (entry?.parent?.step !== 'helmCharts') return [];
+  const node = entry.at('name');
+  return [
+    {
+      chart: lastSegment(node),
+      version: entry.at('version').string,
+      namespace: entry.at('namespace').text ?? Node.root(entry.doc).at('namespace').text,
+      node,
+      values: entry.at('valuesInline'),
+      partial: entry.at('valuesFile').isSet || entry.at('additionalValuesFiles').isSet,
+    },
+  ];
 }
 
 function readBareMaps(root: Node): Node[] {

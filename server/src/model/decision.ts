@@ -24,6 +24,8 @@ export interface Violation {
   readonly status: 'blocked' | 'waived' | 'audited' | 'unknown';
   /** An audited violation that may not be one. It is shown as unknown, and leaves the verdict alone. */
   readonly isUndecided?: boolean;
+  /** It arises before the engine looks at exceptions, so none can waive it. */
+  readonly precedesExceptions?: boolean;
   readonly waivedBy: readonly Exception[];
   /** What is wrong, or why the status is unknown. */
   readonly reason: string;

@@ -23,3 +23,8 @@ export function quote(text: string): string {
 export function clauseOf(sentence: string): string {
   return sentence.replace(/\.$/, '');
 }
+
+/** A sentence to stand after a colon. Only an ordinary first word loses its capital, never a name. */
+export function afterColon(sentence: string): string {
+  return sentence.replace(/^(An?|The|It|Its|No|Without|Condition)\b(?= )/, (word) => word.toLowerCase());
+}

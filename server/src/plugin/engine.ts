@@ -53,6 +53,8 @@ export interface Engine {
   validate(request: Request, cluster: Cluster): Decision;
   /** How one of its exceptions meets a mutated request, by the code that `validate` matches with. */
   examine(exception: Exception, request: Request, cluster: Cluster): Match;
+  /** Whether, in this cluster, the exception also affects requests outside its footprints. */
+  exceedsFootprints?(exception: Exception, cluster: Cluster): boolean;
   /** Which resources it exempts from which policies, in a sentence or two, from the exception alone. */
   reach(exception: Exception, cluster: Cluster): string;
   /** The types that change what it enforces when they are written in this namespace, or without one, anywhere. */

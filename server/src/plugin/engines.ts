@@ -64,3 +64,15 @@ export function knownReleases(): KnownReleases[] {
 export function isOwnedByEngine(root: Node): boolean {
   return ENGINES.some((engine) => engine.owns(root));
 }
+
+/** The exceptions that no index can find by their footprints. Read it through `cluster.derive`. */
+export function unboundedExceptions(cluster: Cluster): Exception[] {
+  return cluster
+    .collect(readExceptions)
+    .filter((exception) => engineOf(exception).exceedsFootprints?.(exception, cluster));
+}
+
+/** Where the exception can have an effect in this cluster. */
+export function boundsOf(exception: Exception, cluster: Cluster): Pick<Exception, 'footprints'> {
+  return engineOf(exception).exceedsFootprints?.(exception, cluster) ? { footprints: [{}] } : exception;
+}

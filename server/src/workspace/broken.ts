@@ -33,6 +33,7 @@ export function brokenFile(
   ];
 }
 
-function isSecondKind({ text }: SourceFile, { span }: TextProblem): boolean {
+/** Whether a repeated key shows that two objects have run together. */
+export function isSecondKind({ text }: SourceFile, { span }: TextProblem): boolean {
   return /^\nkind\b/.test(text.slice(span.start - 1, span.start + 5));
 }

@@ -15,7 +15,9 @@ const templates = new WeakMap<SourceFile, Map<string, TemplateReading>>();
 export const isWorthParsing = perObject(({ text, stored, isCutShort }: SourceFile): boolean => {
   if (stored || isCutShort) return true;
   if (storedFormatOf(text)) return false;
-  return /\bkind["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0);
+  return (
+    /\b(kind|helmCharts)["']?\s*:/.test(text) || ENGINES.some(({ mentions }) => text.search(mentions) >= 0)
+  );
 });
 
 export function docsOf(source: SourceFile): readonly Doc[] {

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import type { Change } from '../../../server/src/analysis/diff/change';
+import { headlineOf } from '../../../server/src/cli/output/diff';
 import { carveoutJson, folderWith } from '../../support/cli';
 import { AGENT_EXCEPTION, POLICY } from '../../support/samples';
 
@@ -30,6 +32,12 @@ describe('under a policy that only audits', () => {
       status: 0,
       change: 'same',
     });
+  });
+
+  it('the last line does not say that more is admitted', () => {
+    const change = { opens: 'yes', closes: 'no', isAuditOnly: true } as Change;
+    expect(headlineOf([change])).toBe('Widened: more is exempt from a policy that only audits.');
+    expect(headlineOf([change, { ...change, isAuditOnly: false }])).toContain('more requests are admitted');
   });
 
   it('removing an exception, or starting to enforce, widens nothing', () => {

@@ -1,6 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { carveoutJson, folderWith } from '../../support/cli';
 import { yamlOf } from '../../support/yaml';
-import { compare, exception, policy, standard } from './support';
+import { celPolicy, compare, exception, namespace, policy, standard } from './support';
 
 const BASELINE = policy(standard('baseline'));
 
@@ -56,6 +59,123 @@ describe('a change to an object that is no policy', () => {
     expect(compare(side('b', 'x'), side('b', 'y')).direction).toBe('same');
   });
 
+  const map = (name: string) => (teams: string) => object('ConfigMap', { data: { teams } }, name);
+  const labelled = (free: string) => namespace('shop', { free });
+  const reading = (entry: object) => policy(standard('baseline'), { context: [{ name: 'read', ...entry }] });
+  const native = (kind: string, spec: object) => ({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind,
+    metadata: { name: 'a' },
+    spec,
+  });
+  const FREE = "namespaceObject.metadata.labels.free == 'b'";
+
+  it.each<[string, object[], (value: string) => object]>([
+    [
+      'a ConfigMap with a variable name',
+      [reading({ configMap: { name: '{{request.namespace}}-a' } })],
+      map('shop-a'),
+    ],
+    [
+      'a ConfigMap in an API call',
+      [reading({ apiCall: { urlPath: '/api/v1/namespaces/shop/configmaps/a' } })],
+      map('a'),
+    ],
+    [
+      'a ConfigMap in CEL',
+      [celPolicy("resource.Get('v1', 'configmaps', 'shop', 'a').data.teams == 'y'")],
+      map('a'),
+    ],
+    [
+      "a rule's parameter",
+      [
+        policy({
+          cel: {
+            paramKind: { apiVersion: 'v1', kind: 'ConfigMap' },
+            paramRef: { name: 'a', namespace: 'shop', parameterNotFoundAction: 'Deny' },
+            expressions: [{ expression: "params.data.teams == 'y'" }],
+          },
+        }),
+      ],
+      map('a'),
+    ],
+    [
+      'a Namespace in an API call',
+      [reading({ apiCall: { urlPath: '/api/v1/namespaces/{{ request.namespace }}' } })],
+      labelled,
+    ],
+    ['a Namespace in CEL', [celPolicy(FREE)], labelled],
+    [
+      'a Namespace in a ValidatingAdmissionPolicy',
+      [
+        native('ValidatingAdmissionPolicy', {
+          matchConstraints: celPolicy(FREE).spec.matchConstraints,
+          validations: [{ expression: FREE }],
+        }),
+        native('ValidatingAdmissionPolicyBinding', { policyName: 'a', validationActions: ['Deny'] }),
+      ],
+      labelled,
+    ],
+    [
+      'the binding of an excluded role',
+      [policy(standard('baseline'), { exclude: { any: [{ clusterRoles: ['ops'] }] } })],
+      (name) => ({
+        ...object('RoleBinding', {
+          roleRef: { kind: 'ClusterRole', name: 'ops' },
+          subjects: [{ kind: 'User', name }],
+        }),
+        apiVersion: 'rbac.authorization.k8s.io/v1',
+      }),
+    ],
+    [
+      'a policy that generates exceptions',
+      [BASELINE],
+      (name) =>
+        policy(
+          {},
+          { validate: undefined, generate: { apiVersion: 'kyverno.io/v2', kind: 'PolicyException', name } },
+          'maker',
+        ),
+    ],
+    [
+      "a constraint's template",
+      [{ apiVersion: 'constraints.gatekeeper.sh/v1beta1', kind: 'Guard', metadata: { name: 'a' }, spec: {} }],
+      (rego) => ({
+        apiVersion: 'templates.gatekeeper.sh/v1',
+        kind: 'ConstraintTemplate',
+        metadata: { name: 'guard' },
+        spec: { crd: { spec: { names: { kind: 'Guard' } } }, targets: [{ rego }] },
+      }),
+    ],
+  ])('is not the same for %s, also against a saved inventory', (_, policies, changing) => {
+    const [before, after] = ['x', 'b'].map((value) => [...policies, changing(value)]);
+    expect(compare(before, after).direction).toBe('unknown');
+    expect(compare(before, [...before, map('other')('x')]).direction).toBe('same');
+    const cwd = folderWith({ 'all.yaml': yamlOf(...before) });
+    const drift = () => carveoutJson(['diff', 'saved.json'], { cwd }).json.change;
+    carveoutJson(['inventory', '--save', 'saved.json'], { cwd });
+    expect(drift()).toBe('same');
+    writeFileSync(join(cwd, 'all.yaml'), yamlOf(...after));
+    expect(drift()).toBe('unknown');
+  });
+
+  it('is a widening where it lets a known workload in', () => {
+    const pod = object('Pod', { spec: { containers: [{ name: 'a', image: 'a' }] } });
+    const side = (free: string) => [celPolicy(FREE), labelled(free), pod];
+    expect(compare(side('x'), side('b'))).toMatchObject({
+      direction: 'widened',
+      changes: [{ summary: expect.stringContaining('Namespace shop lets in Pod shop/a') }],
+    });
+  });
+
+  it('points at the Namespace whose new label an unchanged exclude selects', () => {
+    const exclude = { any: [{ resources: { namespaceSelector: { matchLabels: { free: 'b' } } } }] };
+    const side = (free: string) => [policy(standard('baseline'), { exclude }), labelled(free)];
+    const [{ summary, node }] = compare(side('x'), side('b')).changes;
+    expect(summary).toContain('The labels of Namespace shop changed.');
+    expect(node?.at('kind').value).toBe('Namespace');
+  });
+
   it('lists the workload that a LimitRange lets in', () => {
     const limited = policy({
       pattern: { spec: { containers: [{ resources: { limits: { memory: '?*' } } }] } },
@@ -65,7 +185,7 @@ describe('a change to an object that is no policy', () => {
       spec: { limits: [{ type: 'Container', default: { memory: '1Gi' } }] },
     });
     expect(compare([limited, pod], [limited, pod, range])).toMatchObject({
-      direction: 'unknown',
+      direction: 'widened',
       workloads: [{ before: 'denied', after: 'admitted' }],
     });
     expect(compare([BASELINE, pod], [BASELINE, pod, range]).direction).toBe('same');

@@ -99,10 +99,10 @@ describe('diff', () => {
       'same',
     ],
     [
-      'the parameters change',
+      'the parameters change, and let a known Pod in',
       files(WITH_PARAMS, REF, limits('refused')),
       files(WITH_PARAMS, REF, limits('granted')),
-      'unknown',
+      'widened',
     ],
   ])('%s', (_, before, after, expected) => expect(direction(before, after)).toBe(expected));
 });

@@ -33,5 +33,6 @@ export function aligned(cluster: Cluster, other: Cluster): Cluster {
     all,
     { ...settings, engines, kyverno: { ...settings.kyverno, catalog: 'off' } },
     assumptions,
+    cluster.unread,
   );
 }

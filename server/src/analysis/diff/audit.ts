@@ -27,6 +27,7 @@ export function withAuditChanges(
         : `${summary} This is under a policy that only audits.`;
     known.set(subject, {
       ...change,
+      isAuditOnly: true,
       closes: today?.closes ?? 'no',
       summary: today && today.closes !== 'no' ? `${today.summary} ${audit}` : audit,
       example: example && {

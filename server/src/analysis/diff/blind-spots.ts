@@ -10,6 +10,9 @@ import { steersPolicy } from '../../sources/objects/steering';
 import type { HiddenInput } from '../../sources/source';
 import type { WorkspaceFile } from '../../workspace/file';
 import type { Snapshot } from '../../workspace/snapshot';
+import { describeResource } from '../../model/resource';
+import { concealedValueOf } from '../../model/secret';
+import { consultedIn, contentOf, type Consulted } from './consulted';
 import { unknownChange, type Change } from './change';
 import type { BlindSpot, Version } from './sides';
 
@@ -31,7 +34,9 @@ type Placed = BlindSpot & { readonly node?: Node | undefined };
 /** Changes to text whose meaning cannot be read, which must not pass for no change. */
 export function blindSpotChanges(before: Version, after: Version): Change[] {
   const [old, now] = [before, after].map(
-    (side) => side.blindSpots ?? blindSpotsOf(side.snapshot, side.folder),
+    (side) =>
+      side.blindSpots ??
+      blindSpotsOf(side.snapshot, side.folder, before.isSaved === true || after.isSaved === true),
   ) as [Placed[], Placed[]];
   const names = new Set(before.snapshot.clusters.map(({ name }) => name));
   const shared = new Set(after.snapshot.clusters.map(({ name }) => name).filter((name) => names.has(name)));
@@ -78,10 +83,12 @@ function condensed(changes: readonly Change[]): Change[] {
   });
 }
 
-export function blindSpotsOf(snapshot: Snapshot, folder: string): Placed[] {
+/** `hasConsulted` adds the objects that policies read, of which a saved inventory has no copy. */
+export function blindSpotsOf(snapshot: Snapshot, folder: string, hasConsulted = true): Placed[] {
   const found = snapshot.deployments.flatMap(({ cluster, units }) =>
     [
       ...cluster.unread.filter(counts).map((unread) => ofUnread(unread, folder)),
+      ...(hasConsulted ? consultedIn(cluster).flatMap(ofConsulted) : []),
       ...units.flatMap(({ unit, expansion }) =>
         expansion.hiddenInputs.map((input) => ({
           ...ofHiddenInput(input(), unit),
@@ -122,6 +129,14 @@ function ofUnread(unread: Unread, folder: string): Omit<Placed, 'clusters'> {
     holdsObjects: true,
     node: isFile ? undefined : at,
   };
+}
+
+function ofConsulted({ object, effect }: Consulted): Omit<Placed, 'clusters'>[] {
+  if (effect === undefined) return [];
+  const { node } = object;
+  const name = describeResource(object);
+  const parts = { '': sha256(contentOf(concealedValueOf(node))) };
+  return [{ key: sha256(name), name, cause: 'outside', reason: effect, parts, holdsObjects: true, node }];
 }
 
 function ofHiddenInput(

@@ -35,6 +35,8 @@ export interface Change {
   readonly example: Example | undefined;
   /** The titles of the rules that it certainly lets more past. */
   readonly lifted?: readonly string[];
+  /** What it opens is under a policy that only audits, so nothing is newly admitted yet. */
+  readonly isAuditOnly?: boolean;
   /** Set where the files hold several clusters. */
   readonly clusters: readonly string[];
 }

@@ -5,7 +5,7 @@ import { ExceptionIndex } from '../../model/footprints';
 import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
 import { toJson } from '../../model/value';
-import { ENGINES, readExceptions } from '../../plugin/engines';
+import { ENGINES, readExceptions, unboundedExceptions } from '../../plugin/engines';
 import { digestOf } from '../../sources/digest';
 
 /**
@@ -14,6 +14,7 @@ import { digestOf } from '../../sources/digest';
  */
 export function changedExceptions(old: Cluster, now: Cluster): Exception[] | undefined {
   if (JSON.stringify(old.settings) !== JSON.stringify(now.settings)) return undefined;
+  if ([old, now].some((side) => side.derive(unboundedExceptions).length > 0)) return undefined;
   const changed = [...missingFrom(old, now), ...missingFrom(now, old)].filter(
     (root) => !isPlainWorkload(root),
   );

@@ -1,6 +1,9 @@
 import { requirementsOf, possibleRequests } from '../requirements';
 import type { Subject } from '../requirements/requirement';
 import { fingerprint } from '../../scope/formula/texts';
+import { findNamespace } from '../../kubernetes/requests/namespaces';
+import { describeResource, type Resource } from '../../model/resource';
+import { get, sameValue } from '../../model/value';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { perObject } from '../../model/memo';
@@ -51,12 +54,20 @@ export function compareClusters(
     const [opens, closes] = [opened.get(subject), closed.get(subject)];
     const [earlier, later] = [had.get(subject), has.get(subject)];
     const event = earlier && later ? undefined : later ? 'is new' : earlier && 'is gone';
+    const namespace = relabelledNamespace(opens?.example, before, after);
+    const relabelled =
+      namespace && later && !edited.includes(subject) && describeResource(namespace) !== subject
+        ? namespace
+        : undefined;
+    const cause = relabelled ? [`The labels of ${describeResource(relabelled)} changed.`] : [];
     return {
       subject,
       opens: movementOf(opens),
       closes: movementOf(closes),
-      summary: [summaryOf(subject, event, opens, closes), ...(objections.get(subject) ?? [])].join(' '),
-      node: later?.find((node) => node === opens?.node) ?? later?.[0] ?? earlier?.[0],
+      summary: [summaryOf(subject, event, opens, closes), ...cause, ...(objections.get(subject) ?? [])].join(
+        ' ',
+      ),
+      node: relabelled?.node ?? later?.find((node) => node === opens?.node) ?? later?.[0] ?? earlier?.[0],
       example: opens?.example,
       lifted: [...(opens?.certain.keys() ?? [])],
       clusters: [],
@@ -64,6 +75,19 @@ export function compareClusters(
   });
   const gaps = [...opened.values(), ...closed.values()].flatMap(({ certain }) => [...certain.values()]);
   return { changes, assumptions: unique(gaps.flatMap(({ requirement }) => requirement.assumed?.text ?? [])) };
+}
+
+/** A selector that stays as it is lets more past when a Namespace gets other labels. */
+function relabelledNamespace(
+  example: Example | undefined,
+  before: Cluster,
+  after: Cluster,
+): Resource | undefined {
+  const name = get(example?.object, 'metadata', 'namespace');
+  if (typeof name !== 'string') return undefined;
+  const [old, now] = [before, after].map((side) => findNamespace(side, name));
+  const [had, has] = [old, now].map((namespace) => namespace?.node.at('metadata', 'labels').value);
+  return old && !sameValue(had, has) ? now : undefined;
 }
 
 function reachesOf(from: Cluster, to: Cluster, gaps: Gaps, sharers: number): Map<string, Reach> {

@@ -3,27 +3,51 @@ import { readWorkloads } from '../../kubernetes/requests/workloads';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, uniqueBy } from '../../model/collections';
 import { describeResource } from '../../model/resource';
+import { get, type Value } from '../../model/value';
 import type { Workload } from '../../model/workload';
 import { fingerprint } from '../../scope/formula/texts';
 import { REQUIREMENT_SOURCES } from '../requirements/source';
 
-/** The objects that decide verdicts without being policy: what fills in a Pod, and the ConfigMaps that rules read. */
-export function consultedIn(cluster: Cluster, reader = cluster): Workload[] {
-  const maps = cluster
-    .collect(readWorkloads)
-    .filter((object) => REQUIREMENT_SOURCES.all.some((source) => source.consults?.(object, reader)));
-  return [...cluster.collect(readConsulted), ...maps];
+/** An object that decides verdicts in a way that the comparison of policies does not see. */
+export interface Consulted {
+  readonly object: Workload;
+  /** `is read by a policy`. Undefined for what only fills in Pods. */
+  readonly effect: string | undefined;
+}
+
+export function consultedIn(cluster: Cluster, reader = cluster): Consulted[] {
+  const indirect = cluster.collect(readWorkloads).flatMap((object) => {
+    const [effect] = REQUIREMENT_SOURCES.all.flatMap(
+      (source) => source.indirectEffectOf?.(object, reader) ?? [],
+    );
+    return effect === undefined || isBareNamespace(object) ? [] : { object, effect };
+  });
+  return [...indirect, ...cluster.collect(readConsulted).map((object) => ({ object, effect: undefined }))];
+}
+
+function isBareNamespace({ kind, node }: Workload): boolean {
+  return kind === 'Namespace' && ['labels', 'annotations'].every((key) => !node.at('metadata', key).isSet);
+}
+
+/** What a policy can see of it. */
+export function contentOf(value: Value | undefined): string {
+  const metadata = ['labels', 'annotations'].map((key) => get(value, 'metadata', key) ?? null);
+  return fingerprint(value, ['metadata']) + fingerprint(metadata);
 }
 
 /** Those that are new, gone or changed. */
-export function changedConsulted(old: Cluster, now: Cluster): Workload[] {
-  const byContent = (cluster: Cluster): ReadonlyMap<string, readonly Workload[]> =>
+export function changedConsulted(old: Cluster, now: Cluster): Consulted[] {
+  const byContent = (cluster: Cluster): ReadonlyMap<string, readonly Consulted[]> =>
     groupBy(
       consultedIn(cluster, now),
-      (object) => describeResource(object) + fingerprint(object.node.value, ['metadata']),
+      ({ object, effect }) =>
+        describeResource(object) +
+        (effect === undefined ? fingerprint(object.node.value, ['metadata']) : contentOf(object.node.value)),
     );
   const [had, has] = [byContent(old), byContent(now)];
-  const missingFrom = (own: typeof had, other: typeof had): Workload[] =>
+  const missingFrom = (own: typeof had, other: typeof had): Consulted[] =>
     [...own].flatMap(([key, objects]) => (other.has(key) ? [] : objects));
-  return uniqueBy([...missingFrom(has, had), ...missingFrom(had, has)], describeResource);
+  return uniqueBy([...missingFrom(has, had), ...missingFrom(had, has)], ({ object }) =>
+    describeResource(object),
+  );
 }

@@ -1,4 +1,3 @@
-import { readConsulted } from '../../kubernetes/requests/plugins/objects';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, unique } from '../../model/collections';
 import { Node } from '../../model/node';
@@ -16,7 +15,7 @@ import { withAuditChanges } from './audit';
 import { blindSpotChanges, blindSpotsOf } from './blind-spots';
 import { directionOf, unknownChange, type Change, type Diff, type WorkloadChange } from './change';
 import { compareClusters } from './compare';
-import { changedConsulted } from './consulted';
+import { changedConsulted, type Consulted } from './consulted';
 import { clusterPairs, sortsIn, withHiddenFiles, type Version } from './sides';
 import type { Snapshot } from '../../workspace/snapshot';
 import { withRunning } from './running';
@@ -27,7 +26,7 @@ const ORDER = ['widened', 'mixed', 'unknown', 'narrowed', 'same'];
 const TEMPLATES =
   'A template that both sides have is taken to be filled in alike, and examples spell it template-… (--render).';
 const NO_RECORD =
-  'The saved inventory has no record of what was not read, so remote charts and named templates are taken to be unchanged (inventory --save).';
+  'The saved inventory has no record of what was not read, so remote charts, named templates and what policies read are taken to be unchanged (inventory --save).';
 
 interface DiffOptions {
   /** Compare only the cluster of this name. */
@@ -84,12 +83,16 @@ function compare(earlier: Version, later: Version, options: DiffOptions, running
       sides,
       (a, b) => compareClusters(a, b, touched.length).changes,
     );
-    const consulted = changedConsulted(old, now);
+    // A saved inventory has only their digests, which are compared with what was not read.
+    const consulted = before.isSaved || after.isSaved ? [] : changedConsulted(old, now);
     const isSame = directionOf(...proven) === 'same';
     const listed = workloads.size;
     if (!options.changesOnly && (!isSame || consulted.length > 0)) addChangedWorkloads(...sides, workloads);
     const reported = options.ignoresAudit ? proven : withAuditChanges(proven, ...sides, touched.length);
-    const changes = [...reported, ...consultedChanges(consulted, isSame && workloads.size > listed)];
+    const changes = provenBy(running ? [] : [...workloads.values()].slice(listed), [
+      ...reported,
+      ...consultedChanges(consulted, isSame && workloads.size > listed),
+    ]);
     const general = changes.length > 0 ? generalAssumptions(changes, sides[1], [now, old]) : [];
     return { name: now.name, changes, assumptions: [...assumptions, ...general] };
   });
@@ -139,14 +142,22 @@ function asUnknown(change: Change): Change {
 }
 
 /** What fills in a Pod counts only where nothing else explains a known workload's new verdict. */
-function consultedChanges(objects: readonly Workload[], changesVerdict: boolean): Change[] {
-  return objects.flatMap((object) => {
+function consultedChanges(objects: readonly Consulted[], changesVerdict: boolean): Change[] {
+  return objects.flatMap(({ object, effect }) => {
     const name = describeResource(object);
-    if (object.node.read(readConsulted).length === 0)
-      return unknownChange(name, `${name} changed, and a policy reads it.`, object.node);
+    if (effect !== undefined) return unknownChange(name, `${name} changed, and it ${effect}.`, object.node);
     const summary = `${name} changed, and with it what the API server adds to Pods before policies see them.`;
     return changesVerdict ? unknownChange(name, summary, object.node) : [];
   });
+}
+
+/** A known workload that gets in proves a widening, where only one change can be behind it. */
+function provenBy(workloads: readonly WorkloadChange[], changes: Change[]): Change[] {
+  const freed = workloads.find(({ before, after }) => before === 'denied' && after === 'admitted');
+  const [only, ...others] = changes.filter((change) => directionOf(change) !== 'same');
+  if (!freed || !only || others.length > 0 || directionOf(only) !== 'unknown') return changes;
+  const summary = `The change to ${only.subject} lets in ${describeResource(freed.workload)}, which was denied. What else it changes is unknown.`;
+  return changes.map((change) => (change === only ? { ...only, opens: 'yes', summary } : change));
 }
 
 function generalAssumptions(

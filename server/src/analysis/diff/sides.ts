@@ -2,7 +2,7 @@ import { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import type { Node } from '../../model/node';
 import { relativePath, resolvePath } from '../../model/paths';
-import { readResources } from '../../model/resource';
+import { describeResource, readResources } from '../../model/resource';
 import type { Unread } from '../../model/unit';
 import { isOwnedByEngine, readServerConfigurations } from '../../plugin/engines';
 import type { Snapshot } from '../../workspace/snapshot';
@@ -80,8 +80,8 @@ export function clusterPairs(before: Version, after: Version): (readonly [Cluste
   return pairs.map(([a, b]) => [whole(before, a, b), whole(after, b, a)]);
 }
 
-function withRoots({ name, roots, settings, assumptions }: Cluster, added: readonly Node[]): Cluster {
-  return new Cluster(name, [...roots, ...added], settings, assumptions);
+function withRoots({ name, roots, settings, assumptions, unread }: Cluster, added: readonly Node[]): Cluster {
+  return new Cluster(name, [...roots, ...added], settings, assumptions, unread);
 }
 
 function completed(excerpt: Cluster, whole: Cluster): Cluster {
@@ -95,7 +95,14 @@ function completed(excerpt: Cluster, whole: Cluster): Cluster {
 
 /** A saved inventory leaves these out, which does not make them new. */
 function withConsulted(saved: Cluster, other: Cluster): Cluster {
-  const borrowed = consultedIn(other).map(({ node }) => node);
+  const held = new Set(saved.collect(readResources).map(describeResource));
+  const borrowed = unique(
+    consultedIn(other).flatMap(({ object }) =>
+      object.kind === 'Namespace' || isOwnedByEngine(object.node) || held.has(describeResource(object))
+        ? []
+        : object.node,
+    ),
+  );
   return borrowed.length > 0 ? withRoots(saved, borrowed) : saved;
 }
 

@@ -28,8 +28,8 @@ export function withUnknownFieldsDropped(
   return [...worse, ...strict.filter((change) => !isReplaced(change))];
 }
 
-function lenient({ name, roots, settings, assumptions }: Cluster): Cluster {
-  return new Cluster(name, roots, { ...settings, dropsUnknownFields: true }, assumptions);
+function lenient({ name, roots, settings, assumptions, unread }: Cluster): Cluster {
+  return new Cluster(name, roots, { ...settings, dropsUnknownFields: true }, assumptions, unread);
 }
 
 function readUnknownFields(root: Node): Node[] {

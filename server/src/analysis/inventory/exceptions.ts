@@ -3,7 +3,7 @@ import { unique } from '../../model/collections';
 import type { Exception } from '../../model/exception';
 import type { Node } from '../../model/node';
 import { display } from '../../model/unknown';
-import { engineOf, readExceptions } from '../../plugin/engines';
+import { boundsOf, engineOf, readExceptions } from '../../plugin/engines';
 import { recordOf } from '../lifetimes/record';
 import type { Admission } from '../simulate';
 import { admissionsBy, workloadsOf } from './admissions';
@@ -23,7 +23,9 @@ export function exceptionEntries(cluster: Cluster): InventoryEntry[] {
       scope: engineOf(exception).reach(exception, cluster),
       waives: unique(listed.waives),
       capabilities: listed.capabilities,
-      appliesIn: listed.appliesIn ?? exception.footprints.map(({ namespace }) => namespace ?? ANY_NAMESPACE),
+      appliesIn:
+        listed.appliesIn ??
+        boundsOf(exception, cluster).footprints.map(({ namespace }) => namespace ?? ANY_NAMESPACE),
       workloads: () => workloadsOf(cluster.derive(indexWaived).get(exception)),
       record: recordOf(exception, cluster),
       exception,

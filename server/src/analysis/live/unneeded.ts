@@ -6,7 +6,7 @@ import { isReadInFull, joinedIn } from '../../model/live';
 import { isUnknown } from '../../model/unknown';
 import { get, sameValue, withValue, type Value } from '../../model/value';
 import type { Workload } from '../../model/workload';
-import { activeEngines, engineOf, readExceptions } from '../../plugin/engines';
+import { activeEngines, boundsOf, engineOf, readExceptions } from '../../plugin/engines';
 import { LIVE_SOURCES, type RemovablePart } from '../../plugin/live';
 import { coverageOfPair, type Coverage } from '../coverage';
 import { isEvaluated, simulate } from '../simulate';
@@ -29,9 +29,10 @@ interface Unneeded {
 export function unneededOf(cluster: Cluster, exception: Exception): Unneeded | undefined {
   const live = joinedIn(cluster)?.live;
   if (!live || !cluster.derive(activeEngines).includes(engineOf(exception))) return undefined;
+  const bounds = boundsOf(exception, cluster);
   if (
-    exception.footprints.length === 0 ||
-    !exception.footprints.every(({ namespace }) => isReadInFull(live, namespace))
+    bounds.footprints.length === 0 ||
+    !bounds.footprints.every(({ namespace }) => isReadInFull(live, namespace))
   )
     return undefined;
   const parts = LIVE_SOURCES.of(exception).removableParts?.(exception, cluster);
@@ -39,8 +40,8 @@ export function unneededOf(cluster: Cluster, exception: Exception): Unneeded | u
 
   const copies = cluster
     .derive(runningCopies)
-    .filter(({ namespace, name }) => isNear(exception, namespace, name));
-  const coverages = [...workloadsNear(cluster, exception), ...copies]
+    .filter(({ namespace, name }) => isNear(bounds, namespace, name));
+  const coverages = [...workloadsNear(cluster, bounds), ...copies]
     .filter((workload) => isEvaluated(cluster, workload))
     .map((workload) => coverageOfPair(cluster, exception, workload))
     .filter(({ aims }) => aims);

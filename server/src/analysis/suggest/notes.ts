@@ -1,3 +1,4 @@
+import { HELM_HOOK } from '../../kubernetes/install-order';
 import { readWorkloads } from '../../kubernetes/requests/workloads';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
@@ -33,6 +34,7 @@ export function notesOn(exception: Exception, trial: Cluster, job: Job): string[
       : []),
     ...alsoFor(others, job, 'It also waives something for'),
     ...placeNotes(exception, trial, job),
+    ...orderNotes(exception, job),
     ...(own?.assumptions ?? []),
   ];
 }
@@ -54,4 +56,16 @@ function placeNotes(exception: Exception, trial: Cluster, { cluster, home, recor
     ...(missing.length > 0 ? [`Still to add, as the configuration requires: ${listOf(missing)}.`] : []),
     ...guards.map(({ policy, reason }) => `Policy ${policy} would deny this exception itself: ${reason}`),
   ];
+}
+
+/** A controller tries its Pods again, but an installer gives up on an object that is denied. */
+function orderNotes({ engine }: Exception, { cluster, workload }: Job): string[] {
+  const { unit, origin } = workload.node.doc;
+  if (unit ? unit.installer !== 'helm' : origin !== 'template') return [];
+  const [own] = simulate(cluster, workload).admissions;
+  return own?.violations.some((each) => each.engine === engine && each.status === 'blocked')
+    ? [
+        `Helm creates workloads before custom resources, so install this before the chart, or in it as an earlier hook (${HELM_HOOK}: pre-install,pre-upgrade).`,
+      ]
+    : [];
 }

@@ -29,6 +29,10 @@ const VERDICTS: Readonly<Record<Direction, string>> = {
   same: 'Same: the same requests are admitted',
   unknown: 'Unknown: the effect of a change cannot be proved',
 };
+const AUDIT_VERDICTS: Readonly<Partial<Record<Direction, string>>> = {
+  widened: 'Widened: more is exempt from a policy that only audits',
+  mixed: 'Mixed: more is exempt from a policy that only audits, and some requests are newly denied',
+};
 const INDENT = ' '.repeat(10);
 
 export function diffAsJson({ changes, workloads, assumptions }: Diff): object {
@@ -97,7 +101,9 @@ export function headlineOf(changes: readonly Change[]): string {
   const tally = [...groupBy(changes, (change) => directionOf(change))].map(
     ([direction, alike]) => `${alike.length} ${direction}`,
   );
-  return `${VERDICTS[directionOf(...changes)]}${tally.length > 1 || changes.length > 1 ? ` (${tally.join(', ')})` : ''}.`;
+  const direction = directionOf(...changes);
+  const admitsMore = changes.some(({ opens, isAuditOnly }) => opens === 'yes' && !isAuditOnly);
+  return `${(admitsMore ? undefined : AUDIT_VERDICTS[direction]) ?? VERDICTS[direction]}${tally.length > 1 || changes.length > 1 ? ` (${tally.join(', ')})` : ''}.`;
 }
 
 export function placeOf({ node, clusters }: Change, places: Places): string {

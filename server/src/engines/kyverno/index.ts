@@ -67,6 +67,11 @@ export const kyverno: EnginePlugin = {
       ? { ...match, relevant: false }
       : match;
   },
+  // In a generated ValidatingAdmissionPolicy, one true condition is enough.
+  exceedsFootprints: (exception, cluster) =>
+    isCelException(exception) &&
+    exception.conditions.length > 1 &&
+    generatedPoliciesOf(exception, cluster).length > 0,
   reach: (exception, cluster) =>
     isLegacyException(exception) ? legacyReach(exception, cluster) : celFamily.reach(exception, cluster),
   governingTypes,

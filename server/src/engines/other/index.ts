@@ -5,7 +5,7 @@ import { listOf } from '../../model/wording';
 import { WITHOUT_EXCEPTIONS, type EnginePlugin } from '../plugin';
 import { evaluates, mutate, validate } from './evaluate';
 import { readOtherWebhooks, readPolicyObjects } from './read/policies';
-import { requirements } from './requirements';
+import { indirectEffectOf, requirements } from './requirements';
 
 /** Admission control that Carveout cannot run. It makes unknown the requests that it may match. */
 export const other: EnginePlugin = {
@@ -13,7 +13,7 @@ export const other: EnginePlugin = {
   id: 'other',
   title: 'Other admission control',
   mentions:
-    /(constraints|mutations|config)\.gatekeeper\.sh\/|policies\.kubewarden\.io\/|kind["']?\s*:\s*["']?MutatingAdmissionPolicy/,
+    /(constraints|mutations|config|templates)\.gatekeeper\.sh\/|policies\.kubewarden\.io\/|kind["']?\s*:\s*["']?MutatingAdmissionPolicy/,
   owns: (root) => root.read(readPolicyObjects).length > 0,
   inUse: (cluster) =>
     cluster.collect(readPolicyObjects).length + cluster.collect(readOtherWebhooks).length > 0,
@@ -32,5 +32,5 @@ export const other: EnginePlugin = {
     bypasses: () => [],
     kept: (root) => root.read(readPolicyObjects).map(({ node }) => keptObject(node)),
   },
-  diff: { requirements },
+  diff: { indirectEffectOf, requirements },
 };

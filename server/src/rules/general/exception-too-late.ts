@@ -25,7 +25,8 @@ interface Late {
   /** What suffers meanwhile: the workload, or its Pods. */
   readonly denied: string;
   readonly verb: 'denies' | 'mutates';
-  readonly isPresent: boolean;
+  /** The policy is really there, and in force by then. */
+  readonly isCertain: boolean;
 }
 
 export const exceptionTooLate: Rule = {
@@ -103,7 +104,7 @@ function lateOn(cluster: Cluster, coverage: Coverage): Late | undefined {
           lateness,
           denied: describeResource(workload),
           verb: 'mutates',
-          isPresent: true,
+          isCertain: lateness.by !== 'dry-run',
         }
       : undefined;
   }
@@ -112,7 +113,12 @@ function lateOn(cluster: Cluster, coverage: Coverage): Late | undefined {
   // Within one step, a controller simply tries its Pods again.
   if ((lateness.by === 'kinds' || lateness.by === 'dry-run') && (owner || !isPresent)) return undefined;
   const denied = owner ? `the ${kind}s of ${describeResource(workload)}` : describeResource(workload);
-  return { exception, workload, lateness, denied, verb: 'denies', isPresent };
+  // On a new cluster, Flux may be done before a policy that it does not wait for arrives.
+  const isAwaited = ({ source }: Violation): boolean =>
+    source !== undefined && latenessOf(workload.node, source, cluster.derive(unitsOf))?.by === 'dependency';
+  const isCertain =
+    isPresent && (lateness.by !== 'dry-run' || admission.violations.filter(isLifted).some(isAwaited));
+  return { exception, workload, lateness, denied, verb: 'denies', isCertain };
 }
 
 /** A verdict leaves out what its release sends later. This is the coverage if the exception came first. */
@@ -131,13 +137,13 @@ function without(cluster: Cluster, { node }: Exception): Cluster {
 }
 
 function report(late: Late, alike: readonly Exception[]): Report {
-  const { exception, workload, lateness, denied, verb, isPresent } = late;
+  const { exception, workload, lateness, denied, verb, isCertain } = late;
   const object = objectOf(exception.node);
   const { cause, advice, at = object.at('metadata', 'name'), fixes } = explain(lateness, alike);
   return {
     at: at.file === object.file ? at : object.at('metadata', 'name'),
     explains: causesIn(exception, 'in-force'),
-    severity: isPresent && lateness.by !== 'dry-run' ? undefined : 'info',
+    severity: isCertain ? undefined : 'info',
     message: `${cause}, so on a first install ${engineOf(exception).title} ${verb} ${denied}, which ${denied.startsWith('the ') ? 'need' : 'needs'} it. ${advice}`,
     related: [
       { at: workload.node.at('metadata', 'name'), message: 'The workload' },

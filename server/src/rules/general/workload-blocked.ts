@@ -1,7 +1,8 @@
 import { subjectOf } from '../../analysis/coverage';
 import { isEvaluated, simulate } from '../../analysis/simulate';
 import type { Need } from '../../analysis/suggest/need';
-import { WRITERS } from '../../analysis/suggest/writer';
+import { policyOf } from '../../analysis/suggest/needs';
+import { WRITERS, type Remedy } from '../../analysis/suggest/writer';
 import { readWorkloads } from '../../kubernetes/requests/workloads';
 import type { Cluster } from '../../model/cluster';
 import { groupBy, unique, uniqueBy } from '../../model/collections';
@@ -25,28 +26,24 @@ export const workloadBlocked: Rule = {
       const blocked = blockedIn(cluster, workload);
       const [first] = blocked;
       if (!first) continue;
-      const byEngine = [...groupBy(blocked, ({ violation }) => violation.engine).values()];
-      const engines = listOf(byEngine.map(([{ violation }]) => engineOf(violation).title));
-      const remedies = byEngine.flatMap(
-        (needs) => WRITERS.of(needs[0].violation).remedy?.(needs, cluster) ?? [],
-      );
+      const engines = listOf(unique(blocked.map(({ violation }) => engineOf(violation).title)));
+      const { advice, remedies } = adviceOn(blocked, cluster);
       const denied = first.request.owner
         ? `the ${first.request.kind}s of ${describeResource(workload)}`
         : describeResource(workload);
-      const places = blocked.flatMap(({ request, violation: { path, reason } }) =>
-        path ? [{ at: placeOf(request, path), message: reason }] : [],
-      );
-      const advice =
-        remedies.length === byEngine.length
-          ? `${remedies.map(({ text }) => text).join(' ')} Change the workload, or run "carveout suggest" for the narrowest exception.`
-          : 'Change the workload, or leave it out of the policy.';
-      const name = workload.node.at('metadata', 'name');
+      const written = workload.node.at('metadata', 'name');
+      const name = written.isSet ? written : workload.node.at('kind');
+      // An error in a policy has no place in the workload.
+      const places = blocked.map(({ request, violation: { path, reason, source } }) => ({
+        at: path ? placeOf(request, path) : source?.file.text ? source : name,
+        message: reason,
+      }));
       yield {
-        at: name.isSet ? name : workload.node.at('kind'),
+        at: name,
         severity: isCertain(blocked, workload, cluster) ? undefined : 'info',
         message: `${engines} would deny ${denied}: ${faults(blocked.map(({ violation }) => violation))}. ${advice}`,
         related: [
-          ...uniqueBy(places, ({ at }) => at.path.join()).slice(0, MOST_SHOWN),
+          ...uniqueBy(places, ({ at }) => `${at.file.path} ${at.path.join()}`).slice(0, MOST_SHOWN),
           ...remedies.flatMap(({ related = [] }) => related),
         ],
         fixes: remedies.flatMap(({ fixes = [] }) => fixes),
@@ -54,6 +51,28 @@ export const workloadBlocked: Rule = {
     }
   },
 };
+
+/** An exception is advised only for what one can lift. */
+function adviceOn(blocked: readonly Need[], cluster: Cluster): { advice: string; remedies: Remedy[] } {
+  const whyUnwaivable = (need: Need): string | undefined =>
+    WRITERS.of(need.violation).whyUnwaivable?.(need, cluster);
+  const waivable = blocked.filter((need) => whyUnwaivable(need) === undefined);
+  const remedies = [...groupBy(waivable, ({ violation }) => violation.engine).values()].flatMap(
+    (needs) => WRITERS.of(needs[0].violation).remedy?.(needs, cluster) ?? [],
+  );
+  const unwaivable = uniqueBy(
+    blocked.filter((need) => !waivable.includes(need)),
+    policyOf,
+  ).flatMap((need) => whyUnwaivable(need) ?? []);
+  const sentences =
+    unwaivable.length > 0
+      ? [...unwaivable.slice(0, MOST_SHOWN), 'Or change the workload.']
+      : [
+          ...remedies.map(({ text }) => text),
+          'Change the workload, or run "carveout suggest" for the narrowest exception.',
+        ];
+  return { advice: sentences.join(' '), remedies };
+}
 
 function blockedIn(cluster: Cluster, workload: Workload): Need[] {
   return simulate(cluster, workload).admissions.flatMap(({ request, violations }) =>

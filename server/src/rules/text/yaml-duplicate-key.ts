@@ -1,5 +1,6 @@
 import type { Doc, Span } from '../../model/document';
 import { Node } from '../../model/node';
+import { isSecondKind } from '../../workspace/broken';
 import type { Report, Rule, RuleContext } from '../rule';
 import { ourProblems } from './problems';
 
@@ -16,7 +17,7 @@ export const yamlDuplicateKey: Rule = {
         : effectOf(doc, problem.span, context);
       yield {
         at: { file: doc.file, span: problem.span },
-        message: `${problem.message}, so ${effect}. Merge the two entries, or remove one.`,
+        message: `${problem.message}, so ${effect}. ${isSecondKind(doc.file, problem) ? 'If a second object starts here, put a line with --- before it.' : 'Merge the two entries, or remove one.'}`,
         severity,
       };
     }

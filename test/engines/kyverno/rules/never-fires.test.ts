@@ -284,6 +284,29 @@ describe('a denial', () => {
     expect(blocked(policy(), unplaced)).toEqual(one('warning: '));
   });
 
+  it('says why the exception that is meant for it falls short', () => {
+    const exact = exception({ names: ['sensor'], kinds: ['Deployment'] });
+    expect(blocked(policy(), pod('sensor', true), exact)).toEqual(
+      one('watch/sensor is meant to lift it, but does not apply: kinds lists "Deployment"'),
+    );
+  });
+
+  it('advises no exception for an error that comes before exceptions', () => {
+    const preconditions = {
+      all: [{ key: '{{ request.object.metadata.labels.tier }}', operator: 'Equals', value: 'a' }],
+    };
+    const cel = celPolicy('pods', 'true');
+    const matchConditions = [{ name: 'tier', expression: "object.metadata.labels.tier == 'a'" }];
+    const messages = [policy({ preconditions }), { ...cel, spec: { ...cel.spec, matchConditions } }].flatMap(
+      (each) => blocked(each, pod('sensor')),
+    );
+    expect(messages).toEqual([
+      expect.stringMatching(/No exception can lift guard, whose preconditions end in an error/),
+      expect.stringMatching(/No exception can lift \S+, whose matchConditions end in an error/),
+    ]);
+    expect(messages.join()).not.toMatch(/would lift|carveout suggest/);
+  });
+
   it('is an info under an assumed policy or a guessed namespace', () => {
     const other = exception({ names: ['other'] });
     const named = {

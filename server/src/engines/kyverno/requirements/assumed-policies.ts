@@ -9,7 +9,7 @@ import { readPolicyNames, readReferences } from '../read/catalog/references';
 export function assumedPolicies({ cluster, other }: Side): readonly Node[] {
   const naming = other.roots.filter((root) => root.read(readReferences).length > 0);
   const policies = catalogPolicies(
-    new Cluster(cluster.name, [...cluster.roots, ...naming], cluster.settings),
+    new Cluster(cluster.name, [...cluster.roots, ...naming], cluster.settings, [], cluster.unread),
   );
   if (showsChart(cluster)) return policies;
   // What the other side installs, this side has not guessed but lacks.

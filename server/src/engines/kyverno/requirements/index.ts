@@ -3,9 +3,7 @@ import type { Requirement } from '../../../analysis/requirements/requirement';
 import { podSites } from '../../../analysis/requirements/sites';
 import type { RequirementSource } from '../../../analysis/requirements/source';
 import { APPARMOR_ANNOTATION } from '../../../kubernetes/pod-security/controls';
-import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
-import type { Value } from '../../../model/value';
 import type { Side } from '../../../scope/side';
 import { catalogAssumptions } from '../read/catalog';
 import { readLegacyExceptions } from '../read/legacy/exceptions';
@@ -14,6 +12,7 @@ import { absentCelRequirements, absentLegacyRequirements, unnamedRequirement } f
 import { filterExemptions } from './admission-filters';
 import { assumedPolicies } from './assumed-policies';
 import { celRequirements, celValidatorsOf, celWaiversOf, errorRequirements } from './cel';
+import { indirectEffectOf } from './indirect';
 import { legacyRequirements } from './legacy';
 import { namesakesIn } from './namesakes';
 import { reorderings } from './pod-security';
@@ -24,19 +23,11 @@ export const kyvernoRequirements: RequirementSource = {
   requirements,
   audits: hasAuditPolicy,
   namesakes: namesakesIn,
-  consults: ({ kind, name }, cluster) => kind === 'ConfigMap' && cluster.derive(contextConfigMaps).has(name),
+  indirectEffectOf,
   assumedPolicies,
   assumptions: catalogAssumptions,
   complying: (pod, { source }) => conforming(pod, source?.at('validate', 'pattern').value),
 };
-
-function contextConfigMaps(cluster: Cluster): Set<Value | undefined> {
-  const entries = cluster
-    .collect(readLegacyPolicies)
-    .flatMap(({ rules }) => rules)
-    .flatMap(({ node }) => node.at('context').items());
-  return new Set(entries.map((entry) => entry.at('configMap', 'name').value));
-}
 
 /** Those of known policies come first, since their examples can be simulated. */
 function requirements(side: Side): Requirement[] {

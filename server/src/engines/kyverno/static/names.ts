@@ -61,7 +61,8 @@ function gapOf(pattern: NamePattern): NameGap | undefined {
     return gap && isForAnotherController(pattern, gap) ? undefined : gap;
   }
   if (objects.some(({ name, kind }) => name === text && filter.kinds.includes(kind))) return undefined;
-  return asControllerName(pattern) ?? asPodName(pattern);
+  const gap = asControllerName(pattern) ?? asPodName(pattern);
+  return gap && !gap.likely && isForAnotherController(pattern, gap) ? undefined : gap;
 }
 
 /** `web-*` reaches the Pods of web, but may be there for a controller called web-api. */

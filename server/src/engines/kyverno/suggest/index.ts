@@ -18,6 +18,10 @@ import { kyvernoRemedy } from './remedy';
 export const kyvernoWriter: ExceptionWriter = {
   home: kyvernoExceptionNamespace,
   remedy: kyvernoRemedy,
+  whyUnwaivable: ({ violation }) =>
+    violation.precedesExceptions
+      ? `No exception can lift ${violation.policy}, whose ${violation.rule === undefined ? 'matchConditions' : 'preconditions'} end in an error before Kyverno looks at exceptions. Correct them in the policy.`
+      : undefined,
   formOf: ({ rule }) => (rule === undefined ? 'kyverno-cel' : 'kyverno-legacy'),
   filteredViolations: (request, cluster) =>
     admissionFilters(request, cluster).evaluated === false

@@ -1,5 +1,5 @@
-import { coverageOfWorkload } from '../../../analysis/coverage';
 import type { Need } from '../../../analysis/suggest/need';
+import { shortfallOf } from '../../../analysis/suggest/shortfall';
 import type { Remedy } from '../../../analysis/suggest/writer';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
@@ -11,18 +11,8 @@ import { installationOf } from '../read/installation';
 
 export function kyvernoRemedy(needs: readonly Need[], cluster: Cluster): Remedy {
   const policies = listOf(unique(needs.map(({ violation }) => violation.policy)), 'and', 3);
-  const workload = needs[0]?.request.workload;
-  const near =
-    workload &&
-    coverageOfWorkload(cluster, workload).find(
-      ({ exception, stillBlocked }) => exception.engine === 'kyverno' && stillBlocked.length > 0,
-    )?.exception;
-  if (near) {
-    return {
-      text: `PolicyException ${qualifiedName(near)} is meant to lift it, and falls short.`,
-      related: [{ at: near.node.at('metadata', 'name'), message: 'The exception' }],
-    };
-  }
+  const shortfall = shortfallOf(needs, cluster, (near) => `PolicyException ${qualifiedName(near)}`);
+  if (shortfall) return shortfall;
   const proviso =
     installationOf(cluster).exceptionsEnabled.value === false ? ', once exceptions are switched on' : '';
   return { text: `A PolicyException for ${policies} would lift it${proviso}.` };

@@ -1,8 +1,10 @@
 import { commonViolatingExamples } from '../../../analysis/requirements/examples';
 import type { Requirement } from '../../../analysis/requirements/requirement';
 import { FALSE, fromTruth, negate, TRUE } from '../../../expr/sets/formula';
+import type { Cluster } from '../../../model/cluster';
 import { groupBy } from '../../../model/collections';
 import { display } from '../../../model/unknown';
+import type { Workload } from '../../../model/workload';
 import { fingerprint } from '../../../scope/formula/texts';
 import type { Side } from '../../../scope/side';
 import { formulaOf } from '../../../scope/to-formula';
@@ -40,4 +42,13 @@ export function requirements(side: Side): Requirement[] {
       };
     }),
   }));
+}
+
+/** A ConstraintTemplate holds what its constraints forbid. */
+export function indirectEffectOf({ group, kind, node }: Workload, cluster: Cluster): string | undefined {
+  if (group !== 'templates.gatekeeper.sh' || kind !== 'ConstraintTemplate') return undefined;
+  const defined = node.at('spec', 'crd', 'spec', 'names', 'kind').value;
+  return cluster.derive(unevaluatedPolicies).some(({ resource }) => resource.kind === defined)
+    ? 'defines a Gatekeeper constraint, which Carveout does not evaluate'
+    : undefined;
 }

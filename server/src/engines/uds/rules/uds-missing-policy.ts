@@ -2,7 +2,7 @@ import { lists, type Entry } from '../read/exemptions';
 import { mayBeLiftedBeside } from '../static/overlaps';
 import { isPolicy } from '../read/policies';
 import type { Cluster } from '../../../model/cluster';
-import { unique } from '../../../model/collections';
+import { unique, uniqueBy } from '../../../model/collections';
 import { describeResource } from '../../../model/resource';
 import { listOf } from '../../../model/wording';
 import type { Report, Rule } from '../../../rules/rule';
@@ -25,10 +25,12 @@ export const missingPolicy: Rule = {
           ({ engine, status }) => engine === 'uds' && status === 'blocked',
         );
         const missing = blocked.filter(({ policy }) => isPolicy(policy) && lists(entry, policy) === false);
-        const [first] = missing;
-        if (!first) continue;
-        const where = first.container === undefined ? '' : `in container ${first.container}, `;
-        const message = `${describeResource(aim.workload)} is still denied by ${policiesIn(missing)}: ${where}${first.reason}. Change the workload, or list that too.`;
+        const reasons = uniqueBy(missing, ({ policy }) => policy).map(
+          ({ container, reason }) =>
+            `${container === undefined ? '' : `in container ${container}, `}${reason}`,
+        );
+        if (reasons.length === 0) continue;
+        const message = `${describeResource(aim.workload)} is still denied by ${policiesIn(missing)}: ${reasons.join('; ')}. Change the workload, or list ${reasons.length > 1 ? 'those' : 'that'} too.`;
         yield {
           ...adding(entry, unique(missing.map(({ policy }) => policy))),
           message,

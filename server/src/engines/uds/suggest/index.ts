@@ -1,6 +1,7 @@
 import type { Job } from '../../../analysis/suggest/draft';
 import type { Need } from '../../../analysis/suggest/need';
 import { joined } from '../../../analysis/suggest/patterns';
+import { shortfallOf } from '../../../analysis/suggest/shortfall';
 import type { Change } from '../../../analysis/suggest/variant';
 import { additionsTo, type Addition, type ExceptionWriter } from '../../../analysis/suggest/writer';
 import { listOf } from '../../../model/wording';
@@ -18,9 +19,10 @@ import { udsDrafts, udsEntryFor, udsPatternFor, udsPoliciesOf } from './draft';
 
 export const udsWriter: ExceptionWriter = {
   home: () => EXEMPTION_NAMESPACE,
-  remedy: (needs) => ({
-    text: `An Exemption for ${listOf(unique(needs.map(({ violation }) => violation.policy)), 'and', 3)} would lift it.`,
-  }),
+  remedy: (needs, cluster) =>
+    shortfallOf(needs, cluster, ({ name }) => `Exemption ${display(name)}`) ?? {
+      text: `An Exemption for ${listOf(unique(needs.map(({ violation }) => violation.policy)), 'and', 3)} would lift it.`,
+    },
   drafts: (needs, job) => udsDrafts(udsPoliciesOf(needs), job),
   whyUnwaivable: ({ violation }) => (isPolicy(violation.policy) ? undefined : 'No Exemption can waive that.'),
   additions: ({ exception, matched }, needs, job) =>

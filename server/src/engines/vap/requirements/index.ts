@@ -1,3 +1,5 @@
+import { readsNamespaceObject } from '../../../cel-policy/namespace-reads';
+import { toJson } from '../../../model/value';
 import { commonViolatingExamples } from '../../../analysis/requirements/examples';
 import type { EnforcingRule, Exemption } from '../../../analysis/requirements/requirement';
 import type { RequirementSource } from '../../../analysis/requirements/source';
@@ -24,15 +26,19 @@ export const vapRequirements: RequirementSource = {
       violatingExamples: (model) => commonViolatingExamples(model),
     }));
   },
-  consults: (object, cluster) =>
+  indirectEffectOf: (object, cluster) =>
     cluster.derive(boundPolicies).some(({ policy, binding }) => {
+      if (object.kind === 'Namespace' && readsNamespaceObject(JSON.stringify(toJson(policy?.spec.value))))
+        return true;
       const [type, ref] = [policy?.spec.at('paramKind'), binding.spec.at('paramRef')];
       return (
         ref.isSet &&
         type?.at('kind').value === object.kind &&
         sameText(ref.at('name').text ?? object.name, object.name) !== false
       );
-    }),
+    })
+      ? 'is read by a policy'
+      : undefined,
 };
 
 /** One thing that a binding enforces. Those with one `body` forbid the same. */

@@ -97,6 +97,7 @@ function failingConditions(policy: CelPolicy, request: Request, cluster: Cluster
         engine: 'kyverno',
         policy: policy.key,
         source: policy.spec.at('matchConditions'),
+        precedesExceptions: true,
         waivedBy: [],
         ...(denies === true
           ? { status: 'blocked', reason: `${reason}.` }

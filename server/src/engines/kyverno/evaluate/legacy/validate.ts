@@ -111,6 +111,7 @@ function evaluateRule(
         ...fault.detail,
         source: rule.node,
         waivedBy: fault.waivedBy,
+        ...(stopsEarly && { precedesExceptions: true }),
         ...status,
       },
     ];

@@ -4,7 +4,9 @@ import type { Assumption } from '../../../../model/decision';
 import type { Node } from '../../../../model/node';
 import { baseName } from '../../../../model/paths';
 import { display, isUnknown } from '../../../../model/unknown';
+import { newerReleaseWarning } from '../../../../model/version';
 import { count, listOf } from '../../../../model/wording';
+import { KYVERNO_RELEASES } from '../../releases';
 import { installationOf, kyvernoVersion, type Installation } from '.';
 import { kyvernoReleases } from './charts';
 import { CONTROLLERS } from './defaults';
@@ -19,7 +21,8 @@ export function installationAssumptions(cluster: Cluster): Assumption[] {
     text: `Kyverno is release ${kyvernoVersion(cluster)}${readFrom([version?.source])}.`,
     setting: 'kyverno.version',
   };
-  const versions = version && !version.source ? [] : [release];
+  const newer = newerReleaseWarning(kyvernoVersion(cluster), KYVERNO_RELEASES);
+  const versions = [...(version && !version.source ? [] : [release]), ...(newer ? [{ text: newer }] : [])];
   if (cluster.settings.asWritten) return versions;
   const facts = [...bypasses(installation), ...controllers(cluster), ...registrations(cluster)];
   return [...versions, ...exceptions(installation), ...facts.map((text) => ({ text }))];

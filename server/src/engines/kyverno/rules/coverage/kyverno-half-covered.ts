@@ -1,6 +1,7 @@
 import { groupBy } from '../../../../model/collections';
 import { describeResource } from '../../../../model/resource';
 import { formatPath } from '../../../../model/value';
+import { afterColon } from '../../../../model/wording';
 import type { Rule } from '../../../../rules/rule';
 import { causesOf, isCovered, isHalfCovered, missesOf, widenToMatch } from './misses';
 import { acceptedExceptions, alsoOthers, knownCoverages, relatedWorkloads } from './subjects';
@@ -32,7 +33,7 @@ export const halfCovered: Rule = {
         const fixes = widenToMatch(misses);
         yield {
           at: first.step.node,
-          message: `${effect} by ${first.blocked[0]?.rule}, so nothing starts: ${first.step.text} ${fixes[0]?.title ?? 'Make it match every request of the workload'}.${alsoOthers(workloads)}`,
+          message: `${effect} by ${first.blocked[0]?.rule}, so nothing starts: ${afterColon(first.step.text)} ${fixes[0]?.title ?? 'Make it match every request of the workload'}.${alsoOthers(workloads)}`,
           related: relatedWorkloads(workloads, 'is denied'),
           fixes,
           symptomOf: causesOf(first, exception),

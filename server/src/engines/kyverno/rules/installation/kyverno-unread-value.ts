@@ -8,6 +8,7 @@ import { CATALOG, chartReleases, installedForm, ruleNamesOf } from '../../read/c
 import { kyvernoReleases, versionInChart } from '../../read/installation/charts';
 import { CHART_KEYS } from '../../read/installation/defaults';
 import { isBlank } from '../../read/refusal';
+import { hasBehaviour } from '../../releases';
 
 /** The values of kyverno-policies that only one form of its policies reads. */
 const READ_ONLY_BY = {
@@ -42,8 +43,14 @@ export const unreadValue: Rule = {
   summary: "Kyverno's charts do not read a value that is meant to exempt something",
   *check({ file, cluster }) {
     const isHere = ({ values }: Release): boolean => values.file.path === file.source.path;
-    for (const { values } of chartReleases(cluster).filter(isHere))
-      yield* [...ofOtherForm(values, cluster), ...unknownPolicies(values)];
+    for (const release of chartReleases(cluster).filter(isHere)) {
+      const unread = ofOtherForm(release.values, cluster);
+      yield* [
+        ...unread,
+        ...(unread.length > 0 ? [] : ofLaterChart(release)),
+        ...unknownPolicies(release.values),
+      ];
+    }
     // Charts before 3.0, and other vendors', have other keys.
     for (const { values } of kyvernoReleases(cluster).filter(
       (each) => isHere(each) && versionInChart(each) !== undefined && !each.version?.includes('-bb'),
@@ -77,6 +84,16 @@ function ofOtherForm(values: Node, cluster: Cluster): Report[] {
           : [],
       },
     ];
+  });
+}
+
+function ofLaterChart(release: Release): Report[] {
+  const releasedWith = versionInChart(release);
+  if (releasedWith === undefined || hasBehaviour(releasedWith, 'chartHasVpolExclude')) return [];
+  return READ_ONLY_BY.ValidatingPolicy.flatMap((key): Report[] => {
+    const node = writtenAt(release.values, key);
+    const message = `Chart ${release.version} does not read ${key}, so it exempts nothing. Use chart 3.8.0 or later, or write a CEL PolicyException.`;
+    return node ? [{ at: { node, part: 'key' }, message }] : [];
   });
 }
 

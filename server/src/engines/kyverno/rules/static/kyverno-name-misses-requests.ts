@@ -18,7 +18,7 @@ export const nameMissesRequests: Rule = {
           at: pattern,
           explains: likely ? causesIn(exception, 'name') : [],
           severity: likely ? 'warning' : 'info',
-          message: `${quote(display(pattern.text ?? ''))} matches ${covered}, but no name matches ${left}, which ${likely ? 'is' : 'would be'} still denied. A controller adds a generated suffix to the names of what it creates. Add ${quote(addition)}.`,
+          message: `${quote(display(pattern.text ?? ''))} matches ${covered}, but no name matches ${left}, which ${likely ? 'is still' : 'would still be'} denied. A controller adds a generated suffix to the names of what it creates. Add ${quote(addition)}.`,
           fixes: list
             ? [
                 {
