@@ -23,8 +23,68 @@ describe('what is said of a case', () => {
     expect(ofCase('deployed/hook-order', 'check')).not.toContain('kyverno-name-misses-requests');
   });
 
+  it('lists a newer release among the assumptions', () => {
+    const config = "version: 1\nkubernetes: { version: '1.99' }\nuds: { version: '1.99' }\nengines: [uds]\n";
+    const { stdout } = carveout(['simulate'], {
+      cwd: folderWith({ '.carveout.yaml': config, 'a.yaml': AGENT }),
+    });
+    expect(stdout).toContain('Kubernetes 1.99 is newer');
+    expect(stdout).toContain('UDS Core 1.99 is newer');
+  });
+
+  it('takes $NS under a quoted key for a variable', () => {
+    const agent = AGENT.replace('namespace: shop', '"namespace": "$NS"');
+    expect(checked({ 'a.yaml': [POLICY, agent, AGENT_EXCEPTION].join('---\n') })).not.toContain('would deny');
+  });
+
   it('advises a separator for two objects that run together', () => {
     expect(checked({ 'a.yaml': AGENT_EXCEPTION + AGENT })).toContain('put a line with --- before it');
+  });
+});
+
+describe('an exception that suggest writes', () => {
+  const written = (files: Record<string, string>) => {
+    const cwd = folderWith({ 'policies/policy.yaml': POLICY, ...files });
+    const suggestion = carveout(['suggest', '--all'], { cwd }).stdout.replaceAll('\n# ', ' ');
+    carveout(['suggest', '--all', '--write'], { cwd });
+    return { suggestion, status: carveout(['check', '--fail-on', 'warning'], { cwd }).status };
+  };
+
+  it.each([{ 'argocd.argoproj.io/sync-wave': '-3' }, { 'argocd.argoproj.io/hook': 'PreSync' }])(
+    'comes before a workload with %j',
+    (annotations) => {
+      const application = yamlOf({
+        apiVersion: 'argoproj.io/v1alpha1',
+        kind: 'Application',
+        metadata: { name: 'apps' },
+        spec: {
+          destination: { namespace: 'shop' },
+          source: { repoURL: 'https://git.example.com/a', path: 'apps' },
+        },
+      });
+      const agent = AGENT.replace(
+        'metadata:\n',
+        `metadata:\n  annotations: ${JSON.stringify(annotations)}\n`,
+      );
+      expect(written({ 'application.yaml': application, 'apps/agent.yaml': agent }).status).toBe(0);
+    },
+  );
+
+  it('says what order Helm and Flux need', () => {
+    const sync = yamlOf({
+      apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+      kind: 'Kustomization',
+      metadata: { name: 'apps', namespace: 'flux-system' },
+      spec: { path: './apps', sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+    });
+    const chart = 'apiVersion: v2\nname: agent\nversion: 1.0.0\n';
+    expect(written({ 'sync.yaml': sync, 'apps/agent.yaml': AGENT }).suggestion).toContain(
+      'Kustomization flux-system/apps lists under dependsOn',
+    );
+    expect(written({ 'chart/Chart.yaml': chart, 'chart/templates/agent.yaml': AGENT })).toEqual({
+      suggestion: expect.stringContaining('Helm creates workloads before custom resources'),
+      status: 0,
+    });
   });
 });
 
@@ -53,6 +113,17 @@ describe('a chart that is not pulled', () => {
       checked({ 'kustomization.yaml': inflating({ name: 'kyverno-policies', version, valuesInline }) });
     expect(inVersion('3.7.1')).toContain('Chart 3.7.1 does not read vpolExclude');
     expect(inVersion('3.8.0')).not.toContain('kyverno-unread-value');
+  });
+
+  it('lets diff see a new filter in a kustomization, also for a trusted chart', () => {
+    const side = (name: string, valuesInline: object) => ({
+      [`${name}/.carveout.yaml`]: 'version: 1\nhelm: { assumeNoPolicy: [kyverno] }\n',
+      [`${name}/policy.yaml`]: POLICY,
+      [`${name}/kyverno/kustomization.yaml`]: inflating({ name: 'kyverno', valuesInline }),
+    });
+    const config = { resourceFiltersIncludeNamespaces: ['shop'] };
+    const cwd = folderWith({ ...side('before', {}), ...side('after', { config }) });
+    expect(carveout(['diff', 'before', 'after'], { cwd }).stdout).toMatch(/^widened .*resourceFilters/m);
   });
 
   it('has its known needs under a kustomization', () => {

@@ -3,6 +3,7 @@ import { isTokenAssumed } from '../kubernetes/requests/plugins/service-account';
 import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
 import type { Assumption } from '../model/decision';
+import { KUBERNETES_RELEASES, newerReleaseWarning } from '../model/version';
 import { clauseOf } from '../model/wording';
 import { evaluatedWorkloads } from './simulate';
 import { NOT_RENDERED } from '../sources/helm/render';
@@ -12,6 +13,8 @@ export function assumptionsOf(cluster: Cluster): readonly Assumption[] {
   const engines = cluster.derive(activeEngines);
   const origins = new Set(cluster.roots.map(({ doc }) => doc.origin));
   const assumptions = [...cluster.assumptions, ...engines.flatMap((engine) => engine.assumptions(cluster))];
+  const newer = newerReleaseWarning(cluster.settings.kubernetesVersion ?? '', KUBERNETES_RELEASES);
+  if (newer) assumptions.push({ text: newer });
   if (engines.length === 0) {
     assumptions.push({
       text: 'The files show no policy engine in use, so nothing denies a workload.',

@@ -55,7 +55,7 @@ export function proven(files: Files, overrides?: Overrides, name = 'new.yaml') {
   expect(simulationIn(saved, overrides).verdict).toBe('admitted');
   // A hook outlives its release, so whether an exception in a chart becomes one is the user's choice.
   const isForetold = (warning: string) =>
-    warning.includes(' exception-too-late: ') && result.yaml.includes('Helm creates workloads before');
+    warning.includes(' exception-too-late: ') && result.yaml.includes('Helm creates workloads');
   const isFault = (warning: string) => warning.startsWith(`/ws/${name}`) && !isForetold(warning);
   expect(warningsIn(saved, overrides).filter(isFault)).toEqual([]);
   return { ...result, saved };

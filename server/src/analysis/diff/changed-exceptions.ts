@@ -3,7 +3,7 @@ import { Cluster } from '../../model/cluster';
 import type { Exception } from '../../model/exception';
 import { ExceptionIndex } from '../../model/footprints';
 import { perObject } from '../../model/memo';
-import type { Node } from '../../model/node';
+import { Node } from '../../model/node';
 import { toJson } from '../../model/value';
 import { ENGINES, readExceptions, unboundedExceptions } from '../../plugin/engines';
 import { digestOf } from '../../sources/digest';
@@ -13,12 +13,22 @@ import { digestOf } from '../../sources/digest';
  * their footprints fares differently then.
  */
 export function changedExceptions(old: Cluster, now: Cluster): Exception[] | undefined {
-  if (JSON.stringify(old.settings) !== JSON.stringify(now.settings)) return undefined;
+  if (JSON.stringify(old.settings) !== JSON.stringify(now.settings) || !hasSameUnread(old, now))
+    return undefined;
   if ([old, now].some((side) => side.derive(unboundedExceptions).length > 0)) return undefined;
   const changed = [...missingFrom(old, now), ...missingFrom(now, old)].filter(
     (root) => !isPlainWorkload(root),
   );
   return changed.every(isOnlyExceptions) ? changed.flatMap((root) => root.read(readExceptions)) : undefined;
+}
+
+/** The values that a kustomization gives to a chart which is not pulled are in no object, and may be an engine's settings. */
+export function hasSameUnread(old: Cluster, now: Cluster): boolean {
+  const digests = ({ unread }: Cluster): string =>
+    unread
+      .flatMap(({ at, digest }) => (at instanceof Node && at.path[0] === 'helmCharts' ? digest : []))
+      .join();
+  return digests(old) === digests(now);
 }
 
 /** Both sides without the exceptions that share no request with a changed one, so that a small change is a small job. */

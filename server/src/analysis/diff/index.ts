@@ -14,6 +14,7 @@ import { aligned } from './align';
 import { withAuditChanges } from './audit';
 import { blindSpotChanges, blindSpotsOf } from './blind-spots';
 import { directionOf, unknownChange, type Change, type Diff, type WorkloadChange } from './change';
+import { hasSameUnread } from './changed-exceptions';
 import { compareClusters } from './compare';
 import { changedConsulted, type Consulted } from './consulted';
 import { clusterPairs, sortsIn, withHiddenFiles, type Version } from './sides';
@@ -181,6 +182,7 @@ function generalAssumptions(
 function isUntouched(old: Cluster, now: Cluster): boolean {
   return (
     JSON.stringify(old.settings) === JSON.stringify(now.settings) &&
+    hasSameUnread(old, now) &&
     old.roots.length === now.roots.length &&
     old.roots.every(
       ({ file, value }, index) =>

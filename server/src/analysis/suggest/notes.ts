@@ -60,12 +60,16 @@ function placeNotes(exception: Exception, trial: Cluster, { cluster, home, recor
 
 /** A controller tries its Pods again, but an installer gives up on an object that is denied. */
 function orderNotes({ engine }: Exception, { cluster, workload }: Job): string[] {
-  const { unit, origin } = workload.node.doc;
-  if (unit ? unit.installer !== 'helm' : origin !== 'template') return [];
   const [own] = simulate(cluster, workload).admissions;
-  return own?.violations.some((each) => each.engine === engine && each.status === 'blocked')
+  if (!own?.violations.some((each) => each.engine === engine && each.status === 'blocked')) return [];
+  const { unit } = workload.node.doc;
+  if (unit?.installer === 'helm')
+    return [
+      `Helm creates workloads before custom resources, so this must be installed before the chart, or be a hook of it (${HELM_HOOK}: pre-install,pre-upgrade).`,
+    ];
+  return unit?.source === 'flux' && !unit.installer
     ? [
-        `Helm creates workloads before custom resources, so install this before the chart, or in it as an earlier hook (${HELM_HOOK}: pre-install,pre-upgrade).`,
+        `Flux tries all objects of a Kustomization before it applies any, so this belongs in one that ${unit.title} lists under dependsOn.`,
       ]
     : [];
 }

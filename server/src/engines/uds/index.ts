@@ -10,8 +10,7 @@ import { validate } from './evaluate/validate';
 import { udsInventory } from './inventory';
 import { readSchemaBindings } from './read/bindings';
 import { EXEMPTION_NAMESPACE, holdsExemptions, isEntry, readEntries } from './read/exemptions';
-import { assumptions, readAllNamespacesSwitches } from './read/installation';
-import { DEFAULT_UDS_VERSION } from './read/policies';
+import { assumptions, readAllNamespacesSwitches, UDS_RELEASES } from './read/installation';
 import { acceptsExemptionsIn } from './read/refusals';
 import { udsRequirements } from './requirements';
 import { udsRules } from './rules';
@@ -34,7 +33,7 @@ export const uds: EnginePlugin = {
   owns: holdsExemptions,
   readExceptions: readEntries,
   readSchemaBindings,
-  releases: { product: 'UDS Core', setting: 'uds', oldest: '0.1', newest: DEFAULT_UDS_VERSION },
+  releases: UDS_RELEASES,
   inUse: (cluster) => cluster.collect(readSigns).length > 0,
   assumptions,
   evaluates: () => false,

@@ -6,7 +6,7 @@ import { indentOf } from '../layout';
 export const PLACEHOLDER = /###ZARF_\w+###|\$\{[A-Za-z_]\w*(?:[:=/%#^,-][^{}\n]{0,200})?\}/;
 /** No Kubernetes name holds a dollar sign, so there `$NS` and `$(NS)` are for `envsubst` or Kustomize to fill. */
 export const BARE_VARIABLE =
-  /(?<=\b(?:namespace|image|name|serviceAccountName): +["']?[\w./:-]{0,100}|^ {0,40}- +["']?)\$(?:[A-Z_][A-Z\d_]+\b|\([A-Z_][A-Z\d_]+\))/;
+  /(?<=\b(?:namespace|image|name|serviceAccountName)["']?: +["']?[\w./:-]{0,100}|^ {0,40}- +["']?)\$(?:[A-Z_][A-Z\d_]+\b|\([A-Z_][A-Z\d_]+\))/;
 
 const SCRIPT_KEY = /^(?:command|args|cmd|script|source|run|shell)$/;
 const SUBSTITUTED_BLOCK = /^(?:expression|values)/;

@@ -1,4 +1,12 @@
-import { HELM_HOOK, HELM_WEIGHT } from '../../../kubernetes/install-order';
+import {
+  ARGO_HOOK,
+  ARGO_WAVE,
+  EARLY,
+  HELM_HOOK,
+  HELM_WEIGHT,
+  ORDINARY,
+  turnOf,
+} from '../../../kubernetes/install-order';
 import { readWorkloads } from '../../../kubernetes/requests/workloads';
 import type { Cluster } from '../../../model/cluster';
 import { unique } from '../../../model/collections';
@@ -135,7 +143,7 @@ function labelsFor({ neighbours, chart, cluster }: Surroundings, verbatim: Verba
   };
 }
 
-/** A workload that is a hook needs an earlier hook. Otherwise the exception arrives when its neighbour does. */
+/** A workload in an early hook or wave needs an earlier one. Otherwise the exception arrives when its neighbour does. */
 function orderingFor({ neighbours: [nearest], workload, chart }: Surroundings, verbatim: Verbatim): ValueMap {
   const annotations = workload.node.at('metadata', 'annotations');
   const hooks = annotations.at(HELM_HOOK).string;
@@ -143,6 +151,10 @@ function orderingFor({ neighbours: [nearest], workload, chart }: Surroundings, v
     const weight = Number(annotations.at(HELM_WEIGHT).string) || 0;
     return { [HELM_HOOK]: hooks, [HELM_WEIGHT]: String(weight - 1) };
   }
+  const turn = workload.node.doc.unit?.installer === 'argo' ? turnOf(workload.node) : undefined;
+  const usual = (nearest && turnOf(nearest)) ?? { phase: ORDINARY, wave: 0 };
+  if (turn && (turn.phase - usual.phase || turn.wave - usual.wave) < 0)
+    return { ...(turn.phase === EARLY && { [ARGO_HOOK]: 'PreSync' }), [ARGO_WAVE]: String(turn.wave - 1) };
   const entries = nearest?.at('metadata', 'annotations').entries() ?? [];
   const ordering = entries.filter(([key]) => ORDERING.test(key));
   if (nearest) return copiedEntries(ordering, nearest, verbatim);

@@ -4,11 +4,18 @@ import type { Node } from '../../../model/node';
 import { resourceAt } from '../../../model/resource';
 import type { Truth } from '../../../model/truth';
 import { isUnknown, Unknown, type Text } from '../../../model/unknown';
+import { newerReleaseWarning, type KnownReleases } from '../../../model/version';
 import { listOf } from '../../../model/wording';
 import { EXEMPTION_NAMESPACE } from './exemptions';
 import { DEFAULT_UDS_VERSION } from './policies';
 import { chartValues } from './values';
 
+export const UDS_RELEASES: KnownReleases = {
+  product: 'UDS Core',
+  setting: 'uds',
+  oldest: '0.1',
+  newest: DEFAULT_UDS_VERSION,
+};
 export const ALWAYS_IGNORED = ['kube-system', 'pepr-system', 'zarf'];
 export const DEFAULT_ZARF_REGISTRY = '127.0.0.1:31999';
 
@@ -75,6 +82,8 @@ export function assumptions(cluster: Cluster): Assumption[] {
   const found: Assumption[] = [];
   if (version === undefined)
     found.push({ text: `UDS Core is version ${DEFAULT_UDS_VERSION}.`, setting: 'uds.version' });
+  const newer = newerReleaseWarning(version ?? DEFAULT_UDS_VERSION, UDS_RELEASES);
+  if (newer) found.push({ text: newer });
   if (allowAllNamespaces === undefined && cluster.collect(readAllNamespacesSwitches).length === 0) {
     found.push({
       text: `UDS Core accepts Exemptions only in ${EXEMPTION_NAMESPACE}.`,

@@ -1,11 +1,12 @@
+import { namesLeftOut, onlyLeavesOut, reachesAllNamespaces } from '../../../cel-policy/open-names';
 import { closest } from '../../../expr/spelling';
 import { display } from '../../../model/unknown';
-import { quote } from '../../../model/wording';
+import { listOf, quote } from '../../../model/wording';
 import { changeTo } from '../../../rules/change-to';
 import type { Rule } from '../../../rules/rule';
 import { isWhole } from '../../../rules/whole';
 import { boundPolicies } from '../read/in-force';
-import { readBindings, readPolicies } from '../read/policies';
+import { isPolicyOrBinding, readBindings, readPolicies } from '../read/policies';
 import { readRefusals } from '../read/refusals';
 
 const refused: Rule = {
@@ -51,4 +52,27 @@ const misspeltPolicy: Rule = {
   },
 };
 
-export const vapRules: readonly Rule[] = [refused, misspeltPolicy];
+const noNamespaceLimit: Rule = {
+  id: 'vap-no-namespace-limit',
+  severity: 'warning',
+  summary: 'A name that a ValidatingAdmissionPolicy or its binding leaves out is free in every namespace',
+  isAbout: isPolicyOrBinding,
+  *check({ cluster }) {
+    for (const { policy, binding } of cluster.derive(boundPolicies)) {
+      if (!policy || !isWhole(policy.node) || !isWhole(binding.node)) continue;
+      const [own, bound] = [policy.spec.at('matchConstraints'), binding.spec.at('matchResources')];
+      const { conditions } = policy.body;
+      if (!reachesAllNamespaces(own, conditions) || !onlyLeavesOut(bound.at('namespaceSelector'))) continue;
+
+      for (const { at, names } of [...namesLeftOut(own, conditions), ...namesLeftOut(bound, [])]) {
+        yield {
+          at,
+          severity: binding.denies === true ? undefined : 'info',
+          message: `This has no namespace limit, so any object named ${listOf(names, 'or', 3)} skips ${display(policy.name)}, whoever creates it and in any namespace. Test the name together with request.namespace, in one of the policy's matchConditions.`,
+        };
+      }
+    }
+  },
+};
+
+export const vapRules: readonly Rule[] = [refused, misspeltPolicy, noNamespaceLimit];
