@@ -54,6 +54,35 @@ describe.skipIf(!havePrograms('rendering charts', 'helm'))('a chart', () => {
       expect(said(command, '--render')).not.toContain('--render');
   });
 
+  it.each([
+    [
+      'zarf.yaml',
+      'kind: ZarfPackageConfig\nmetadata: { name: agent }\ncomponents:\n  - name: all\n    charts:\n      - name: "###ZARF_PKG_TMPL_NAME###-x"\n        namespace: shop\n        localPath: chart\n',
+    ],
+    [
+      'set.yaml',
+      `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: { name: agent }
+spec:
+  generators: [clusters: {}]
+  template:
+    metadata:
+      name: '{{name}}-x'
+    spec: { source: { repoURL: 'https://git.invalid/fleet', path: chart }, destination: { namespace: shop } }
+`,
+    ],
+  ])('gets no made-up name where %s leaves that of its release open', (file, text) => {
+    const cwd = folderWith({
+      ...CHART,
+      [file]: text,
+      'chart/templates/exception.yaml': exceptionForHostPath('agent-node', 'shop', '/var/log'),
+    });
+    const { workloads, unread } = carveoutJson(['simulate', '--render', '--engine', 'kyverno'], { cwd }).json;
+    expect(unread).toEqual([]);
+    expect(workloads).toMatchObject([{ name: expect.stringMatching(/.-x-node$/), verdict: 'denied' }]);
+  });
+
   it('is rendered only on request, with the chosen values', () => {
     expect(verdicts(folderWith(CHART))).toEqual([
       'chart/templates/pod.yaml {{ .Release.Namespace }} unknown',

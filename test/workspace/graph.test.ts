@@ -71,6 +71,24 @@ describe('clusters', () => {
     ).toEqual(['prod denied', 'stage admitted']);
   });
 
+  it('are not split by two charts of one package that both hold a Namespace', () => {
+    const chart = (name: string) => ({
+      [`${name}/Chart.yaml`]: CHART,
+      [`${name}/templates/namespace.yaml`]: `apiVersion: v1\nkind: Namespace\nmetadata: { name: shop, labels: { app: ${name} } }\n`,
+    });
+    const charts = ['api', 'ui'].map((name) => ({ name, namespace: 'shop', localPath: name }));
+    const { clusters } = snapshotOf({
+      ...chart('api'),
+      ...chart('ui'),
+      'zarf.yaml': stringify({
+        kind: 'ZarfPackageConfig',
+        metadata: { name: 'shop' },
+        components: [{ name: 'all', charts }],
+      }),
+    });
+    expect(clusters.map(({ name }) => name)).toEqual(['default']);
+  });
+
   it('each get one variant of every app that has several', () => {
     const variants = (name: string, path: string, ...folders: string[]) =>
       Object.fromEntries(

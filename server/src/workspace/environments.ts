@@ -100,14 +100,18 @@ function withoutRepeats(copies: readonly Copy[]): Node[] {
   });
 }
 
-/** Flux and Argo CD let several units apply one Namespace to one cluster. It has for certain what they agree on. */
+/** Flux, Argo CD and one bundle may apply one Namespace to one cluster several times. It has for certain what they agree on. */
 function withNamespacesMerged(all: Copy[]): Copy[] {
   const isSynced = ({ unit }: Copy): boolean => lineageOf(unit).some(isGitOps);
-  const synced = all.filter(
-    (copy) => copy.unit && copy.root.at('kind').value === 'Namespace' && isSynced(copy),
+  const applierOf = (copy: Copy): Unit | 'synced' | undefined =>
+    isSynced(copy) ? 'synced' : lineageOf(copy.unit).findLast(({ source }) => source === 'zarf');
+  const applied = groupBy(
+    all.filter(({ unit, root }) => unit && root.at('kind').value === 'Namespace'),
+    applierOf,
   );
+  applied.delete(undefined);
   const merged = new Map<Copy, Copy[]>();
-  for (const copies of namesakesIn(synced).filter(differ)) {
+  for (const copies of [...applied.values()].flatMap(namesakesIn).filter(differ)) {
     const [first] = copies as [Copy];
     const titles = unique(copies.map(({ unit }) => unit?.title)).join(' and ');
     const whyUnknown = new Unknown(`${titles} apply differing copies of this Namespace`, 'order');

@@ -97,7 +97,7 @@ function objectsOf(
     expansion.miss({
       name: `the plugin of ${expansion.unit.title}`,
       at,
-      reason: 'Carveout does not start',
+      reason: 'is a program that Carveout does not start',
       cause: 'outside',
       digest: digestOf(given, files),
       mayBeHere: true,

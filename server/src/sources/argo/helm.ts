@@ -57,7 +57,7 @@ export function helmObjects(
         decidedBy('its file was not read', parameter.value),
     }));
   const values = givenValues([...fromFiles, ...inline, ...parameters, ...byFile]);
-  return installChart(expansion, place, { at, name: isUnknown(name) ? undefined : name, namespace, values });
+  return installChart(expansion, place, { at, name, namespace, values });
 }
 
 function remoteChart(expansion: Expansion, source: Node, at: Node, given: Value): Place | undefined {

@@ -130,11 +130,11 @@ function chartValuesFiles(expansion: Expansion, { folder, top = folder }: Place,
     });
 }
 
-function releaseName({ node, name }: Resource): string | undefined {
+function releaseName({ node, name }: Resource): Text {
   const target = node.at('spec', 'targetNamespace').text;
   const text =
     node.at('spec', 'releaseName').text ?? (target === undefined ? name : concat(target, '-', name));
-  if (isUnknown(text)) return undefined;
+  if (isUnknown(text)) return text;
   return text.length > LONGEST_NAME
     ? `${text.slice(0, LONGEST_NAME - 13)}-${sha256(text).slice(0, 12)}`
     : text;

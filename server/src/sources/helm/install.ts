@@ -23,7 +23,8 @@ export function installChart(
   const given = release.values.nodes.filter(({ file }) => expansion.inputs.isOwn(file.path));
   if (!chart) return carried(expansion, given);
   expansion.builds.push(`chart ${chart.name} ${chart.metadata.at('version').string ?? ''}`.trimEnd());
-  const top = installed(expansion, chart, release.values.value, [release.name, release.namespace]);
+  const name = typeof release.name === 'string' ? release.name : undefined;
+  const top = installed(expansion, chart, release.values.value, [name, release.namespace]);
   const parts = allInstalled(top);
   const text = new ChartText(expansion, top, release);
   expansion.unreadValues.push(

@@ -5,7 +5,8 @@ import type { GivenValues } from './given-values';
 export interface Release {
   /** What names the chart. */
   readonly at: Node;
-  readonly name: string | undefined;
+  /** Undefined where nothing installs the chart. */
+  readonly name: Text | undefined;
   readonly namespace: Text | undefined;
   readonly values: GivenValues;
   /** Nothing in the files installs the chart, so its user may well choose other values. */

@@ -24,6 +24,7 @@ import type { ChartText, Template } from './text';
 const HANGS_ON = 'it depends on what the chart finds in the cluster, or on a value that is not in the files';
 export const NOT_RENDERED =
   'Templates are not rendered: what they fill in is unknown, and a document under a condition is installed.';
+const RELEASE_NAME = /^[a-z0-9][-a-z0-9]{0,52}$/;
 const SOME_NUMBER = 27183;
 /** The chart's own `fail` or `required`: it cannot be installed that way. */
 const REFUSED_BY_CHART = /execution error at/;
@@ -68,7 +69,7 @@ export function renderedChart(
       ).replace(/###ZARF_\w+###/g, (label) => word(release.placeholder?.(label) ?? holeFor(label)));
     const result = inputs.rendered(
       helmJob(inputs, top, {
-        release: release.name ?? (/^[a-z0-9][-a-z0-9]{0,52}$/.test(top.name) ? top.name : 'release'),
+        release: releaseName(release, top, word),
         namespace: word(release.namespace ?? 'default'),
         kubernetesVersion: inputs.helm().kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION,
         apis: [...apis.served, ...(guess.hasAllApis ? apis.unsure : [])],
@@ -138,6 +139,12 @@ export function renderedChart(
       mayBeAbsent: mayBeAbsent ?? template?.part.mayBeAbsent,
     };
   });
+}
+
+/** Helm checks the name, so a hole in it must not make it too long. */
+function releaseName({ name }: Release, top: Installed, word: (value: Value) => string): string {
+  if (name === undefined) return RELEASE_NAME.test(top.name) ? top.name : 'release';
+  return typeof name === 'string' || RELEASE_NAME.test(word(name)) ? word(name) : word(name.opaque);
 }
 
 /** To advise `--render` would be of no use now. */

@@ -71,7 +71,7 @@ export class ChartText {
           ? withoutChangedValues(part.values, [...own, ...this.named.calledBy(own).map(({ text }) => text)])
           : undefined,
         release: {
-          name: release.name,
+          name: typeof release.name === 'string' ? release.name : undefined,
           namespace: typeof release.namespace === 'string' ? release.namespace : undefined,
           title: unit.title,
         },

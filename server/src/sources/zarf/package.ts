@@ -184,8 +184,11 @@ function chartObjects(
     ),
   ]);
   const values = { ...given, value: variables.filled(given.value) };
-  const [chart, namespace] = [entries[0]?.at('name').string ?? '', namespaceIn(expansion, variables)];
-  const name = fieldOf(entries, 'releaseName')?.string ?? chart;
+  const namespace = namespaceIn(expansion, variables);
+  const written = [fieldOf(entries, 'releaseName'), entries[0]?.at('name')].find(
+    (node) => (node?.text ?? '') !== '',
+  );
+  const name = asText(variables.filled(written?.text ?? '')) ?? '';
   const at = fieldOf(entries, 'localPath') ?? entries[0]?.at('name') ?? expansion.unit.at;
   const place =
     at.step === 'localPath'
