@@ -13,6 +13,16 @@ spec:
 const severitiesOf = (files: Record<string, string>) =>
   findingsOf(snapshotOf(files)).map(({ rule, severity }) => `${severity} ${rule}`);
 
+it("a resource that a policy's test keeps beside its own folder is a fixture", () => {
+  const { files } = snapshotOf({
+    'a/.kyverno-test/kyverno-test.yaml':
+      'apiVersion: cli.kyverno.io/v1alpha1\nkind: Test\nresources: [../resources/ns.yaml]\n',
+    'a/resources/ns.yaml': 'apiVersion: v1\nkind: Namespace\nmetadata: { name: a }\n',
+    'a/resources/other.yaml': 'apiVersion: v1\nkind: Namespace\nmetadata: { name: b }\n',
+  });
+  expect([...files.values()].map(({ role }) => role).slice(1)).toEqual(['fixture', 'manifest']);
+});
+
 describe('the findings on a fixture', () => {
   it.each(['tests/chainsaw/a', 'test/conformance/chainsaw/a', 'a/.chainsaw-test'])(
     'are infos in %s',

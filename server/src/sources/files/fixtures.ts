@@ -42,12 +42,15 @@ function below(top: string, path: string): string {
 export function fixturesOf(test: Node, paths: (folder: string) => readonly string[], top: string): Fixture[] {
   const folder = folderOf(test.file.path);
   const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(below(top, path));
+  // A `.kyverno-test` and a `.chainsaw-test` may share the folder `resources` beside them.
+  const isShared = (path: string): boolean =>
+    isInToolFolder(test.file.path, top) && isInside(`${folderOf(folder)}/resources`, path);
   return namesIn(test)
     .map((name) => resolvePath(folder, name))
     .flatMap((path) =>
       path.includes('*') ? paths(folder).filter((each) => matchesGlob(each, path)) : [path],
     )
-    .filter((path) => isInside(folder, path) || isInTestFolder(path))
+    .filter((path) => isInside(folder, path) || isInTestFolder(path) || isShared(path))
     .map((path) => ({ path, mayBeReal: !isInTestFolder(path) }));
 }
 

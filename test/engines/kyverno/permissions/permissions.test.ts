@@ -58,6 +58,19 @@ function granted(policy: object) {
 }
 
 describe('what a policy needs', () => {
+  it('is no scan where the reports controller is switched off', () => {
+    const policy = clusterPolicy({
+      match: { any: [{ resources: { kinds: ['RoleBinding'] } }] },
+      validate: { deny: {} },
+    });
+    const lacks = (enabled: boolean) =>
+      found(MISSING, {
+        'policy.yaml': yamlOf(policy),
+        'kyverno.yaml': yamlOf(helmRelease({ reportsController: { enabled } })),
+      });
+    expect([lacks(true).length, lacks(false).length]).toEqual([1, 0]);
+  });
+
   it.each([
     ['generate', generating('Secret'), ['background /secrets get,create']],
     [

@@ -3,6 +3,7 @@ import type { Node } from '../../../model/node';
 import { some, type Truth } from '../../../model/truth';
 import { display } from '../../../model/unknown';
 import { ruleAllows, ruleLists } from '../../../kubernetes/rbac/access';
+import { kyvernoReleases } from '../read/installation/charts';
 import { accountOf, rbacWithKyverno } from './accounts';
 import { extensionsOf, type Extension } from './extensions';
 import type { Need } from './need';
@@ -35,6 +36,7 @@ export function isGranted(need: Need, verb: string, cluster: Cluster): Truth {
 }
 
 export function lackOf(cluster: Cluster, need: Need): Lack | undefined {
+  if (need.job === 'scan' && cluster.derive(hasNoReportsController)) return undefined;
   const missing = need.verbs.filter((verb) => isGranted(need, verb, cluster) === false);
   if (missing.length === 0) return undefined;
   const extensions = extensionsOf(cluster);
@@ -52,6 +54,14 @@ export function lackOf(cluster: Cluster, need: Need): Lack | undefined {
         .some(({ resource, verbs }) => resource === need.resource && verbs.some(isWriting)),
   );
   return { ...need, missing, shortRule, misdirected };
+}
+
+function hasNoReportsController(cluster: Cluster): boolean {
+  const releases = kyvernoReleases(cluster);
+  return (
+    releases.length > 0 &&
+    releases.every(({ values }) => values.at('reportsController', 'enabled').value === false)
+  );
 }
 
 export function allLacks(cluster: Cluster): Lack[] {
