@@ -107,6 +107,19 @@ describe('a chart that is not pulled', () => {
     ).toContain('Kyverno loads exceptions only from namespace waivers');
   });
 
+  it("gives Kyverno's settings from a HelmChart of K3s", () => {
+    const valuesContent = 'features:\n  policyExceptions: { enabled: true, namespace: waivers }\n';
+    const chart = yamlOf({
+      apiVersion: 'helm.cattle.io/v1',
+      kind: 'HelmChart',
+      metadata: { name: 'kyverno', namespace: 'kube-system' },
+      spec: { repo, chart: 'kyverno', version: '3.7.1', targetNamespace: 'kyverno', valuesContent },
+    });
+    expect(checked({ 'all.yaml': [chart, POLICY, AGENT, AGENT_EXCEPTION].join('---\n') })).toContain(
+      'Kyverno loads exceptions only from namespace waivers',
+    );
+  });
+
   it('does not read vpolExclude before 3.8', () => {
     const valuesInline = { policyType: 'ValidatingPolicy', vpolExclude: { excludeNamespaces: ['shop'] } };
     const inVersion = (version: string) =>

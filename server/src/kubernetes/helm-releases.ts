@@ -24,7 +24,7 @@ export interface Release {
 }
 
 /**
- * The Flux HelmReleases, Argo CD Applications, kustomizations and umbrella charts that install a chart. A file of plain
+ * The Flux HelmReleases, Argo CD Applications, K3s HelmCharts, kustomizations and umbrella charts that install a chart. A file of plain
  * values names no chart, so it counts if `isValuesFile` knows it by its keys.
  */
 export function releasesOf(
@@ -82,6 +82,7 @@ function declaredReleases(cluster: Cluster): Release[] {
   return [
     ...cluster.collect(readFluxReleases),
     ...cluster.collect(readArgoReleases),
+    ...cluster.collect(readK3sReleases),
     ...umbrellas,
     ...cluster.unread.flatMap(kustomizeRelease),
   ];
@@ -150,6 +151,24 @@ function readArgoReleases(root: Node): Release[] {
       partial: helm.at('valueFiles').isSet || helm.at('parameters').isSet,
     };
   });
+}
+
+/** For the Helm controller of K3s and RKE2. */
+function readK3sReleases(root: Node): Release[] {
+  const resource = resourceAt(root, 'helm.cattle.io', 'HelmChart');
+  if (!resource) return [];
+  const spec = root.at('spec');
+  return [
+    {
+      chart: lastSegment(spec.at('chart')),
+      version: spec.at('version').string,
+      namespace: spec.at('targetNamespace').text ?? resource.namespace,
+      node: spec.at('chart'),
+      values: spec.at('valuesContent').embedded()[0] ?? spec.at('values'),
+      // `set` and a HelmChartConfig may add more.
+      partial: true,
+    },
+  ];
 }
 
 function lastSegment(node: Node): string {

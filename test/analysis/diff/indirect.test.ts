@@ -138,6 +138,39 @@ describe('a change to an object that is no policy', () => {
         ),
     ],
     [
+      'a global context entry',
+      [celPolicy("globalContext.Get('teams', '') != null")],
+      (resource) => ({
+        apiVersion: 'kyverno.io/v2',
+        kind: 'GlobalContextEntry',
+        metadata: { name: 'teams' },
+        spec: { kubernetesResource: { group: 'example.com', version: 'v1', resource } },
+      }),
+    ],
+    [
+      'a CEL policy that generates exceptions',
+      [BASELINE],
+      (name) => ({
+        ...celPolicy('true', {
+          validations: undefined,
+          validationActions: undefined,
+          variables: [
+            { name: 'made', expression: `[{"kind": dyn("PolicyException"), "x": dyn("${name}")}]` },
+          ],
+          generate: [{ expression: "generator.Apply('shop', variables.made)" }],
+        }),
+        kind: 'GeneratingPolicy',
+      }),
+    ],
+    [
+      "a chart of K3s's Helm controller",
+      [BASELINE],
+      (version) => ({
+        ...object('HelmChart', { spec: { chart: 'a', version } }),
+        apiVersion: 'helm.cattle.io/v1',
+      }),
+    ],
+    [
       "a constraint's template",
       [{ apiVersion: 'constraints.gatekeeper.sh/v1beta1', kind: 'Guard', metadata: { name: 'a' }, spec: {} }],
       (rego) => ({
@@ -157,6 +190,24 @@ describe('a change to an object that is no policy', () => {
     expect(drift()).toBe('same');
     writeFileSync(join(cwd, 'all.yaml'), yamlOf(...after));
     expect(drift()).toBe('unknown');
+  });
+
+  it('is unknown for a release of Helmfile, and the same for a comment there', () => {
+    const side = (text: string) => ({ 'policy.yaml': yamlOf(BASELINE), 'helmfile.yaml': text });
+    const release = 'releases: [{ name: a, chart: b/a, version: 1.0.0 }]\n';
+    expect(compare(side(release), side(release.replace('1.0', '2.0'))).changes).toMatchObject([
+      { opens: 'maybe', summary: expect.stringContaining('helmfile.yaml changed') },
+    ]);
+    expect(compare(side(release), side(`# Ours.\n${release}`)).direction).toBe('same');
+  });
+
+  it('is unknown for another condition around an exception in a Jinja template', () => {
+    const side = (condition: string) => ({
+      'policy.yaml': yamlOf(BASELINE),
+      'exception.yaml': `{% if ${condition} %}\n${yamlOf(exception({ names: ['agent'] }))}{% endif %}\n`,
+    });
+    expect(compare(side('dev'), side('dev or prod')).direction).toBe('unknown');
+    expect(compare(side('dev'), side('dev')).direction).toBe('same');
   });
 
   it('is a widening where it lets a known workload in', () => {

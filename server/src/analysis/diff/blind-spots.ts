@@ -51,8 +51,9 @@ export function blindSpotChanges(before: Version, after: Version): Change[] {
         (name) => shared.has(name) && !alike.some(({ clusters }) => clusters.includes(name)),
       );
       if (alike.length > 0 && missed.length === 0) return [];
-      const earlier = namesakes.find(({ clusters }) =>
-        clusters.some((name) => missed.includes(name) || !shared.has(name)),
+      const earlier = namesakes.find(
+        ({ clusters }) =>
+          clusters.length === 0 || clusters.some((name) => missed.includes(name) || !shared.has(name)),
       );
       if (earlier ? !isLater : !spot.holdsObjects) return [];
       const event = earlier ? eventOf(spot, earlier) : isLater ? 'is new' : 'is gone';
@@ -103,7 +104,13 @@ export function blindSpotsOf(snapshot: Snapshot, folder: string, hasConsulted = 
       clusters: unique(alike.map(({ cluster }) => cluster)),
     }),
   );
-  return [...ofClusters, ...[...snapshot.files.values()].flatMap((file) => ofOtherTemplate(file, folder))];
+  return [
+    ...ofClusters,
+    ...[...snapshot.files.values()].flatMap((file) => [
+      ...ofOtherTemplate(file, folder),
+      ...ofOtherInstaller(file, folder),
+    ]),
+  ];
 }
 
 /** What a chart's templates print is covered by its hidden inputs, which name the part that changed. */
@@ -182,6 +189,22 @@ function ofOtherTemplate({ source, chart, roots, docs: [doc] }: WorkspaceFile, f
       node: Node.root(doc),
     },
   ];
+}
+
+/** The file of Helmfile or Fleet, whose charts are not followed. */
+function ofOtherInstaller({ source }: WorkspaceFile, folder: string): Placed[] {
+  if (source.stored || !/(^|\/)(helmfile|fleet|helmfile\.d\/[^/]+)\.ya?ml$/.test(source.path)) return [];
+  const name = relativePath(folder, source.path);
+  const parts = {
+    '': sha256(
+      source.text
+        .replace(/^\s*#.*$/gm, '')
+        .replace(/\s*\n/g, '\n')
+        .trim(),
+    ),
+  };
+  const reason = 'installs objects that Carveout does not read';
+  return [{ key: sha256(name), name, cause: 'outside', reason, parts, holdsObjects: true, clusters: [] }];
 }
 
 function keyOf(unit: Unit | undefined): string {

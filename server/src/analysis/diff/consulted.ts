@@ -35,8 +35,11 @@ export function contentOf(value: Value | undefined): string {
   return fingerprint(value, ['metadata']) + fingerprint(metadata);
 }
 
-/** Those that are new, gone or changed. */
-export function changedConsulted(old: Cluster, now: Cluster): Consulted[] {
+export interface ConsultedChange extends Consulted {
+  readonly event: 'is new' | 'changed' | 'is gone';
+}
+
+export function changedConsulted(old: Cluster, now: Cluster): ConsultedChange[] {
   const byContent = (cluster: Cluster): ReadonlyMap<string, readonly Consulted[]> =>
     groupBy(
       consultedIn(cluster, now),
@@ -47,7 +50,16 @@ export function changedConsulted(old: Cluster, now: Cluster): Consulted[] {
   const [had, has] = [byContent(old), byContent(now)];
   const missingFrom = (own: typeof had, other: typeof had): Consulted[] =>
     [...own].flatMap(([key, objects]) => (other.has(key) ? [] : objects));
-  return uniqueBy([...missingFrom(has, had), ...missingFrom(had, has)], ({ object }) =>
-    describeResource(object),
-  );
+  const nameOf = ({ object }: Consulted): string => describeResource(object);
+  const [added, removed] = [groupBy(missingFrom(has, had), nameOf), groupBy(missingFrom(had, has), nameOf)];
+  return uniqueBy([...added.values(), ...removed.values()].flat(), nameOf).map((each) => ({
+    ...each,
+    // A Namespace counts only while it has labels or annotations.
+    event:
+      each.object.kind === 'Namespace' || (added.has(nameOf(each)) && removed.has(nameOf(each)))
+        ? 'changed'
+        : added.has(nameOf(each))
+          ? 'is new'
+          : 'is gone',
+  }));
 }

@@ -16,7 +16,7 @@ import { blindSpotChanges, blindSpotsOf } from './blind-spots';
 import { directionOf, unknownChange, type Change, type Diff, type WorkloadChange } from './change';
 import { hasSameUnread } from './changed-exceptions';
 import { compareClusters } from './compare';
-import { changedConsulted, type Consulted } from './consulted';
+import { changedConsulted, type ConsultedChange } from './consulted';
 import { clusterPairs, sortsIn, withHiddenFiles, type Version } from './sides';
 import type { Snapshot } from '../../workspace/snapshot';
 import { withRunning } from './running';
@@ -143,10 +143,10 @@ function asUnknown(change: Change): Change {
 }
 
 /** What fills in a Pod counts only where nothing else explains a known workload's new verdict. */
-function consultedChanges(objects: readonly Consulted[], changesVerdict: boolean): Change[] {
-  return objects.flatMap(({ object, effect }) => {
-    const name = describeResource(object);
-    if (effect !== undefined) return unknownChange(name, `${name} changed, and it ${effect}.`, object.node);
+function consultedChanges(objects: readonly ConsultedChange[], changesVerdict: boolean): Change[] {
+  return objects.flatMap(({ object, effect, event }) => {
+    const name = describeResource(object.namespaceAssumed ? { ...object, namespace: undefined } : object);
+    if (effect !== undefined) return unknownChange(name, `${name} ${event}, and it ${effect}.`, object.node);
     const summary = `${name} changed, and with it what the API server adds to Pods before policies see them.`;
     return changesVerdict ? unknownChange(name, summary, object.node) : [];
   });

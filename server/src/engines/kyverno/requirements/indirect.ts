@@ -16,6 +16,7 @@ interface Lookup {
 
 const CEL_GET =
   /\bresource\.([Gg]et|[Ll]ist)\(\s*[^,]+,\s*['"]([\w.-]+)['"]\s*(?:,[^,]+,\s*['"]([\w.-]+)['"]\s*\))?/g;
+const CEL_GLOBAL = /\bglobalContext\.[Gg]et\(\s*(?:['"]([\w.-]+)['"]\s*,)?/g;
 const URL_PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+\/(?:namespaces\/[^/]+\/)?([\w.-]+)(?:\/([^/?]+))?/;
 const GOVERNING_KIND =
   /\bkind\\?["']?\s*:\s*(?:dyn\()?\\?["']?(?:PolicyException|Exemption|ClusterPolicy|\w*ValidatingPolicy)\b/;
@@ -38,9 +39,13 @@ export function indirectEffectOf(object: Workload, cluster: Cluster): string | u
 
 function generatesPolicy({ node, kind }: Workload): boolean {
   if (!kind.endsWith('Policy') || !isKyvernoObject(node)) return false;
-  const spec = node.at('spec');
-  return [spec, ...spec.at('rules').items()].some((holder) =>
-    GOVERNING_KIND.test(JSON.stringify(toJson(holder.at('generate').value))),
+  const holders = [node.at('spec'), ...node.at('spec', 'rules').items()];
+  return holders.some(
+    (holder) =>
+      holder.at('generate').isSet &&
+      ['generate', 'variables'].some((key) =>
+        GOVERNING_KIND.test(JSON.stringify(toJson(holder.at(key).value))),
+      ),
   );
 }
 
@@ -70,6 +75,9 @@ function listed(type: string): Lookup[] {
 function lookupsIn(value: Value | undefined, key: string): Lookup[] {
   if (key === 'configMap' && get(value, 'name') !== undefined)
     return [{ type: 'ConfigMap', name: patternOf(get(value, 'name')) }];
+  // The entry's name may be followed by that of a projection.
+  if (key === 'globalReference')
+    return [{ type: 'GlobalContextEntry', name: `${patternOf(get(value, 'name')).split('.')[0]}*` }];
   if (key === 'kubernetesResource') return listed(patternOf(get(value, 'resource')));
   if (get(value, 'paramKind') !== undefined && isMap(value))
     return [
@@ -82,6 +90,7 @@ function lookupsIn(value: Value | undefined, key: string): Lookup[] {
   if (key !== 'expression' || typeof value !== 'string') return [];
   return [
     ...(readsNamespaceObject(value) ? [{ type: 'Namespace', name: '*' }] : []),
+    ...[...value.matchAll(CEL_GLOBAL)].map(([, name = '*']) => ({ type: 'GlobalContextEntry', name })),
     ...[...value.matchAll(CEL_GET)].flatMap(([, verb = '', type = '', name = '*']) =>
       /get/i.test(verb) ? { type, name } : listed(type),
     ),

@@ -44,8 +44,19 @@ export function requirements(side: Side): Requirement[] {
   }));
 }
 
-/** A ConstraintTemplate holds what its constraints forbid. */
+/** By API group, the objects that install others, which may be policies or exceptions. */
+const UNFOLLOWED_INSTALLERS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['helm.cattle.io', ['HelmChart', 'HelmChartConfig']],
+  ['fleet.cattle.io', ['GitRepo', 'Bundle']],
+  ['helm.crossplane.io', ['Release']],
+  ['kubernetes.crossplane.io', ['Object']],
+  ['kappctrl.k14s.io', ['App']],
+  ['config.projectsveltos.io', ['ClusterProfile', 'Profile']],
+]);
+
 export function indirectEffectOf({ group, kind, node }: Workload, cluster: Cluster): string | undefined {
+  if (UNFOLLOWED_INSTALLERS.get(group)?.includes(kind)) return 'installs objects that Carveout does not read';
+  // A ConstraintTemplate holds what its constraints forbid.
   if (group !== 'templates.gatekeeper.sh' || kind !== 'ConstraintTemplate') return undefined;
   const defined = node.at('spec', 'crd', 'spec', 'names', 'kind').value;
   return cluster.derive(unevaluatedPolicies).some(({ resource }) => resource.kind === defined)
