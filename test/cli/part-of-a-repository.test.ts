@@ -53,6 +53,15 @@ const verdicts = (cwd: string, ...paths: string[]) =>
 describe.each([
   ['Flux', FLUX],
   ['Argo CD', ARGO],
+  [
+    'idpbuilder',
+    Object.fromEntries(
+      Object.entries(ARGO).map(([name, text]) => [
+        name,
+        text.replace('https://git.invalid/fleet', 'cnoe://..'),
+      ]),
+    ),
+  ],
 ])('a part of a repository that %s deploys', (_, files) => {
   it('gets its namespace and policies from the rest', () => {
     const cwd = repositoryWith(files);

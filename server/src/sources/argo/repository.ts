@@ -34,6 +34,7 @@ export function folderOfSource(
   if (local !== undefined) {
     const top = resolvePath(folderOf(source.file.path), `./${local}`);
     const folder = resolvePath(top, `./${path}`);
+    expansion.tops.add(expansion.inputs.repository()?.top ?? top);
     const isThere = expansion.inputs.isFolder(folder);
     return isThere ? { folder, top } : void expansion.missPath(folder, source.at('repoURL'));
   }
