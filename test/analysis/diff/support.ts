@@ -4,12 +4,12 @@ import { ROOT, snapshotOf, type Files } from '../../support/workspace';
 import { yamlOf } from '../../support/yaml';
 
 /** A side is objects, or files by name. */
-export function compare(before: object[] | Files, after: object[] | Files) {
+export function compare(before: object[] | Files, after: object[] | Files, options = {}) {
   const [old, now] = [before, after].map((side) => ({
     snapshot: snapshotOf(Array.isArray(side) ? { 'main.yaml': yamlOf(...side) } : side),
     folder: ROOT,
   }));
-  const result = diff(old, now);
+  const result = diff(old, now, options);
   return { ...result, direction: directionOf(...result.changes), example: result.changes[0]?.example };
 }
 

@@ -19,9 +19,13 @@ function generate(random: Random, id: number) {
   const sides: [any[], any[]] = JSON.parse(
     JSON.stringify(versions).replaceAll('no-host', policy).replaceAll('agent-', `${policy}-`),
   );
-  const { direction, changes } = compare(...sides);
+  const { direction, changes } = compare(...sides, { ignoresAudit: true });
   const example = changes.find((change) => change.example)?.example;
+  const audited = compare(...sides).changes.find((change) =>
+    change.example?.effect?.includes('reported'),
+  )?.example;
   return {
+    auditedExample: audited?.stillDeniedBy.length ? undefined : audited?.object,
     policy,
     isCel,
     sides,
@@ -30,14 +34,19 @@ function generate(random: Random, id: number) {
   };
 }
 
-/** For each case, the uids of the resources that its policy denies. */
-async function deniedIn(batch: Case[], resources: any[], side: 0 | 1) {
+/** For each case, the uids of the resources that its policy denies, or `withAudit`, reports. */
+async function deniedIn(batch: Case[], resources: any[], side: 0 | 1, withAudit = false) {
   const objects = batch.flatMap(({ sides }) => sides[side]);
   const [exceptions, policies] = [true, false].map((wanted) =>
     objects.filter(({ kind }) => (kind === 'PolicyException') === wanted),
   );
   // The flag tells Audit from Enforce, but turns every failure of a ValidatingPolicy into a warning.
-  const flags = ['--policy-report', '--output-format', 'json', ...(batch[0].isCel ? [] : ['--audit-warn'])];
+  const flags = [
+    '--policy-report',
+    '--output-format',
+    'json',
+    ...(batch[0].isCel || withAudit ? [] : ['--audit-warn']),
+  ];
   const { stdout, stderr } = await kyvernoOutput({ policies, exceptions, resources }, ...flags);
   if (!stdout.includes('{')) throw new Error(`kyverno apply failed: ${stdout}${stderr}`);
   const denials = stdout
@@ -78,6 +87,19 @@ async function disagreementsIn(batch: Case[]) {
   });
 }
 
+async function auditDisagreementsIn(batch: Case[]) {
+  const resources = batch.map(({ auditedExample, policy }) => withUid(auditedExample, policy));
+  const [before, after] = [
+    await deniedIn(batch, resources, 0, true),
+    await deniedIn(batch, resources, 1, true),
+  ];
+  return batch.flatMap(({ policy, auditedExample, sides }, at) =>
+    before[at].has(policy) && !after[at].has(policy)
+      ? []
+      : `its example is reported as before: ${JSON.stringify({ resource: auditedExample, sides })}`,
+  );
+}
+
 export const suite: Suite = {
   about:
     'every answer of diff against kyverno apply: an example is freed, and no probe moves in a way that is ruled out',
@@ -90,6 +112,8 @@ export const suite: Suite = {
     const disagreements: string[] = [];
     for (const isCel of [false, true]) {
       const family = all.filter((each) => each.isCel === isCel);
+      const audited = family.filter(({ auditedExample }) => auditedExample);
+      if (audited.length > 0) disagreements.push(...(await auditDisagreementsIn(audited)));
       while (family.length > 0)
         disagreements.push(...(await disagreementsIn(family.splice(0, isCel ? BATCH.cel : BATCH.legacy))));
     }
@@ -101,7 +125,9 @@ export const suite: Suite = {
       compared: cases,
       unknown: amount('unknown'),
       disagreements,
-      notes: [`${tally.join(', ')}; ${all.filter(({ example }) => example).length} examples`],
+      notes: [
+        `${tally.join(', ')}; ${all.filter(({ example }) => example).length} examples, and ${all.filter(({ auditedExample }) => auditedExample).length} under Audit`,
+      ],
     };
   },
 };
