@@ -278,6 +278,7 @@ describe('what is not listed', () => {
       'shop',
     );
     expect(verdicts({ 'extras/patch-web.yaml': part })).toEqual([]);
+    expect(verdicts({ 'extras/patch-web.yaml': part.replace(/^spec:.*/ms, '') })).toEqual([]);
     expect(verdicts({ 'extras/patch-web.yaml': whole })).toEqual(['default shop denied']);
   });
 

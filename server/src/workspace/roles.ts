@@ -1,7 +1,7 @@
 import type { SourceFile } from '../model/document';
 import type { Node } from '../model/node';
 import { baseName, folderOf, foldersAbove } from '../model/paths';
-import { holeInKeys, isMap } from '../model/value';
+import { holeInKeys } from '../model/value';
 import { isKustomization, KUSTOMIZATION_NAMES } from '../sources/kustomize/kustomization';
 import { objectsOf } from '../sources/objects/roots';
 import { looksLikeConfig } from './config';
@@ -146,8 +146,7 @@ function isPartOfWorkload(object: Node): boolean {
   const spec = object.at('spec');
   return (
     /^(Deployment|DaemonSet|StatefulSet)$/.test(object.at('kind').string ?? '') &&
-    isMap(spec.value) &&
-    !holeInKeys(spec.value) &&
+    ![object, spec].some(({ value }) => holeInKeys(value)) &&
     spec.at('selector').value === undefined
   );
 }
