@@ -146,3 +146,29 @@ describe('a chart that is not pulled', () => {
     );
   });
 });
+
+it('lists a workload that several overlays deploy once in a diff', () => {
+  const overlays = Object.fromEntries(
+    ['a', 'b'].map((name) => [
+      `${name}/kustomization.yaml`,
+      `resources: [../base]\ncommonAnnotations: { site: ${name} }\n`,
+    ]),
+  );
+  const side = (name: string, files: Record<string, string>) =>
+    Object.entries({
+      ...overlays,
+      'base/kustomization.yaml': `resources: [${Object.keys(files).join()}]\n`,
+      ...Object.fromEntries(Object.entries(files).map(([file, text]) => [`base/${file}`, text])),
+    }).map(([path, text]) => [`${name}/${path}`, text]);
+  const before = { 'policy.yaml': POLICY, 'agent.yaml': AGENT };
+  const cwd = folderWith(
+    Object.fromEntries([
+      ...side('old', before),
+      ...side('new', { ...before, 'exception.yaml': AGENT_EXCEPTION }),
+    ]),
+  );
+  const lines = carveout(['diff', 'old', 'new'], { cwd }).stdout.split('\n');
+  expect(lines.filter((line) => line.includes('was denied'))).toEqual([
+    expect.stringContaining('is now admitted. It is deployed 2 times.'),
+  ]);
+});

@@ -12,7 +12,7 @@ import { matches } from '../scope/matches';
 import type { Scope } from '../scope/scope';
 import { bindingsOf, type EngineBindings } from './bindings';
 import type { Body, Expression } from './body';
-import { constraintsScope, readConstraints, type Constraints } from './constraints';
+import { constraintsScope, kindKeyOf, readConstraints, withoutNames, type Constraints } from './constraints';
 import {
   allHold,
   testCondition,
@@ -43,17 +43,20 @@ export class ResourceMatch {
   readonly scope: Scope;
   /** The same in any version. Undefined under `matchPolicy: Exact`. */
   private readonly equivalent: Scope | undefined;
+  /** Most objects of a cluster are of kinds that it does not list. */
+  private readonly kinds: Scope;
 
   constructor(node: Node) {
     this.constraints = readConstraints(node, { namesMatchGenerateName: false });
     this.scope = constraintsScope(this.constraints);
-    this.equivalent =
-      node.at('matchPolicy').value === 'Exact'
-        ? undefined
-        : constraintsScope(readConstraints(node, { namesMatchGenerateName: false, ignoresVersions: true }));
+    const inAnyVersion = readConstraints(node, { namesMatchGenerateName: false, ignoresVersions: true });
+    this.equivalent = node.at('matchPolicy').value === 'Exact' ? undefined : constraintsScope(inAnyVersion);
+    this.kinds = withoutNames(inAnyVersion.included);
   }
 
   matches(request: Request, cluster: Cluster): Truth {
+    if (cluster.remembered(this, kindKeyOf(request), () => matches(this.kinds, request, cluster)) === false)
+      return false;
     const exact = matches(this.scope, request, cluster);
     // Of the built-in resources, only the autoscalers are served in two versions.
     if (!this.equivalent || (isBuiltInGroup(request.group) && request.group !== 'autoscaling')) return exact;

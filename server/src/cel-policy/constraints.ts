@@ -1,5 +1,7 @@
+import { perObject } from '../model/memo';
 import type { Node } from '../model/node';
 import { display, isUnknown, type Text } from '../model/unknown';
+import type { Request } from '../model/workload';
 import { EQUALS, STARTS_WITH } from '../scope/comparisons';
 import { REQUEST, REQUEST_MAPS, type RequestField } from '../scope/request-fields';
 import { all, any, asClause, everything, except, fieldTest, unknownScope, type Scope } from '../scope/scope';
@@ -83,4 +85,14 @@ function resourceScope(at: Node, written: Text): Scope {
     listScope(at, REQUEST.resource, [resource]),
     listScope(at, REQUEST.subresource, [subresource]),
   ]);
+}
+
+export const withoutNames = perObject((scope: Scope): Scope => {
+  if (scope.op !== 'all' && scope.op !== 'any') return scope;
+  return { ...scope, parts: scope.parts.filter(({ clause }) => clause !== 'name').map(withoutNames) };
+});
+
+/** Equal for requests that `resourceRules` cannot tell apart, once their names are left out. */
+export function kindKeyOf({ group, version, kind, namespace }: Request): string {
+  return `${group}/${version} ${kind} ${namespace === undefined}`;
 }

@@ -7,7 +7,7 @@ import { toJson } from '../../model/value';
 import { count, listOf } from '../../model/wording';
 import { toYaml } from '../../text/write';
 import type { Snapshot } from '../../workspace/snapshot';
-import { describeWorkload, headlineOf, placeOf } from './diff';
+import { headlineOf, placeOf, workloadLines } from './diff';
 import { describeOpening } from './opening';
 import { Places } from './places';
 import { plain } from './terminal';
@@ -53,7 +53,7 @@ export function diffAsMarkdown({ changes, workloads, assumptions, unread }: Diff
     section('May allow more or less', of('unknown').map(brief)),
     section(
       'Workloads affected',
-      workloads.map((change) => prose(describeWorkload(change, places))),
+      workloadLines(workloads, places).map((line) => prose(line)),
     ),
     section('Not read', gaps),
     section('No longer allowed', of('narrowed').map(brief)),

@@ -15,6 +15,9 @@ import { Places } from './places';
 import { plain, styled, type Style } from './terminal';
 import { isObserved } from '../../model/live';
 
+/** The JSON lists them all. */
+const MOST_CLUSTERS = 6;
+
 const STYLES: Readonly<Record<Direction, Style>> = {
   widened: 'red',
   mixed: 'red',
@@ -88,10 +91,7 @@ export function diffAsText({ changes, workloads, assumptions }: Diff): string[] 
     lines.length > 0 ? [styled('bold', title), ...lines.map((line) => `  ${plain(line)}`), ''] : [];
   return [
     ...(entries.length > 0 ? [...entries, ''] : []),
-    ...section(
-      'Known workloads',
-      workloads.map((change) => describeWorkload(change, places)),
-    ),
+    ...section('Known workloads', workloadLines(workloads, places)),
     ...section('Assumptions', assumptions),
     styled('bold', headlineOf(changes)),
   ];
@@ -107,11 +107,21 @@ export function headlineOf(changes: readonly Change[]): string {
 }
 
 export function placeOf({ node, clusters }: Change, places: Places): string {
-  return [node ? places.describe(node) : '', clusters.length > 0 ? `in ${listOf(clusters)}` : '']
+  return [
+    node ? places.describe(node) : '',
+    clusters.length > 0 ? `in ${listOf(clusters, 'and', MOST_CLUSTERS)}` : '',
+  ]
     .filter(Boolean)
     .join(', ');
 }
 
-export function describeWorkload({ workload, before, after }: WorkloadChange, places: Places): string {
+/** Each cluster has its own copy of a workload. */
+export function workloadLines(workloads: readonly WorkloadChange[], places: Places): string[] {
+  return [...groupBy(workloads, (change) => describeWorkload(change, places))].map(([line, { length }]) =>
+    length > 1 ? `${line} It is deployed ${length} times.` : line,
+  );
+}
+
+function describeWorkload({ workload, before, after }: WorkloadChange, places: Places): string {
   return `${describeResource(workload)} (${places.describe(workload.node)}) was ${before} and is now ${after}${isObserved(workload.node) && after === 'denied' ? ': it runs, and will not come back at its next restart' : ''}.`;
 }

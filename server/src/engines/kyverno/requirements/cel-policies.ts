@@ -1,6 +1,6 @@
 import type { Exemption, Subject } from '../../../analysis/requirements/requirement';
 import { celConditionSets } from '../../../cel-policy/condition-formulas';
-import { listScope } from '../../../cel-policy/constraints';
+import { listScope, withoutNames } from '../../../cel-policy/constraints';
 import {
   allOf,
   anyOf,
@@ -20,7 +20,7 @@ import { withSpelling } from '../../../scope/formula/texts';
 import { REQUEST } from '../../../scope/request-fields';
 import type { Side } from '../../../scope/side';
 import { formulaOf } from '../../../scope/to-formula';
-import { generatesFor, withoutNames } from '../evaluate/cel/constraints';
+import { generatesFor } from '../evaluate/cel/constraints';
 import { isGenerated } from '../evaluate/cel/generated-policy';
 import { hasWebhookConditions, ignoresErrors, selectorRivals } from '../evaluate/cel/webhook';
 import type { CelPolicy } from '../read/cel/policies';

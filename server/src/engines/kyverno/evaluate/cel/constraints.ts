@@ -1,8 +1,8 @@
+import { kindKeyOf, withoutNames } from '../../../../cel-policy/constraints';
 import { sameText } from '../../../../expr/shape';
 import { firstRequest } from '../../../../kubernetes/requests/chain';
 import { resourceName } from '../../../../kubernetes/requests/resource-names';
 import type { Cluster } from '../../../../model/cluster';
-import { perObject } from '../../../../model/memo';
 import type { Node } from '../../../../model/node';
 import type { GroupVersionKind } from '../../../../model/resource';
 import { and, not, some, type Truth } from '../../../../model/truth';
@@ -10,7 +10,6 @@ import { isUnknown, type Text } from '../../../../model/unknown';
 import { firstUnknown } from '../../../../model/value';
 import type { Request, Workload } from '../../../../model/workload';
 import { matches } from '../../../../scope/matches';
-import type { Scope } from '../../../../scope/scope';
 import type { Rewrite } from '../../read/cel/bodies';
 import { constraintsIn, type CelPolicy } from '../../read/cel/policies';
 import { kyvernoHas } from '../../read/installation';
@@ -33,8 +32,7 @@ export function mayApplyTo(workload: Workload, list: PolicyList, cluster: Cluste
 export function policiesForKind(request: Request, list: PolicyList, cluster: Cluster): readonly CelPolicy[] {
   const all = cluster.derive(list);
   if (all.length < 2) return all;
-  const kind = `${request.group}/${request.version} ${request.kind} ${request.namespace === undefined}`;
-  return cluster.remembered(all, kind, () =>
+  return cluster.remembered(all, kindKeyOf(request), () =>
     all.filter(
       (policy) =>
         matches(withoutNames(policy.constraints.included), request, cluster) !== false ||
@@ -122,8 +120,3 @@ export function generatesFor(policy: CelPolicy, type: GroupVersionKind, cluster:
     )
   );
 }
-
-export const withoutNames = perObject((scope: Scope): Scope => {
-  if (scope.op !== 'all' && scope.op !== 'any') return scope;
-  return { ...scope, parts: scope.parts.filter(({ clause }) => clause !== 'name').map(withoutNames) };
-});
