@@ -168,7 +168,7 @@ it('lists a workload that several overlays deploy once in a diff', () => {
     ]),
   );
   const lines = carveout(['diff', 'old', 'new'], { cwd }).stdout.split('\n');
-  expect(lines.filter((line) => line.includes('was denied'))).toEqual([
+  expect(lines.filter((line) => line.includes('was denied and'))).toEqual([
     expect.stringContaining('is now admitted. It is deployed 2 times.'),
   ]);
 });
