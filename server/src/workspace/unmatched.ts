@@ -1,6 +1,7 @@
 import { Node } from '../model/node';
 import { isInside, resolvePath } from '../model/paths';
 import { globs } from './globs';
+import { docsOf } from './parsed';
 import type { Snapshot } from './snapshot';
 
 /**
@@ -9,9 +10,11 @@ import type { Snapshot } from './snapshot';
  */
 export function unmatchedPaths(snapshot: Snapshot, read: readonly string[]): { at: Node; message: string }[] {
   const paths = [...snapshot.sources.keys()];
-  return [...snapshot.files.values()].flatMap(({ role, source, docs: [doc] }) => {
+  // Not by `snapshot.files`, which would expand every unit as text before a render.
+  return [...snapshot.sources.values()].flatMap((source) => {
     const { config } = snapshot.options;
-    if (role !== 'config' || !doc || (config?.governs === 'all' && config.path !== source.path)) return [];
+    const [doc] = snapshot.layout.isConfig(source.path) ? docsOf(source) : [];
+    if (!doc || (config?.governs === 'all' && config.path !== source.path)) return [];
     const { folder, include, policies } = snapshot.layout.configOf(source.path);
     const unmatched = (key: string, matcherOf: (entry: string) => (path: string) => boolean): Node[] =>
       Node.root(doc)
