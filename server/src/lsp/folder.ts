@@ -1,4 +1,5 @@
 import { TreeDisk } from '../host/disk';
+import { sameItems } from '../model/collections';
 import type { SourceFile } from '../model/document';
 import type { Finding } from '../model/finding';
 import { checkFile } from '../rules/run';
@@ -119,6 +120,5 @@ export class Folder {
 function evaluatesAlike(before: Snapshot, after: Snapshot): boolean {
   if (before === after) return true;
   if (before.layout !== after.layout) return false;
-  const [was, is] = [before.clusters, after.clusters];
-  return was.length === is.length && was.every((cluster, index) => cluster === is[index]);
+  return sameItems(before.clusters, after.clusters);
 }

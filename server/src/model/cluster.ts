@@ -64,6 +64,14 @@ export class Cluster {
     return roots.filter((root) => held.has(root));
   }
 
+  /** The same with other objects or settings. Nothing that was read or derived carries over. */
+  with({
+    roots = this.roots,
+    settings = this.settings,
+  }: Partial<Pick<Cluster, 'roots' | 'settings'>>): Cluster {
+    return new Cluster(this.name, roots, settings, this.assumptions, this.unread);
+  }
+
   /** What if these objects were there too? */
   adding(objects: readonly Value[], label = 'trial'): Cluster {
     const added = objects.map((object) => Node.root(assumedDoc(object, label)));
@@ -85,7 +93,7 @@ export class Cluster {
     const replacement = this.trimmed(whole);
     const { start, count, roots } = replacement;
     const all = this.roots.slice(0, start).concat(roots, this.roots.slice(start + count));
-    const next = new Cluster(this.name, all, this.settings, this.assumptions, this.unread);
+    const next = this.with({ roots: all });
     for (const [reader, readerCache] of this.readerCaches)
       next.readerCaches.set(reader, readerCache.after(replacement));
     return next;

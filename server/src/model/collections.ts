@@ -38,3 +38,8 @@ export function firstWhere<T>(items: readonly T[], holds: (item: T) => boolean):
 export function lastAtOrBefore<T>(items: readonly T[], startOf: (item: T) => number, offset: number): number {
   return Math.max(firstWhere(items, (item) => startOf(item) > offset) - 1, 0);
 }
+
+/** Whether two lists hold the very same items, in one order. */
+export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
+}

@@ -152,10 +152,6 @@ export function toJson(value: Value | undefined): Json {
 }
 
 /** `spec.containers[0].image` */
-export function samePath(a: Path, b: Path): boolean {
-  return a.length === b.length && a.every((step, index) => step === b[index]);
-}
-
 export function formatPath(path: Path): string {
   return path
     .map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step))

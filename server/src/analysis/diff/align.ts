@@ -1,5 +1,5 @@
 import { findNamespace, readNamespaces } from '../../kubernetes/requests/namespaces';
-import { Cluster } from '../../model/cluster';
+import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
 import { assumedDoc } from '../../model/document';
 import { Node } from '../../model/node';
@@ -11,7 +11,7 @@ import { GUESSED, REQUIREMENT_SOURCES } from '../requirements/source';
  * exception would seem to remove its engine, or the well-known policy that it names.
  */
 export function aligned(cluster: Cluster, other: Cluster): Cluster {
-  const { name, roots, settings, assumptions } = cluster;
+  const { roots, settings } = cluster;
   const engines =
     settings.engines ??
     unique([cluster, other].flatMap((each) => each.derive(activeEngines).map(({ id }) => id)));
@@ -28,11 +28,8 @@ export function aligned(cluster: Cluster, other: Cluster): Cluster {
     ...namespaces,
     ...REQUIREMENT_SOURCES.all.flatMap((source) => source.assumedPolicies?.({ cluster, other }) ?? []),
   ];
-  return new Cluster(
-    name,
-    all,
-    { ...settings, engines, kyverno: { ...settings.kyverno, catalog: 'off' } },
-    assumptions,
-    cluster.unread,
-  );
+  return cluster.with({
+    roots: all,
+    settings: { ...settings, engines, kyverno: { ...settings.kyverno, catalog: 'off' } },
+  });
 }

@@ -1,4 +1,4 @@
-import { Cluster } from '../../model/cluster';
+import type { Cluster } from '../../model/cluster';
 import { activeEngines } from '../../plugin/engines';
 import { REQUIREMENT_SOURCES } from '../requirements/source';
 import type { Change } from './change';
@@ -47,6 +47,6 @@ function audits(cluster: Cluster): boolean {
   );
 }
 
-function enforcing({ name, roots, settings, assumptions, unread }: Cluster): Cluster {
-  return new Cluster(name, roots, { ...settings, enforce: true }, assumptions, unread);
+function enforcing(cluster: Cluster): Cluster {
+  return cluster.with({ settings: { ...cluster.settings, enforce: true } });
 }

@@ -1,5 +1,5 @@
 import { readWorkloads } from '../../kubernetes/requests/workloads';
-import { Cluster } from '../../model/cluster';
+import type { Cluster } from '../../model/cluster';
 import type { Exception } from '../../model/exception';
 import { ExceptionIndex } from '../../model/footprints';
 import { perObject } from '../../model/memo';
@@ -41,8 +41,7 @@ export function nearChanges(old: Cluster, now: Cluster): readonly [Cluster, Clus
     !isOnlyExceptions(root) ||
     isChanged.has(root.doc) ||
     root.read(readExceptions).some((exception) => index.overlaps(exception));
-  const narrowed = ({ name, roots, settings, assumptions, unread }: Cluster): Cluster =>
-    new Cluster(name, roots.filter(isKept), settings, assumptions, unread);
+  const narrowed = (cluster: Cluster): Cluster => cluster.with({ roots: cluster.roots.filter(isKept) });
   return [narrowed(old), narrowed(now)];
 }
 

@@ -80,10 +80,6 @@ export function clusterPairs(before: Version, after: Version): (readonly [Cluste
   return pairs.map(([a, b]) => [whole(before, a, b), whole(after, b, a)]);
 }
 
-function withRoots({ name, roots, settings, assumptions, unread }: Cluster, added: readonly Node[]): Cluster {
-  return new Cluster(name, [...roots, ...added], settings, assumptions, unread);
-}
-
 function completed(excerpt: Cluster, whole: Cluster): Cluster {
   const shown = new Set(excerpt.roots.map(sortOf));
   return new Cluster(
@@ -103,7 +99,7 @@ function withConsulted(saved: Cluster, other: Cluster): Cluster {
         : object.node,
     ),
   );
-  return borrowed.length > 0 ? withRoots(saved, borrowed) : saved;
+  return borrowed.length > 0 ? saved.with({ roots: [...saved.roots, ...borrowed] }) : saved;
 }
 
 /** The sorts of object that an excerpt speaks for. */

@@ -1,4 +1,4 @@
-import { Cluster } from '../../model/cluster';
+import type { Cluster } from '../../model/cluster';
 import type { Node } from '../../model/node';
 import { ENGINES } from '../../plugin/engines';
 import { schemaProblems } from '../../text/schema';
@@ -28,8 +28,8 @@ export function withUnknownFieldsDropped(
   return [...worse, ...strict.filter((change) => !isReplaced(change))];
 }
 
-function lenient({ name, roots, settings, assumptions, unread }: Cluster): Cluster {
-  return new Cluster(name, roots, { ...settings, dropsUnknownFields: true }, assumptions, unread);
+function lenient(cluster: Cluster): Cluster {
+  return cluster.with({ settings: { ...cluster.settings, dropsUnknownFields: true } });
 }
 
 function readUnknownFields(root: Node): Node[] {

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../../model/collections';
+import { groupBy, sameItems, unique } from '../../model/collections';
 import type { Doc, SourceFile } from '../../model/document';
 import type { Node } from '../../model/node';
 import type { Remote } from '../../model/remote';
@@ -82,8 +82,7 @@ function placesOf({ from, values = [] }: BuiltObject): unknown[] {
 }
 
 function isSameAnswer(a: unknown, b: unknown): boolean {
-  if (!Array.isArray(a) || !Array.isArray(b)) return a === b;
-  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
+  return Array.isArray(a) && Array.isArray(b) ? sameItems<unknown>(a, b) : a === b;
 }
 
 /** Passes questions on, and keeps them with their answers. */

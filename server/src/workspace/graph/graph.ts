@@ -1,3 +1,4 @@
+import { sameItems } from '../../model/collections';
 import type { SourceFile } from '../../model/document';
 import { folderOf, foldersAbove } from '../../model/paths';
 import { isGitOps, lineageOf } from '../../model/unit';
@@ -37,7 +38,7 @@ export function graphOf(ground: Ground): Graph {
     if (units.every(({ asked }) => asked.kinds.size === 0)) break;
     graph = pass(starts, ground, indexOf(graph, ground), false);
     const again = graph.trees.flatMap((tree) => tree.units);
-    if (again.length === units.length && again.every((unit, index) => unit === units[index])) break;
+    if (sameItems(again, units)) break;
   }
   return graph;
 }

@@ -43,9 +43,10 @@ export function clashOf(cluster: Cluster, claim: Claim): Clash | undefined {
 function evaluate(example: Example, claim: Claim, rival: Claim): Clash | false | undefined {
   const [mine, theirs] = example.roots;
   const own = runOn(example, mine);
-  const other = own.effects.length > 0 ? runOn(example, theirs) : own;
-  const getAlong = example.isWritten ? undefined : false;
+  if (own.effects.length === 0) return undefined;
+  const other = runOn(example, theirs);
   if (other.effects.length === 0) return undefined;
+  const getAlong = example.isWritten ? undefined : false;
   if ([...own.effects, ...other.effects].some(({ unknownReason }) => unknownReason)) return getAlong;
   const following = ({ object }: Sequence): Example => ({
     ...example,

@@ -27,7 +27,7 @@ export interface Example {
   readonly request: Request;
   readonly cluster: Cluster;
   /** The same with the first party alone. */
-  readonly alone: Cluster;
+  readonly alone: () => Cluster;
   /** The parties in that cluster. */
   readonly roots: readonly Node[];
   readonly regions: readonly Region[];
@@ -59,7 +59,7 @@ export function* examplesFor(
       const exampleOf = (request: Request, isWritten: boolean, text: string, labels?: Value): Example => ({
         request,
         cluster: trialCluster(cluster, roots, request, labels),
-        alone: trialCluster(cluster, roots.slice(0, 1), request, labels),
+        alone: () => trialCluster(cluster, roots.slice(0, 1), request, labels),
         roots,
         regions,
         isWritten,

@@ -38,7 +38,7 @@ export function refusalOfWrite(
 
 function evaluate(example: Example, claim: Claim, validator: Validator): Refusal | false | undefined {
   const { request, roots, isWritten } = example;
-  const { object, effects } = runOn({ ...example, cluster: example.alone }, roots[0]);
+  const { object, effects } = runOn({ ...example, cluster: example.alone() }, roots[0]);
   const changes = changesBetween(request.object, object).filter(({ field }) =>
     overlaps(inPod(field), inPod(claim.field)),
   );

@@ -6,9 +6,10 @@ import {
   type Subject,
 } from '../../../../kubernetes/pod-security/field-violations';
 import type { PodField } from '../../../../kubernetes/pod-security/pod';
+import { sameItems } from '../../../../model/collections';
 import { and, every, type Truth } from '../../../../model/truth';
 import { isUnknown } from '../../../../model/unknown';
-import { asText, samePath, get } from '../../../../model/value';
+import { asText, get } from '../../../../model/value';
 import { matchesAny, type LegacyException, type PodSecurityEntry } from '../../read/legacy/exceptions';
 
 /** An entry that may be applied. One without an exception is the policy's own `exclude`. */
@@ -80,7 +81,7 @@ function describes({ restrictedField, values }: PodSecurityEntry, violation: Fie
 }
 
 export function isSameField({ probe }: Claim, violation: FieldViolation): boolean {
-  return probe.check === violation.check && samePath(probe.path, violation.path);
+  return probe.check === violation.check && sameItems(probe.path, violation.path);
 }
 
 /**
