@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { connect, type Client, type Server } from './client';
 import { exception } from './inputs';
 import { cpuOf, medianOf, memoryOf, timed } from './measure';
@@ -65,4 +67,17 @@ export async function measureEditing(server: Server, folder: string) {
   const memory = memoryOf(client.pid);
   client.stop();
   return { edit: small.latency, largeEditCpu: large.cpu, completion, largeCompletion, memory };
+}
+
+/** Edits one exception of a folder that `repository` wrote. */
+export async function measureEditIn(server: Server, folder: string) {
+  const name = 'team5/app50/exception.yaml';
+  const text = readFileSync(join(folder, name), 'utf8');
+  const client = await connect(server, folder);
+  await openWithTypo(client, name, text);
+  await client.idle();
+  const { latency } = await editRepeatedly(client, name, text, client.idle);
+  const memory = memoryOf(client.pid, 'VmHWM');
+  client.stop();
+  return { latency, memory };
 }

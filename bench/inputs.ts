@@ -69,6 +69,14 @@ export function pods(amount: number) {
   return Array.from({ length: amount }, (_, index) => pod(index)).join('---\n');
 }
 
+export function podsFolder(parent: string, amount: number) {
+  return writeFiles(join(parent, `pods-${amount}`), {
+    'policy.yaml': POLICY,
+    'exception.yaml': exception('probe', 'telemetry'),
+    'pods.yaml': pods(amount),
+  });
+}
+
 function deployment(name: string, namespace: string) {
   const template = `  template:\n    metadata:\n      labels: { app: ${name} }\n    spec:\n${indent(POD_SPEC, 6)}`;
   return `${head('apps/v1', 'Deployment', name, namespace)}spec:\n  selector:\n    matchLabels: { app: ${name} }\n${template}`;

@@ -17,10 +17,11 @@ export function row(
   target: string,
   holds: (ratio: number) => boolean,
   ratio = theirs / ours,
+  decimals = 1,
 ) {
   const figure = (value: number) => `${value < 10 ? value.toFixed(1) : Math.round(value)} ${unit}`;
   console.log(
-    `| ${work} | ${figure(ours)} | ${figure(theirs)} | ${ratio.toFixed(1)} | ${target} | ${holds(ratio) ? 'met' : 'MISSED'} |`,
+    `| ${work} | ${figure(ours)} | ${figure(theirs)} | ${ratio.toFixed(decimals)} | ${target} | ${holds(ratio) ? 'met' : 'MISSED'} |`,
   );
 }
 

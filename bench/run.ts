@@ -1,13 +1,13 @@
 // Measures Carveout and each peer in one run, taking turns, and prints the ratios against their targets.
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { havePrograms, REPOSITORY } from '../test/support/programs';
-import { connect, type Server } from './client';
+import type { Server } from './client';
 import { growth, peers, typing } from './company';
-import { editRepeatedly, measureEditing, openWithTypo, timeStart } from './editing';
-import { exception, pods, POLICY, repository, writeFiles } from './inputs';
-import { memoryOf, timeProcess } from './measure';
+import { measureEditIn, measureEditing, timeStart } from './editing';
+import { podsFolder, repository, writeFiles } from './inputs';
+import { timeProcess } from './measure';
 import { peerSchema } from './peer-schema';
 import { atLeast, atMost, BIN, CARVEOUT, inTurns, row, scratch } from './report';
 import { measureSnapshots } from './snapshot';
@@ -52,12 +52,7 @@ async function simulate() {
     [1, 4],
     [1000, 2],
   ]) {
-    const files = {
-      'policy.yaml': POLICY,
-      'exception.yaml': exception('probe', 'telemetry'),
-      'pods.yaml': pods(amount),
-    };
-    const folder = writeFiles(join(scratch, `pods-${amount}`), files);
+    const folder = podsFolder(scratch, amount);
     const covered = Math.ceil(amount / 2);
     const ours = () =>
       timeProcess([process.execPath, BIN, 'simulate'], folder, new RegExp(`${covered} admitted`));
@@ -84,7 +79,7 @@ async function scale() {
     timeProcess([process.execPath, BIN, 'check'], folder, /00 warnings in/);
   const times = await inTurns(3, check(large), check(small));
   row('check, 10,000 files against a tenth', ...times, 'ms', ...atMost(12), times[0] / times[1]);
-  const [inLarge, inSmall] = [await editIn(large), await editIn(small)];
+  const [inLarge, inSmall] = [await measureEditIn(CARVEOUT, large), await measureEditIn(CARVEOUT, small)];
   row(
     'An edit among 10,000 files against a tenth',
     inLarge.latency,
@@ -108,18 +103,6 @@ async function snapshot() {
     large.time / small.time,
   );
   row('Their peak memory, 5,000 Pods, against the limit', large.memory, 500, 'MB', ...atLeast(1));
-}
-
-async function editIn(folder: string) {
-  const name = 'team5/app50/exception.yaml';
-  const text = readFileSync(join(folder, name), 'utf8');
-  const client = await connect(CARVEOUT, folder);
-  await openWithTypo(client, name, text);
-  await client.idle();
-  const { latency } = await editRepeatedly(client, name, text, client.idle);
-  const memory = memoryOf(client.pid, 'VmHWM');
-  client.stop();
-  return { latency, memory };
 }
 
 async function main() {
