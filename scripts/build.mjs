@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setup as compileSchemas } from './compile-schemas.mjs';
-import { lazyBuiltins } from './lazy-builtins.mjs';
+import { lazyImports } from './lazy-imports.mjs';
 import { warmServer } from './warm-server.mjs';
 
 const debug = process.argv.includes('--debug');
@@ -26,10 +26,12 @@ function bundle(entry, name, options = {}) {
 
 await compileSchemas();
 await Promise.all([
-  // The launcher's script has no module loader, so `import()` must become `require`.
+  // The launcher calls this file as one function, which has no module loader for `import()`.
   bundle('server/src/cli/main.ts', 'core', {
     supported: { 'dynamic-import': false },
-    plugins: [lazyBuiltins],
+    banner: { js: '(function (require, __dirname, __filename) {' },
+    footer: { js: '})' },
+    plugins: [lazyImports],
   }),
   bundle('server/src/cli/review/main.ts', 'review'),
   bundle('client/src/extension.ts', 'extension', { external: ['vscode'] }),

@@ -9,7 +9,11 @@ const SOURCE = resolve(SCRIPT, '../../schemas');
 const TARGET = resolve(SCRIPT, '../../server/src/text/schema/generated');
 const SUFFIX = '.schema.json';
 
-const ANNOTATIONS = ['x-advice', 'x-misplaced', 'x-since'];
+/** A validator embeds its schema, and needs none of these. */
+const ANNOTATIONS = ['title', 'description', 'default', 'x-advice', 'x-misplaced', 'x-since'];
+/** In these, a key is a name and no keyword. */
+const BY_NAME = ['properties', 'patternProperties', '$defs'];
+const DATA = ['enum', 'const'];
 /** A template hole would pick a branch of these, and so cause an error. */
 const BRANCHING = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'contains'];
 
@@ -54,20 +58,43 @@ async function compile(file, schemas) {
     allowUnionTypes: true,
     code: { source: true, optimize: false },
     inlineRefs: false,
-    keywords: ANNOTATIONS,
     messages: false,
     meta: false,
     strictTypes: false,
     validateSchema: false,
   });
   for (const keyword of BRANCHING) ajv.removeKeyword(keyword);
-  for (const [name, schema] of schemas) ajv.addSchema({ ...schema, $id: name });
+  for (const [name, schema] of schemas) ajv.addSchema({ ...withoutAnnotations(schema), $id: name });
   const pointers = ['#', ...Object.keys(schemas.get(file).$defs ?? {}).map((name) => `#/$defs/${name}`)];
   try {
-    return standaloneCode(ajv, Object.fromEntries(pointers.map((pointer) => [pointer, file + pointer])));
+    const code = standaloneCode(
+      ajv,
+      Object.fromEntries(pointers.map((pointer) => [pointer, file + pointer])),
+    );
+    // Nothing reads an error's place in the schema, and ajv has no option to leave it out.
+    return code.replace(/schemaPath:"[^"\\]*",/g, '');
   } catch (error) {
     throw new Error(`schemas/${file}: ${error.message}`, { cause: error });
   }
+}
+
+function withoutAnnotations(schema) {
+  if (Array.isArray(schema)) return schema.map(withoutAnnotations);
+  if (typeof schema !== 'object' || schema === null) return schema;
+  const stripEach = (named) =>
+    Object.fromEntries(Object.entries(named).map(([name, inner]) => [name, withoutAnnotations(inner)]));
+  return Object.fromEntries(
+    Object.entries(schema)
+      .filter(([keyword]) => !ANNOTATIONS.includes(keyword))
+      .map(([keyword, value]) => [
+        keyword,
+        DATA.includes(keyword)
+          ? value
+          : BY_NAME.includes(keyword)
+            ? stripEach(value)
+            : withoutAnnotations(value),
+      ]),
+  );
 }
 
 /** Through a rename, so that a test run beside a build never reads half a file. */

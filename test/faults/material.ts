@@ -46,7 +46,7 @@ export const CHART: Files = {
   )}{{- end }}\n`,
 };
 
-const OVERLAYS: Files = {
+export const OVERLAYS: Files = {
   'base/kustomization.yaml': 'resources: [agent.yaml, exception.yaml]\n',
   'base/agent.yaml': AGENT,
   'base/exception.yaml': AGENT_EXCEPTION,
@@ -56,7 +56,7 @@ const OVERLAYS: Files = {
   'test/kustomization.yaml': 'resources:\n  - ../base\nnamespace: test\n',
 };
 
-const CLUSTERS: Files = {
+export const CLUSTERS: Files = {
   '.carveout.yaml': 'version: 1\nclusters:\n  prod: { files: [prod] }\n  test: { files: [test] }\n',
   'policy.yaml': POLICY,
   'prod/agent.yaml': AGENT,

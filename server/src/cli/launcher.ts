@@ -44,10 +44,7 @@ if (command !== 'lsp') process.getBuiltinModule?.('node:v8').setFlagsFromString(
 // The build leaves only ASCII, which this reads without decoding.
 const source = readFileSync(filename, 'latin1');
 const cachedData = readCache();
-const script = new Script(`(function (require, __dirname, __filename) {${source}\n})`, {
-  filename,
-  cachedData,
-});
+const script = new Script(source, { filename, cachedData });
 if (!cachedData || script.cachedDataRejected) {
   process.once('exit', writeCacheAfterWork);
   setTimeout(writeCache, WARM_AFTER_MS).unref();

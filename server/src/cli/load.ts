@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { today } from '../host/clock';
 import { corePath, readSource, sourceFrom } from '../host/files';
+import { rendered } from '../host/render';
 import { gitOpsFilesAround, readWorkTree, type Request, type WorkspaceFiles } from '../host/workspace';
 import { unique } from '../model/collections';
 import type { SourceFile } from '../model/document';
@@ -134,7 +135,6 @@ function unrendered({ sources, config, disk, skipped, focus }: Files, options: W
 
 async function renderedIfAsked(snapshot: Snapshot, options: WorkspaceOptions): Promise<Snapshot> {
   if (!options.render) return snapshot;
-  const { rendered } = await import('../host/render');
   const onProgress = (done: number, total: number): void => progress(`Rendering ${done} of ${total}`);
   return rendered(snapshot, { reportMissing: true, onProgress });
 }

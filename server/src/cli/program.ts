@@ -26,6 +26,21 @@ Exit codes:
   2  misuse, or a path that cannot be read
   3  nothing failed, but a workload is unknown or a local file was not read`;
 
+/** In the order of the help. A run sets up only the one that it names. */
+const COMMANDS = new Map([
+  ['check', addCheck],
+  ['simulate', addSimulate],
+  ['suggest', addSuggest],
+  ['migrate', addMigrate],
+  ['inventory', addInventory],
+  ['diff', addDiff],
+  ['sources', addSources],
+  ['pull', addPull],
+  ['snapshot', addSnapshot],
+  ['explain', addExplain],
+  ['lsp', addLsp],
+]);
+
 function createProgram(): Command {
   const program = new Command('carveout')
     .description(
@@ -35,20 +50,8 @@ function createProgram(): Command {
     .addHelpText('after', EXIT_CODES)
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
-  for (const add of [
-    addCheck,
-    addSimulate,
-    addSuggest,
-    addMigrate,
-    addInventory,
-    addDiff,
-    addSources,
-    addPull,
-    addSnapshot,
-    addExplain,
-    addLsp,
-  ])
-    add(program);
+  const named = COMMANDS.get(process.argv[2] ?? '');
+  for (const add of named ? [named] : COMMANDS.values()) add(program);
   return program;
 }
 

@@ -6,8 +6,9 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   let best: string | undefined;
   let bestDistance = Math.min(3, Math.max(1, Math.round(folded.length / 4))) + 1;
   for (const candidate of candidates) {
-    if (candidate === word) continue;
-    const apart = isTransposition(folded, fold(candidate)) ? 1 : distance(folded, fold(candidate));
+    const other = fold(candidate);
+    if (candidate === word || Math.abs(other.length - folded.length) >= bestDistance) continue;
+    const apart = isTransposition(folded, other) ? 1 : distance(folded, other);
     if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
   }
   return best;
@@ -19,6 +20,7 @@ function fold(word: string): string {
 }
 
 function isTransposition(a: string, b: string): boolean {
+  if (a.length !== b.length) return false;
   const at = a.split('').findIndex((character, index) => character !== b[index]);
   return at >= 0 && a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2) === b;
 }

@@ -7,7 +7,7 @@ import { insertionOf, type Proposal } from './insertion';
 import type { CursorContext, FileContext } from './provider';
 import { ruleIdsInComment } from './rule-ids';
 import { completeFromSchema, schemaOf } from './schemas';
-import { explainName } from './topics';
+import { explainerAt } from './topics';
 import { typeKeysAt, typeValuesAt } from './type-keys';
 
 /** With `afterSpace` the user has typed a space or a bracket, and has not asked for a list. */
@@ -34,17 +34,20 @@ function propose(context: FileContext, cursor: Cursor, offset: number): Proposal
     const own = askProviders(context, (provider) => provider.complete?.(question));
     // A provider that offers values knows which of the schema's fit here.
     const all = part === 'value' && own.length > 0 ? own : [...own, ...completeFromSchema(question)];
+    const explain = part === 'value' && all.length > 0 ? explainerAt(question) : undefined;
     return uniqueBy(all, ({ label }) => label).map((completion) => {
-      const { label, documentation, replaces } = completion;
+      const { label, keywords, detail, replaces } = completion;
       const keySchema = part === 'key' && node.parent ? schemaOf(question, node.parent.at(label)) : undefined;
-      return {
-        ...completion,
-        ...insertionOf(completion, { cursor, part, keySchema, source: context.file.source, offset }),
+      const { span, text } = insertionOf(completion, {
+        cursor,
         part,
-        documentation:
-          documentation ??
-          (part === 'value' && replaces === undefined ? explainName(question, label) : undefined),
-      };
+        keySchema,
+        source: context.file.source,
+        offset,
+      });
+      const documentation =
+        completion.documentation ?? (replaces === undefined ? explain?.(label) : undefined);
+      return { label, keywords, detail, documentation, part, span, text };
     });
   });
 }

@@ -1,5 +1,5 @@
 import type { SourceFile, Span } from '../model/document';
-import { splitDocuments } from '../text/chunks';
+import { chunkAt } from '../text/chunks';
 import { lineEnd, lineStart } from '../text/layout';
 
 /** A line at the top level of a YAML document, with at most one bare word on it. */
@@ -24,8 +24,9 @@ export function topLineAt(source: SourceFile, offset: number): TopLine | undefin
 }
 
 /** The lines of the cursor's document that hold content, but for the cursor's own. Undefined in JSON. */
-export function linesBeside({ path, text }: SourceFile, offset: number): string[] | undefined {
-  const chunk = splitDocuments(text).findLast(({ start }) => start <= offset);
+export function linesBeside(source: SourceFile, offset: number): string[] | undefined {
+  const { path, text } = source;
+  const chunk = chunkAt(source, offset);
   if (!chunk || /\.jsonc?$/.test(path)) return undefined;
   const before = text.slice(chunk.start, lineStart(text, offset));
   const after = text.slice(lineEnd(text, offset), chunk.start + chunk.text.length);

@@ -12,7 +12,7 @@ interface Insertion {
 }
 
 /** A completion, with the text that it puts in the file. */
-export interface Proposal extends Completion, Insertion {
+export interface Proposal extends Omit<Completion, 'insert' | 'replaces'>, Insertion {
   readonly part: 'key' | 'value';
 }
 

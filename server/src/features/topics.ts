@@ -5,12 +5,12 @@ import { exceptionAt } from './coverage/subjects';
 import { describeTopic, type Markdown } from './markdown';
 import type { CursorContext } from './provider';
 
-/** What `name` means at the cursor, if it names a control or policy of the engine whose object this is. */
-export function explainName(context: CursorContext, name: string): Markdown | undefined {
+/** Tells what a name means at the cursor, if it names a control or policy of the engine whose object this is. */
+export function explainerAt(context: CursorContext): (name: string) => Markdown | undefined {
   const id = exceptionAt(context)?.engine;
   const engine = ENGINES.find((each) => (id ? each.id === id : each.owns(context.root)));
-  if (engine?.redefines?.(name, context.cluster)) return undefined;
-  return engine && descriptionsOf(engine).get(name);
+  return (name) =>
+    !engine || engine.redefines?.(name, context.cluster) ? undefined : descriptionsOf(engine).get(name);
 }
 
 /** A name wins over an alias. */

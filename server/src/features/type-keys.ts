@@ -1,5 +1,6 @@
 import { POD_OWNERS } from '../kubernetes/requests/kinds';
 import { unique } from '../model/collections';
+import { atFirstUse } from '../model/memo';
 import { apiVersionOf } from '../model/resource';
 import { lineEnd, lineStart } from '../text/layout';
 import type { Proposal } from './insertion';
@@ -11,14 +12,14 @@ const KEYS = ['apiVersion', 'kind'] as const;
 type Type = Readonly<Record<(typeof KEYS)[number], string>>;
 
 /** Kubernetes' own are listed so that `v1` and `Pod` find themselves, and not a longer name that holds their letters. */
-const TYPES: readonly Type[] = [
+const types = atFirstUse((): readonly Type[] => [
   ...LIBRARY.filter(({ isObject }) => isObject).map(({ body }) => ({
     apiVersion: valueIn(body.split('\n'), 'apiVersion') ?? '',
     kind: valueIn(body.split('\n'), 'kind') ?? '',
   })),
   ...POD_OWNERS.map((owner) => ({ apiVersion: apiVersionOf(owner), kind: owner.kind })),
   { apiVersion: 'v1', kind: 'Service' },
-];
+]);
 
 /** `apiVersion` and `kind` in a document that has nothing else yet, where no schema applies. */
 export function typeKeysAt({ file: { source } }: FileContext, offset: number): Proposal[] {
@@ -40,7 +41,7 @@ export function typeValuesAt({ file: { source } }: FileContext, offset: number):
   if (!key || !others) return [];
   const otherKey = key === 'kind' ? 'apiVersion' : 'kind';
   const given = valueIn(others, otherKey);
-  const fitting = TYPES.filter((type) => !given || groupOf(type[otherKey]) === groupOf(given));
+  const fitting = types().filter((type) => !given || groupOf(type[otherKey]) === groupOf(given));
   return unique(fitting.map((type) => type[key])).map((label) => ({
     label,
     detail: unique(fitting.filter((type) => type[key] === label).map((type) => type[otherKey])).join(', '),

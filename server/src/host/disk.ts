@@ -1,4 +1,5 @@
 import type { SourceFile } from '../model/document';
+import { atFirstUse } from '../model/memo';
 import { folderOf, isInside } from '../model/paths';
 import { remoteKey, type Remote } from '../model/remote';
 import type { Repository } from '../sources/source';
@@ -26,7 +27,7 @@ export class TreeDisk implements Disk {
   private readonly folders = new Map<string, boolean>();
   private readonly pulls = new Map<string, string | undefined>();
   private readonly repositories = new Map<string, Repository | undefined>();
-  private readonly cache = cacheFolder();
+  private readonly cache = atFirstUse(cacheFolder);
   private readonly saved = workTree();
   private realReach: readonly string[] | undefined;
 
@@ -103,7 +104,7 @@ export class TreeDisk implements Disk {
   }
 
   isOwn(path: string): boolean {
-    return !isInside(this.cache, path) && !path.includes('.tgz/');
+    return !isInside(this.cache(), path) && !path.includes('.tgz/');
   }
 
   pulled(remote: Remote): string | undefined {
@@ -118,7 +119,7 @@ export class TreeDisk implements Disk {
   }
 
   private treeOf(path: string): FileTree {
-    return isInside(this.cache, path) ? this.saved : this.tree;
+    return isInside(this.cache(), path) ? this.saved : this.tree;
   }
 
   private filesBelow(folder: string, ignores: (path: string) => boolean): string[] {
@@ -131,7 +132,7 @@ export class TreeDisk implements Disk {
     const isWithin = (folder: string): boolean => folder === real || isInside(folder, real);
     const resolved = (folder: string): string =>
       this.saved.typeOf(folder) ? this.saved.realPath(folder) : folder;
-    if (isInside(this.cache, path)) return isWithin(resolved(this.cache));
+    if (isInside(this.cache(), path)) return isWithin(resolved(this.cache()));
     this.realReach ??= this.reach?.flatMap((folder) => [folder, resolved(folder)]);
     return this.realReach?.some(isWithin) ?? true;
   }

@@ -18,7 +18,7 @@ import { changedFilesOf, workspaceEditOf } from './edits';
 import { MOVE_CURSOR, PREVIEW_ACTION, type ActionId } from './protocol';
 import type { Session } from './session';
 
-const FIX_ALL = `${CodeActionKind.SourceFixAll}.carveout`;
+const FIX_ALL = 'source.fixAll.carveout';
 const GONE = 'The text has changed, so this action no longer applies.';
 const OUT_OF_REACH = 'It would change a file that this editor cannot edit.';
 

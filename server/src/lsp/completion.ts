@@ -33,16 +33,17 @@ export function serveCompletion(session: Session): ServerCapabilities {
       const affordable = snippets.filter(
         ({ body }, index) => options.runsCommands || typeof body === 'string' || index < MOST_FILLED_IN,
       );
-      return [
+      const items = [
         ...completionsAt(context, offset, { afterSpace }).map((proposal) =>
           proposalItem(session, proposal, rangeOf(proposal.span)),
         ),
         ...affordable.flatMap((snippet) => snippetItem(session, snippet, rangeOf(snippet.span)) ?? []),
-      ].map((item, index) => ({
-        ...item,
-        sortText: String(index).padStart(5, '0'),
-        insertTextMode: InsertTextMode.asIs,
-      }));
+      ];
+      for (const [index, item] of items.entries()) {
+        item.sortText = String(index).padStart(5, '0');
+        item.insertTextMode = InsertTextMode.asIs;
+      }
+      return items;
     }),
   );
 

@@ -4,11 +4,11 @@ import { rulePagePath } from '../host/rule-pages';
 import type { Finding, Severity } from '../model/finding';
 import type { Places } from './places';
 
-const SEVERITY: Readonly<Record<Severity, DiagnosticSeverity>> = {
-  error: DiagnosticSeverity.Error,
-  warning: DiagnosticSeverity.Warning,
-  info: DiagnosticSeverity.Information,
-  hint: DiagnosticSeverity.Hint,
+const SEVERITY_NAMES: Readonly<Record<Severity, keyof typeof DiagnosticSeverity>> = {
+  error: 'Error',
+  warning: 'Warning',
+  info: 'Information',
+  hint: 'Hint',
 };
 
 export function diagnosticOf(finding: Finding, places: Places): Diagnostic {
@@ -18,7 +18,7 @@ export function diagnosticOf(finding: Finding, places: Places): Diagnostic {
   });
   return {
     range: places.rangeOf(finding),
-    severity: SEVERITY[finding.severity],
+    severity: DiagnosticSeverity[SEVERITY_NAMES[finding.severity]],
     source: 'carveout',
     code: finding.rule,
     codeDescription: { href: URI.file(rulePagePath(finding.rule)).toString() },

@@ -1,3 +1,4 @@
+import { pullWorkspace } from '../host/pull/workspace';
 import { remoteKey, describeRemote } from '../model/remote';
 import { count, listOf } from '../model/wording';
 import { withProgress } from './progress';
@@ -15,7 +16,6 @@ export async function pull(session: Session, { uri, remotes }: PullRequest): Pro
   );
   if (options.trusted !== true || folders.length === 0)
     return { text: 'Pulling runs helm and git, so it needs a trusted folder.', hasFailed: true };
-  const { pullWorkspace } = await import('../host/pull/workspace');
   const controller = new AbortController();
   const failures: string[] = [];
   let pulled = 0;

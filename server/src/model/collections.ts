@@ -4,7 +4,12 @@ export function unique<T>(items: Iterable<T>): T[] {
 
 /** Keeps the first item of each key. */
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
-  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+  const firsts = new Map<unknown, T>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!firsts.has(key)) firsts.set(key, item);
+  }
+  return [...firsts.values()];
 }
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {

@@ -20,17 +20,23 @@ export const CROWD = 16;
 class PrefixIndex {
   private readonly byPrefix: Map<string, Entry[]>;
   private readonly prefixes: readonly string[];
+  private readonly lengths: readonly number[];
 
   constructor(entries: readonly Entry[]) {
     this.byPrefix = groupBy(entries, ({ prefix }) => prefix);
     this.prefixes = [...this.byPrefix.keys()].sort();
+    this.lengths = unique(this.prefixes.map(({ length }) => length)).sort((a, b) => a - b);
   }
 
   /** The entries with a prefix that starts `text`; if `open`, also those whose prefix starts with it. */
   *named(text: string, open: boolean): Generator<Entry> {
-    for (let length = 1; length <= text.length; length++)
-      yield* this.byPrefix.get(text.slice(0, length)) ?? [];
-    let at = open ? firstWhere(this.prefixes, (prefix) => prefix > text) : Infinity;
+    for (const length of this.lengths) {
+      if (length > text.length) break;
+      const entries = length > 0 ? this.byPrefix.get(text.slice(0, length)) : undefined;
+      if (entries) yield* entries;
+    }
+    if (!open) return;
+    let at = firstWhere(this.prefixes, (prefix) => prefix > text);
     for (; this.prefixes[at]?.startsWith(text); at++) yield* this.byPrefix.get(this.prefixes[at] ?? '') ?? [];
   }
 
@@ -51,11 +57,16 @@ class Index {
 
   /** Those that may be in the namespace, and have such a name or none. */
   within(namespace: Text | undefined, text: string, open: boolean): Entry[] {
-    const indexes =
-      typeof namespace === 'string'
-        ? [namespace, undefined].flatMap((key) => this.byNamespace.get(key) ?? [])
-        : [this.all];
-    return indexes.flatMap((index) => [...index.named(text, open), ...index.nameless()]);
+    const isKnown = typeof namespace === 'string';
+    const entries: Entry[] = [];
+    for (const index of isKnown
+      ? [this.byNamespace.get(namespace), this.byNamespace.get(undefined)]
+      : [this.all]) {
+      if (!index) continue;
+      for (const entry of index.named(text, open)) entries.push(entry);
+      for (const entry of index.nameless()) entries.push(entry);
+    }
+    return entries;
   }
 
   /** The same with their namesakes in other namespaces, unless those are a crowd. */

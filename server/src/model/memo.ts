@@ -15,12 +15,22 @@ export function perObject<S extends object, T>(compute: (subject: S) => T): (sub
 export function perKey<T>(compute: (key: string) => T): (key: string) => T {
   const results = new Map<string, T>();
   return (key) => {
-    if (!results.has(key)) {
-      if (results.size >= MOST_KEYS) results.clear();
-      results.set(key, compute(key));
-    }
-    return results.get(key) as T;
+    const known = results.get(key);
+    if (known !== undefined) return known;
+    if (results.has(key)) return known as T;
+    if (results.size >= MOST_KEYS) results.clear();
+    // A piece of a file's text keeps the whole text alive, and this copy does not.
+    const copy = ` ${key}`.slice(1);
+    const result = compute(copy);
+    results.set(copy, result);
+    return result;
   };
+}
+
+/** For what takes a while to build, and most runs never read. */
+export function atFirstUse<T extends object | string>(build: () => T): () => T {
+  let built: T | undefined;
+  return () => (built ??= build());
 }
 
 let numbered = 0;

@@ -1,4 +1,5 @@
 import type { Doc, Part, SourceFile, Span } from './document';
+import { perObject } from './memo';
 import { isUnknown, type Text } from './unknown';
 import { asList, asText, child, isList, isMap, type Path, type Step, type Value } from './value';
 
@@ -10,9 +11,13 @@ export type Reader<T> = (root: Node) => readonly T[];
 
 const NOTHING: readonly never[] = [];
 
+let slotCount = 0;
+const slotOf = perObject<Reader<unknown>, number>(() => slotCount++);
+
 /** A place in a document and the value there, which may be absent. Spans are found only on demand. */
 export class Node {
-  private readings: Map<Reader<unknown>, readonly unknown[]> | undefined;
+  /** By the reader's slot. Dozens of readers look at every object, and a map for each would be slow and large. */
+  private readings: (readonly unknown[] | undefined)[] | undefined;
 
   private constructor(
     readonly doc: Doc,
@@ -30,7 +35,7 @@ export class Node {
   }
 
   get path(): Path {
-    return this.parent && this.step !== undefined ? this.parent.path.concat(this.step) : [];
+    return pathOf(this);
   }
 
   /** Kubernetes reads null as absent. An unknown value counts as set. */
@@ -92,11 +97,12 @@ export class Node {
 
   /** The reader's result for this object, the same objects on every call. */
   read<T>(reader: Reader<T>): readonly T[] {
-    this.readings ??= new Map();
-    let found = this.readings.get(reader);
+    const slot = slotOf(reader);
+    this.readings ??= new Array<undefined>(slotCount);
+    let found = this.readings[slot];
     if (!found) {
       found = reader(this);
-      this.readings.set(reader, (found = found.length > 0 ? found : NOTHING));
+      this.readings[slot] = found = found.length > 0 ? found : NOTHING;
     }
     return found as readonly T[];
   }
@@ -106,4 +112,11 @@ export class Node {
 export function stringsIn(node: Node): Node[] {
   if (node.string !== undefined) return [node];
   return (isList(node.value) ? node.items() : node.entries().map(([, inner]) => inner)).flatMap(stringsIn);
+}
+
+function pathOf({ parent, step }: Node): Step[] {
+  if (!parent || step === undefined) return [];
+  const path = pathOf(parent);
+  path.push(step);
+  return path;
 }

@@ -18,7 +18,13 @@ export function every<T>(items: Iterable<T>, test: (item: T) => Truth): Truth {
 }
 
 export function some<T>(items: Iterable<T>, test: (item: T) => Truth): Truth {
-  return not(every(items, (item) => not(test(item))));
+  let result: Truth = false;
+  for (const item of items) {
+    const truth = test(item);
+    if (truth === true) return true;
+    if (result === false) result = truth;
+  }
+  return result;
 }
 
 export function and(...truths: readonly Truth[]): Truth {

@@ -94,6 +94,7 @@ export function prefixOf(text: Text): string {
 
 /** For people: `agent-<hash>-<suffix>`. */
 export function display(text: Text): string {
+  if (typeof text === 'string') return text;
   return shapeOf(text)
     .map((part) => (typeof part === 'string' ? part : part.label))
     .join('');

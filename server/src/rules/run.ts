@@ -1,4 +1,3 @@
-import type { Cluster } from '../model/cluster';
 import { uniqueBy } from '../model/collections';
 import type { Doc } from '../model/document';
 import type { Finding } from '../model/finding';
@@ -8,11 +7,11 @@ import type { WorkspaceFile } from '../workspace/file';
 import type { Snapshot } from '../workspace/snapshot';
 import { withSafetyOfText } from './fix-in-text';
 import { RULES } from '.';
+import { activeRules } from './active';
 import { oneForEachMistake, type RuleReport } from './causes';
 import { internalError, reportFailure } from './general/internal-error';
 import { throughValues } from './helm-values';
 import { ignoreComments } from './ignore-comments';
-import { lifetimesRules } from './lifetimes';
 import { locate } from './locate';
 import type { Report, Rule, RuleContext } from './rule';
 import { textRules } from './text';
@@ -25,6 +24,8 @@ interface CheckResult {
   readonly ignored: readonly Finding[];
 }
 
+const NO_FINDINGS: CheckResult = { findings: [], ignored: [] };
+
 /** The findings in one file, in the order of its text. */
 export function checkFile(snapshot: Snapshot, path: string, rules: readonly Rule[] = RULES): CheckResult {
   const live = snapshot.lives.find(({ file }) => file.path === path);
@@ -35,7 +36,7 @@ export function checkFile(snapshot: Snapshot, path: string, rules: readonly Rule
       rules.filter((rule) => liveRules.includes(rule)),
     );
   const file = snapshot.files.get(path);
-  return file && isChecked(file) ? check(snapshot, file, rules) : { findings: [], ignored: [] };
+  return file && isChecked(file) ? check(snapshot, file, rules) : NO_FINDINGS;
 }
 
 function fileOf({ file: source, objects }: Live): WorkspaceFile {
@@ -73,18 +74,27 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
   const { path } = file.source;
   const severities = snapshot.configOf(path).rules;
   const clusters = snapshot.clustersOf(path);
-  const active = rulesAbout(file, rules).filter(
-    (rule) => severities[rule.id] !== 'off' && !isMoot(rule, file),
-  );
+  const active = activeRules(rules, file, severities);
   const found = clusters.flatMap((cluster) => {
-    const context = { ...contextOf(file, cluster, rules), clusters, units: snapshot.units };
+    const context: RuleContext = {
+      file,
+      cluster,
+      clusters,
+      rules,
+      units: snapshot.units,
+      written: readerOver(file.writtenRoots),
+      // A copy of an object that the cluster took from another file is checked by its text alone.
+      deployed: readerOver(cluster.among(file.roots)),
+    };
     const reports = reportsOf(active, context);
+    if (reports.length === 0) return [];
     return oneForEachMistake(reports).map(({ rule, report }) =>
       withSafetyOfText(
         findingOf(rule, throughValues(ifSwitchedOn(ifReal(report, rule, file)), file, snapshot)),
       ),
     );
   });
+  if (found.length === 0) return NO_FINDINGS;
   const all = uniqueBy(found, ({ rule, span, message }) => `${rule} ${span.start} ${message}`)
     .map((finding) => {
       const severity = severities[finding.rule];
@@ -99,15 +109,6 @@ function check(snapshot: Snapshot, file: WorkspaceFile, rules: readonly Rule[]):
     );
   const ignored = new Set(all.filter(isIgnored));
   return { findings: all.filter((finding) => !ignored.has(finding)), ignored: [...ignored] };
-}
-
-function rulesAbout({ roots, writtenRoots }: WorkspaceFile, rules: readonly Rule[]): Rule[] {
-  const known = new Map<Rule['isAbout'], boolean>();
-  return rules.filter(({ isAbout }) => {
-    if (!isAbout) return true;
-    if (!known.has(isAbout)) known.set(isAbout, writtenRoots.some(isAbout) || roots.some(isAbout));
-    return known.get(isAbout);
-  });
 }
 
 /** A chart's values often hold a sample with `enabled: false`, which harms nobody until it is switched on. */
@@ -129,11 +130,6 @@ function isChecked({ role, docs, roots, writtenRoots, renderFailures }: Workspac
   return role !== 'borrowed' && docs.length + roots.length + renderFailures.length > 0;
 }
 
-/** What is never deployed needs no owner, and cannot expire. */
-function isMoot(rule: Rule, { role }: WorkspaceFile): boolean {
-  return (role === 'fixture' || role === 'unlisted') && lifetimesRules.includes(rule);
-}
-
 /** One rule's failure must not cost the user the others' findings. */
 function reportsOf(rules: readonly Rule[], context: RuleContext): RuleReport[] {
   const { source } = context.file;
@@ -148,16 +144,6 @@ function reportsOf(rules: readonly Rule[], context: RuleContext): RuleReport[] {
     }
   }
   return reports;
-}
-
-function contextOf(
-  file: WorkspaceFile,
-  cluster: Cluster,
-  rules: readonly Rule[],
-): Omit<RuleContext, 'clusters' | 'units'> {
-  // A copy of an object that the cluster took from another file is checked by its text alone.
-  const deployed = cluster.among(file.roots);
-  return { file, cluster, rules, written: readerOver(file.writtenRoots), deployed: readerOver(deployed) };
 }
 
 /** Most rules ask the same few readers. */

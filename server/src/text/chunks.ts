@@ -1,3 +1,7 @@
+import type { SourceFile } from '../model/document';
+import { perObject } from '../model/memo';
+import { withoutBareReturns } from './layout';
+
 /** The text of one document, without its `---`. */
 export interface Chunk {
   readonly start: number;
@@ -28,3 +32,12 @@ export function splitDocuments(text: string): Chunk[] {
   cutAt(text.length);
   return chunks;
 }
+
+/** The document that an offset lies in or follows. */
+export function chunkAt(file: SourceFile, offset: number): Chunk | undefined {
+  return chunksOf(file).findLast(({ start }) => start <= offset);
+}
+
+export const chunksOf = perObject(({ text }: SourceFile): readonly Chunk[] =>
+  splitDocuments(withoutBareReturns(text)),
+);

@@ -36,8 +36,8 @@ export function wordAt(text: string, offset: number): Word | 'comment' | 'action
       at++;
       continue;
     }
-    const spaceFollows = /^\s?$/.test(text.charAt(at + 1));
-    const action = matchAt(TEMPLATE_ACTION, text, at);
+    const spaceFollows = (character === ':' || character === '-') && /^\s?$/.test(text.charAt(at + 1));
+    const action = character === '{' || character === '$' ? matchAt(TEMPLATE_ACTION, text, at) : '';
     if (at === offset && (action || /[\s#[\]{},:"']/.test(character))) break;
     if (character === '\n') {
       lineAt = ++at;
@@ -52,9 +52,11 @@ export function wordAt(text: string, offset: number): Word | 'comment' | 'action
       if (character !== ',') brackets = brackets.slice(0, -1);
       [afterColon, at] = [false, at + 1];
     } else if (character === ':' && (spaceFollows || brackets)) {
-      [afterColon, parentColumn, at] = [true, tokenAt - lineAt, at + 1];
+      afterColon = true;
+      parentColumn = tokenAt - lineAt;
+      at++;
     } else if (character === '-' && spaceFollows && !brackets && !afterColon) parentColumn = at++ - lineAt;
-    else if (!brackets && matchAt(BLOCK_SCALAR_HEADER, text, at)) {
+    else if (!brackets && '|>'.includes(character) && matchAt(BLOCK_SCALAR_HEADER, text, at)) {
       at += matchAt(
         new RegExp(`.*(?:\\r?\\n(?: {${Math.max(parentColumn, 0) + 1}}.*|[ \\t]*(?=\\r?\\n)))*`, 'y'),
         text,

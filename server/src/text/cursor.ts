@@ -2,9 +2,9 @@ import { docWithValue, type Doc, type SourceFile, type Span } from '../model/doc
 import { Node } from '../model/node';
 import { display, isUnknown } from '../model/unknown';
 import { isList, isMap, withValue, type Path, type Value } from '../model/value';
-import { splitDocuments } from './chunks';
+import { chunkAt } from './chunks';
 import { wordAt, type Word } from './cursor-line';
-import { columnOf, indentOf, leadOf, lineEnd, lineStart, withoutBareReturns } from './layout';
+import { columnOf, indentOf, leadOf, lineEnd, lineStart } from './layout';
 import { nodeAt } from './node-at';
 import { readDocs, type ReadOptions } from './read';
 
@@ -34,7 +34,7 @@ const MARK = '\uFDE0';
 
 /** What is being typed at `offset`, however broken the text. Undefined in a comment or a template action. */
 export function cursorAt(file: SourceFile, offset: number, options: ReadOptions = {}): Cursor | undefined {
-  const chunk = splitDocuments(withoutBareReturns(file.text)).findLast(({ start }) => start <= offset);
+  const chunk = chunkAt(file, offset);
   if (!chunk || offset > chunk.start + chunk.text.length) return undefined;
   const { text, start: base } = chunk;
   const at = offset - base;
@@ -60,9 +60,18 @@ export function cursorAt(file: SourceFile, offset: number, options: ReadOptions 
     const root = Node.root(docWithValue(found.doc, value));
     const { quote, closed, hasColon } = word;
     const replace = { start: base + word.start, end: base + word.end };
-    const common = { root, prefix, replace, quote, closed, hasColon, inFlow: word.brackets !== '' };
-    if (isKey) return { ...common, node: root.at(...found.path.slice(0, -1)), expects: 'key' };
-    return { ...common, node: root.at(...found.path), expects: 'value', string };
+    return {
+      root,
+      node: root.at(...(isKey ? found.path.slice(0, -1) : found.path)),
+      expects: isKey ? 'key' : 'value',
+      prefix,
+      replace,
+      quote,
+      closed,
+      hasColon,
+      inFlow: word.brackets !== '',
+      string: isKey ? undefined : string,
+    };
   }
   return undefined;
 }

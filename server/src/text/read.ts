@@ -1,4 +1,4 @@
-import { assumedDoc, type Doc, type SourceFile, type StoredDoc } from '../model/document';
+import { assumedDoc, type Doc, type SourceFile, type Span, type StoredDoc } from '../model/document';
 import { display } from '../model/unknown';
 import { asText, firstUnknown, get } from '../model/value';
 import { splitDocuments, type Chunk } from './chunks';
@@ -32,7 +32,7 @@ export function readDocs(file: SourceFile, options: ReadOptions = {}): Doc[] {
 /** The same, with what a release's values make of each document. */
 export function readText(file: SourceFile, options: ReadOptions): TemplateReading {
   if (file.stored) return unconditional(file.stored.map((doc) => storedDoc(file, doc)));
-  const placement: Placement = { file, origin: 'written', toFile: (span) => span, hosts: [] };
+  const placement: Placement = { file, origin: 'written', toFile: unmoved, hosts: [] };
   const passed = limitOfFile(file);
   if (passed) {
     const limit = limitProblem(passed, { start: 0, end: Math.min(lineEnd(file.text, 0), 80) });
@@ -57,6 +57,11 @@ export function readText(file: SourceFile, options: ReadOptions): TemplateReadin
   if (actions.length > 0)
     return readTemplate(source, actions, options.chart, { ...placement, origin: 'template' }, readWritten);
   return unconditional(splitDocuments(source.text).flatMap(readWritten));
+}
+
+/** Not a closure in `readText`, which would keep `previous` alive, and so every earlier text of the file. */
+function unmoved(span: Span): Span {
+  return span;
 }
 
 /** It has no text of its own, so its spans are empty. */

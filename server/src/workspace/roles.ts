@@ -30,6 +30,7 @@ const NAMED_LIKE_PATCH = /(^|[-_./])patch(es)?([-_.][^/]*|\/[^/]*)$/i;
 /** What each file is to the repository, given what the graph deploys. */
 export class Roles {
   private readonly names = new Map<string, ReadonlySet<string>>();
+  private readonly kustomizations = new Map<string, Node | undefined>();
   private readonly patches: ReadonlySet<string>;
   private readonly governed: ReadonlySet<string>;
   private readonly foldersInUse: ReadonlySet<string>;
@@ -126,6 +127,11 @@ export class Roles {
   }
 
   private kustomizationIn(folder: string): Node | undefined {
+    if (!this.kustomizations.has(folder)) this.kustomizations.set(folder, this.readKustomization(folder));
+    return this.kustomizations.get(folder);
+  }
+
+  private readKustomization(folder: string): Node | undefined {
     const source = KUSTOMIZATION_NAMES.map((name) => this.contents.sources.get(`${folder}/${name}`)).find(
       Boolean,
     );

@@ -27,19 +27,22 @@ const OTHER_KEYS: Readonly<Record<RecordField, RegExp | undefined>> = {
 export function recordOf(subject: RecordHolder, cluster: Cluster): ExceptionRecord {
   const { node, form } = subject;
   const comments = takesComment(subject) ? commentNotes(node) : {};
-  const annotated = (field: RecordField): Note[] => annotationNotes(subject, field, cluster);
+  const annotations = subject.metadata?.at('annotations').entries() ?? [];
+  const annotated = (field: RecordField): Note | undefined =>
+    annotationNote(annotations, form, field, cluster);
   const ofEntry = (key: string): Note | undefined => (form === 'uds' ? noteAt(node.at(key)) : undefined);
+  const lastDay = comments.expires ?? annotated('expires');
   const expiries = [
     ...expiryFieldsOf(subject).flatMap((field) => {
       const note = noteAt(field.at);
       return note ? field.read(note, cluster) : [];
     }),
-    ...(comments.expires ? [comments.expires] : annotated('expires').slice(0, 1)).map(fromNote),
+    ...(lastDay ? [fromNote(lastDay)] : []),
   ];
   return {
-    reason: comments.reason ?? ofEntry('description') ?? annotated('reason')[0] ?? ofEntry('title'),
-    owner: comments.owner ?? annotated('owner')[0],
-    ticket: comments.ticket ?? annotated('ticket')[0],
+    reason: comments.reason ?? ofEntry('description') ?? annotated('reason') ?? ofEntry('title'),
+    owner: comments.owner ?? annotated('owner'),
+    ticket: comments.ticket ?? annotated('ticket'),
     expires: earliest(expiries, cluster.settings.today),
     expiries,
   };
@@ -62,16 +65,25 @@ function takesComment({ form }: RecordHolder): boolean {
   return form !== 'kyverno-legacy' && form !== 'kyverno-cel';
 }
 
-/** Best first: the configured key, the field's name under any prefix, and then the other keys. */
-function annotationNotes({ metadata, form }: RecordHolder, field: RecordField, cluster: Cluster): Note[] {
-  const annotations = metadata?.at('annotations').entries() ?? [];
+/** The best of: the configured key, the field's name under any prefix, and then the other keys. */
+function annotationNote(
+  annotations: readonly [key: string, at: Node][],
+  form: RecordHolder['form'],
+  field: RecordField,
+  cluster: Cluster,
+): Note | undefined {
   const tests = [
     (key: string) => key === cluster.settings.annotations.keys[field],
     (key: string) => key === field || key.endsWith(`/${field}`),
     // A policy's description says what it forbids, not why something is left out of it.
     (key: string) => form !== undefined && OTHER_KEYS[field]?.test(key) === true,
   ];
-  return tests.flatMap((test) => annotations.flatMap(([key, at]) => (test(key) ? (noteAt(at) ?? []) : [])));
+  for (const test of tests)
+    for (const [key, at] of annotations) {
+      const note = test(key) ? noteAt(at) : undefined;
+      if (note) return note;
+    }
+  return undefined;
 }
 
 /** Only what is written: below a hole, every key seems to be there. */

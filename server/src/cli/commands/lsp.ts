@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { startServer } from '../../lsp/server';
 
 export function addLsp(program: Command): void {
   program
@@ -6,8 +7,5 @@ export function addLsp(program: Command): void {
     .description('run the language server')
     .option('--stdio', 'speak over standard input and output (the only transport)')
     .addOption(new Option('--clientProcessId <id>', 'some editors add this').hideHelp())
-    .action(async () => {
-      const { startServer } = await import('../../lsp/server');
-      startServer();
-    });
+    .action(startServer);
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { PullProgress } from '../../host/pull';
+import { pullWorkspace } from '../../host/pull/workspace';
 import { describeRemote, withoutCredentials } from '../../model/remote';
 import { count } from '../../model/wording';
 import { EXIT, UsageError, type ExitCode } from '../exit';
@@ -22,7 +23,6 @@ export function addPull(program: Command): void {
 async function pull(paths: readonly string[], options: WorkspaceOptions): Promise<ExitCode> {
   if (paths.includes('-'))
     throw new UsageError('pull reads the files more than once, so it cannot take standard input.');
-  const { pullWorkspace } = await import('../../host/pull/workspace');
   const results = await pullWorkspace({
     async read() {
       const { snapshot } = await loadAsDeployed(paths, options);

@@ -1,5 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { ProgramFailure } from '../../host/program';
+import { takeSnapshot } from '../../host/snapshot';
+import { Kubectl } from '../../host/snapshot/kubectl';
 import { writeAtomically } from '../../host/write';
 import { count } from '../../model/wording';
 import { UsageError } from '../exit';
@@ -32,10 +34,6 @@ function addNamespace(text: string, earlier: readonly string[] = []): string[] {
 async function snapshot({ save, context, namespace = [] }: SnapshotOptions): Promise<void> {
   if (save === '' || context === '') throw new UsageError('An option is empty. Is a variable not set?');
   refuseToReplace(save, 'snapshot');
-  const [{ Kubectl }, { takeSnapshot }] = await Promise.all([
-    import('../../host/snapshot/kubectl'),
-    import('../../host/snapshot'),
-  ]);
   try {
     const kubectl = await Kubectl.of(context);
     note(`Reading context ${kubectl.context} at ${kubectl.server}.`);

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { formatOption, parseDate, withPaths } from '../options';
-import type { SuggestOptions } from '../suggest';
+import { suggest, type SuggestOptions } from '../suggest';
 
 export function addSuggest(program: Command): void {
   withPaths(program.command('suggest').description('write the narrowest exception for a blocked workload'))
@@ -21,7 +21,6 @@ export function addSuggest(program: Command): void {
     .option('--expires <date>', 'its last day, as YYYY-MM-DD', parseDate)
     .addOption(formatOption('text', 'json'))
     .action(async (paths: string[], options: SuggestOptions) => {
-      const { suggest } = await import('../suggest');
       process.exitCode = await suggest(paths, options);
     });
 }

@@ -1,6 +1,7 @@
 import { corePath } from '../../host/files';
 import type { SourceFile } from '../../model/document';
 import type { Location } from '../../model/finding';
+import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
 import { relativePath } from '../../model/paths';
 import { linesOf } from '../../text/lines';
@@ -18,9 +19,7 @@ interface Range {
 export class Places {
   private readonly folder = corePath('.');
 
-  fileOf({ path }: SourceFile): string {
-    return relativePath(this.folder, path);
-  }
+  readonly fileOf = perObject(({ path }: SourceFile): string => relativePath(this.folder, path));
 
   rangeOf({ file, span }: Location): Range {
     const [start, end] = [linesOf(file).positionAt(span.start), linesOf(file).positionAt(span.end)];

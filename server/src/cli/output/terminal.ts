@@ -8,11 +8,15 @@ const colours = picocolors.createColors(
   picocolors.isColorSupported && (FORCE_COLOR ? FORCE_COLOR !== '0' : process.stdout.isTTY === true),
 );
 
+/** Printable ASCII with no `#`, and no `::` at its start. */
+const HARMLESS = /^(?! *::)[ -"$-~]*$/;
+
 /**
  * One line of users' text, with nothing that a terminal or a CI log would act on. A zero-width space breaks up
  * the commands of GitHub Actions and Azure Pipelines.
  */
 export function plain(text: string): string {
+  if (HARMLESS.test(text)) return text;
   return text
     .replace(/[\t\r\n]/g, ' ')
     .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '\uFFFD')

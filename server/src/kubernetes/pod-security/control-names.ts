@@ -1,3 +1,4 @@
+import { atFirstUse } from '../../model/memo';
 import { closest } from '../../expr/spelling';
 import { controlNamed, CONTROLS, type Control } from './controls';
 
@@ -25,10 +26,13 @@ const OTHER_NAMES: Readonly<Record<string, readonly string[]>> = {
   'Running as Non-root user': ['runAsUser', 'require-run-as-non-root-user', 'RequireNonRootUser'],
 };
 
-const BY_NAME = new Map(
-  CONTROLS.flatMap((control) =>
-    [control.name, ...control.checks, ...otherNamesOf(control)].map((name) => [folded(name), control]),
-  ),
+const byName = atFirstUse(
+  () =>
+    new Map(
+      CONTROLS.flatMap((control) =>
+        [control.name, ...control.checks, ...otherNamesOf(control)].map((name) => [folded(name), control]),
+      ),
+    ),
 );
 
 export function otherNamesOf({ name }: Control): readonly string[] {
@@ -37,14 +41,14 @@ export function otherNamesOf({ name }: Control): readonly string[] {
 
 /** The control that goes by this name, field or policy, in any case and with any separators. */
 function controlKnownAs(name: string): Control | undefined {
-  return controlNamed(name) ?? BY_NAME.get(folded(name));
+  return controlNamed(name) ?? byName().get(folded(name));
 }
 
 /** The same for a misspelt name, and for a path such as `securityContext.runAsUser`. */
 export function controlMeantBy(word: string): Control | undefined {
   const steps = word.split('.').map((step) => step.replace(/\[.*/, ''));
   const byField = steps.findLast((step) => controlKnownAs(step));
-  return controlKnownAs(byField ?? closest(folded(word), BY_NAME.keys()) ?? word);
+  return controlKnownAs(byField ?? closest(folded(word), byName().keys()) ?? word);
 }
 
 function folded(name: string): string {

@@ -7,8 +7,8 @@ export const ignoreComment: Rule = {
   severity: 'info',
   summary: 'An ignore comment that names no known rule, or gives no reason.',
   *check({ file: { source: file }, rules }) {
-    const ids = rules.map(({ id }) => id);
     for (const comment of ignoreComments(file)) {
+      const ids = rules.map(({ id }) => id);
       const at = { file, span: comment.span };
       if (comment.rules.length === 0) {
         yield {

@@ -1,6 +1,7 @@
 import { recordOf, type ExceptionRecord } from '../../analysis/lifetimes/record';
 import { readExceptions } from '../../plugin/engines';
 import type { Exception } from '../../model/exception';
+import { perObject } from '../../model/memo';
 import type { Node } from '../../model/node';
 import type { RuleContext } from '../rule';
 import { isWhole } from '../whole';
@@ -10,11 +11,11 @@ export interface Recorded extends ExceptionRecord {
 }
 
 /** As far as every path through a template agrees, so that what one branch supplies is not called missing. */
-export function recordsIn({ file, cluster }: RuleContext): Recorded[] {
-  return file.roots
+export const recordsIn = perObject(({ file, cluster }: RuleContext): readonly Recorded[] =>
+  file.roots
     .flatMap((root) => root.read(readWholeExceptions))
-    .map((exception) => ({ exception, ...recordOf(exception, cluster) }));
-}
+    .map((exception) => ({ exception, ...recordOf(exception, cluster) })),
+);
 
 function readWholeExceptions(root: Node): readonly Exception[] {
   const exceptions = root.read(readExceptions);

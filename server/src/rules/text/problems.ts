@@ -1,10 +1,9 @@
 import { firstWhere, groupBy, unique } from '../../model/collections';
-import type { Doc, SourceFile, TextProblem } from '../../model/document';
-import { perObject } from '../../model/memo';
+import type { Doc, TextProblem } from '../../model/document';
 import { Node } from '../../model/node';
 import { get, type Value } from '../../model/value';
 import { isOwnedByEngine, readServerConfigurations } from '../../plugin/engines';
-import { splitDocuments } from '../../text/chunks';
+import { chunksOf } from '../../text/chunks';
 import type { RuleContext } from '../rule';
 
 interface OurProblem {
@@ -52,8 +51,6 @@ export function ourProblems({ file, written }: RuleContext, type: TextProblem['t
       .map((problem) => ({ doc, problem, refusal }));
   });
 }
-
-const chunksOf = perObject(({ text }: SourceFile) => splitDocuments(text));
 
 /** For a document too broken to be read as an object. */
 function showsOurKind(doc: Doc, offset: number, read?: Value): boolean {

@@ -1,5 +1,6 @@
 import { isClusterScoped } from '../../kubernetes/requests/kinds';
 import { load } from '../../model/libraries';
+import { perKey } from '../../model/memo';
 import { and, every, not, some, type Truth } from '../../model/truth';
 import { isUnknown, Unknown, type Text } from '../../model/unknown';
 import { asText, get, type Value } from '../../model/value';
@@ -90,18 +91,14 @@ function matches(pattern: Text | undefined, text: Text): Truth {
   return compiled(pattern)?.matches(text) ?? UNREADABLE;
 }
 
-const PATTERNS = new Map<string, { matches(text: string): boolean } | undefined>();
-
 /** A selector is tried on every object of a build. */
-function compiled(pattern: string): { matches(text: string): boolean } | undefined {
-  if (PATTERNS.size > 1000) PATTERNS.clear();
+const compiled = perKey((pattern): { matches(text: string): boolean } | undefined => {
   try {
-    if (!PATTERNS.has(pattern)) PATTERNS.set(pattern, load.re2().RE2JS.compile(pattern));
+    return load.re2().RE2JS.compile(pattern);
   } catch {
-    PATTERNS.set(pattern, undefined);
+    return undefined;
   }
-  return PATTERNS.get(pattern);
-}
+});
 
 function selectsTags(selector: Value, { value }: Resource): Truth {
   return and(

@@ -1,13 +1,13 @@
 import type { Span } from '../../model/document';
 import type { Node } from '../../model/node';
-import { splitDocuments } from '../chunks';
+import { chunkAt } from '../chunks';
 import { leadOf, lineStart, nextLineStart } from '../layout';
 import { branchesIn, deletion, insertion, isBalanced, lineBreakOf, type Change } from './place';
 
 /** From the end of the `---` before the node's document to the start of the one after it. */
 function chunkAround(node: Node): Span | undefined {
   const offset = node.span('entry').start;
-  const chunk = splitDocuments(node.file.text).findLast(({ start }) => start <= offset);
+  const chunk = chunkAt(node.file, offset);
   return chunk && { start: chunk.start, end: chunk.start + chunk.text.length };
 }
 

@@ -75,6 +75,8 @@ export function findActions(file: SourceFile, inChart: boolean): Action[] {
 }
 
 function* candidates(text: string): Iterable<Braces & { start: number; written: string }> {
+  // Most files have none of these, and this search is much quicker than the full one.
+  if (!text.includes('{') && !text.includes('$') && !text.includes('###')) return;
   const [opening, braces, statement] = [new RegExp(OPENING), new RegExp(BRACES), new RegExp(STATEMENT)];
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const start = match.index;

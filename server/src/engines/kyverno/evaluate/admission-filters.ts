@@ -1,6 +1,7 @@
 import { compileCel, runProgram, type Program } from '../../../expr/cel/program';
 import type { Cluster } from '../../../model/cluster';
 import type { TraceStep } from '../../../model/decision';
+import { perKey, perObject } from '../../../model/memo';
 import { and, not, some, type Truth } from '../../../model/truth';
 import { display, isUnknown, Unknown, type Text } from '../../../model/unknown';
 import type { Request } from '../../../model/workload';
@@ -125,9 +126,8 @@ function userFilters({ userInfo }: Request, cluster: Cluster): AdmissionFilter[]
 
 function resourceFilterTests(request: Request, cluster: Cluster): AdmissionFilter[] {
   const { group, version, kind } = request;
-  return cluster
-    .deriveFor(filtersForType, `${group} ${version} ${kind}`)
-    .flatMap((entry): AdmissionFilter[] => {
+  return filtersForType(installationOf(cluster).resourceFilters)(`${group} ${version} ${kind}`).flatMap(
+    (entry): AdmissionFilter[] => {
       const stops = matches(resourceFilterScope(entry.value), request, cluster);
       if (stops === false) return [];
       return [
@@ -138,15 +138,16 @@ function resourceFilterTests(request: Request, cluster: Cluster): AdmissionFilte
           effect: `resourceFilters holds ${entry.text}, so Kyverno ignores this ${kind}`,
         },
       ];
-    });
-}
-
-function filtersForType(cluster: Cluster, type: string): Filter[] {
-  const [group = '', version = '', kind = ''] = type.split(' ');
-  return installationOf(cluster).resourceFilters.filter(
-    ({ value }) => matchesKind(value[0], { group, version, kind }) !== false,
+    },
   );
 }
+
+const filtersForType = perObject((filters: readonly Filter[]) =>
+  perKey((type) => {
+    const [group = '', version = '', kind = ''] = type.split(' ');
+    return filters.filter(({ value }) => matchesKind(value[0], { group, version, kind }) !== false);
+  }),
+);
 
 /** Whether the API server would call Kyverno's webhooks for the request. */
 export function passesWebhookSelectors(request: Request, cluster: Cluster): Truth {

@@ -1,3 +1,5 @@
+import { atFirstUse } from '../../../model/memo';
+
 /** What Carveout does with a field of a policy or exception. A reason means that the field has no bearing on admission. */
 type Bearing = 'modelled' | 'unknown' | { readonly none: string };
 
@@ -9,7 +11,7 @@ const REPORTS = none('it changes only reports, events and messages');
  * By the name of a field's parent and its own, or by its own alone. A field that is not modelled stands for all below it.
  * A test walks Kyverno's CRDs, and fails on a field that is not here.
  */
-const BEARINGS: Readonly<Record<string, Bearing>> = {
+const bearings = atFirstUse((): Readonly<Record<string, Bearing>> => ({
   ...Object.fromEntries(
     `spec.admission applyRules background failurePolicy rules validationFailureAction validationFailureActionOverrides webhookConfiguration
     name celPreconditions expression context configMap namespace variable default jmesPath value match exclude any all resources kinds names
@@ -55,11 +57,11 @@ const BEARINGS: Readonly<Record<string, Bearing>> = {
   schemaValidation: none('Kyverno no longer reads it'),
   webhookTimeoutSeconds: none('Kyverno is taken to answer in time'),
   skipBackgroundRequests: none("it concerns the requests of Kyverno's own background controller"),
-};
+}));
 
 export function bearingOf(parent: string, name: string): Bearing | undefined {
-  const key = [`${parent}.${name}`, name].find((each) => Object.hasOwn(BEARINGS, each));
-  return key === undefined ? undefined : BEARINGS[key];
+  const key = [`${parent}.${name}`, name].find((each) => Object.hasOwn(bearings(), each));
+  return key === undefined ? undefined : bearings()[key];
 }
 
 /** Kinds of Kyverno's groups that never answer a request, each with the reason. */

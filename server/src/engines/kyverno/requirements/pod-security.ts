@@ -23,7 +23,7 @@ import {
 import { CONTROLS } from '../../../kubernetes/pod-security/controls';
 import { findViolations, LATEST } from '../../../kubernetes/pod-security/field-violations';
 import { podContainers } from '../../../kubernetes/pod-security/pod';
-import { perObject } from '../../../model/memo';
+import { perKey, perObject } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { isUnknown } from '../../../model/unknown';
 import type { ValueMap } from '../../../model/value';
@@ -170,19 +170,15 @@ function checkedAt(site: Site, settings: Node | undefined): Formula {
 }
 
 /** It depends on no cluster, and every rule of each asks for it. */
-const BREAKING = new Map<string, Formula>();
+const knownBreaking = perKey((): { formula?: Formula } => ({}));
 
 function breakingUnder(site: Site, restricted: boolean, version: string): Formula {
   const key = `${site.key} ${site.values.map(({ id }) => id).join()} ${restricted} ${version}`;
-  const breaking =
-    BREAKING.get(key) ??
-    breakingValues(site, (pod: ValueMap) =>
-      findViolations({ pod, containers: podContainers(pod), restricted, version }, checksOf(site)).some(
-        ({ field }) => site.field === undefined || field === site.field,
-      ),
-    );
-  BREAKING.set(key, breaking);
-  return breaking;
+  return (knownBreaking(key).formula ??= breakingValues(site, (pod: ValueMap) =>
+    findViolations({ pod, containers: podContainers(pod), restricted, version }, checksOf(site)).some(
+      ({ field }) => site.field === undefined || field === site.field,
+    ),
+  ));
 }
 
 /** Those that can report the site's field. */

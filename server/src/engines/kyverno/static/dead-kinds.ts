@@ -1,6 +1,7 @@
 import { closest } from '../../../expr/spelling';
 import { hasWildcard } from '../../../expr/wildcard';
 import type { Cluster } from '../../../model/cluster';
+import { perKey } from '../../../model/memo';
 import type { Node } from '../../../model/node';
 import { apiVersionOf, readResources } from '../../../model/resource';
 import { POD_OWNERS, podOwner } from '../../../kubernetes/requests/kinds';
@@ -56,7 +57,7 @@ export function kindFault(text: string, cluster: Cluster): Omit<DeadKind, 'node'
 }
 
 /** Custom kinds resemble built-in ones, so only a long name may differ by more than case and number. */
-function intendedKind(word: string): string | undefined {
+const intendedKind = perKey((word): string | undefined => {
   const folded = word.toLowerCase();
   const forms = [folded, folded.replace(/s$/, ''), folded.replace(/es$/, ''), folded.replace(/ies$/, 'y')];
   const same = [
@@ -73,7 +74,7 @@ function intendedKind(word: string): string | undefined {
       long.filter((kind) => kind.startsWith(word.slice(0, 3))),
     )
   );
-}
+});
 
 function writtenKinds(cluster: Cluster): Set<string> {
   return new Set(cluster.collect(readResources).map(({ kind }) => kind));

@@ -1,9 +1,10 @@
-import type { Cluster } from '../../../model/cluster';
+import { Cluster } from '../../../model/cluster';
 import { assumedDoc } from '../../../model/document';
-import { perObject } from '../../../model/memo';
+import { perKey, perObject } from '../../../model/memo';
 import { Node } from '../../../model/node';
 import { apiVersionOf } from '../../../model/resource';
-import { display, type Text } from '../../../model/unknown';
+import { defaultSettings } from '../../../model/settings';
+import type { Text } from '../../../model/unknown';
 import type { Workload } from '../../../model/workload';
 import { chainOf } from '../../../kubernetes/requests/chain';
 import { podOwner, type PodOwner } from '../../../kubernetes/requests/kinds';
@@ -61,26 +62,25 @@ export function mayReach({ mode, filters }: MatchBlock, request: Named, ignored?
 
 /** The requests of a workload that have one of the kinds in question. */
 export function requestsOf(workload: Workload, pattern: NamePattern): Named[] {
-  return ofKinds(pattern.cluster.deriveFor(chainOf, workload), pattern);
+  return ofKinds(namesInChain(workload), pattern);
 }
 
 /** The same for a controller that is known only by its kind and name. */
 export function requestsOfOwner(owner: PodOwner, name: Text, pattern: NamePattern): Named[] {
-  const [chains, key] = [ownerChains(pattern.filter), `${owner.kind} ${display(name)}`];
-  let chain = chains.get(key);
-  if (!chain) {
-    const object = { apiVersion: apiVersionOf(owner), kind: owner.kind, metadata: { name } };
-    const workloads = readWorkloads(Node.root(assumedDoc(object, 'implied')));
-    chain = workloads
-      .flatMap((workload) => chainOf(pattern.cluster, workload))
-      .map((request) => ({ kind: request.kind, name: request.name }));
-    chains.set(key, chain);
-  }
-  return ofKinds(chain, pattern);
+  return ofKinds(typeof name === 'string' ? knownChains(owner)(name) : chainOfOwner(owner, name), pattern);
 }
 
 /** Kinds and names depend on nothing in the cluster, so they outlast edits elsewhere. */
-const ownerChains = perObject<Filter, Map<string, readonly Named[]>>(() => new Map());
+const namesInChain = perObject((workload: Workload): readonly Named[] =>
+  chainOf(Cluster.of([], defaultSettings('')), workload).map(({ kind, name }) => ({ kind, name })),
+);
+
+const knownChains = perObject((owner: PodOwner) => perKey((name) => chainOfOwner(owner, name)));
+
+function chainOfOwner(owner: PodOwner, name: Text): Named[] {
+  const object = { apiVersion: apiVersionOf(owner), kind: owner.kind, metadata: { name } };
+  return readWorkloads(Node.root(assumedDoc(object, 'implied'))).flatMap(namesInChain);
+}
 
 function ofKinds(chain: readonly Named[], { kinds }: NamePattern): Named[] {
   return chain.filter((request) => kinds.some(({ kind }) => kind === request.kind));

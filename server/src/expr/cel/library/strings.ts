@@ -6,7 +6,6 @@ import { CelError, isCelList, Opaque, Optional, unsupported, type CelValue, type
 import { define, fn, method, withHoles, type CelFunction, type Library, type Overload } from './overload';
 
 const OUT_OF_RANGE = new CelError('the position is out of range');
-const SPACE_AT_ENDS = /^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/gu;
 const LONGEST_TEXT = 1_000_000;
 /** Syntax that means something else in JavaScript, whose reading decides partly known texts. */
 const GO_ONLY = /\(\?[^:]|\[:|\[\^?\]|\\[^dDwWbB\W]/;
@@ -198,10 +197,7 @@ export const STRINGS: Library = {
     'The text in upper case.',
     method('string', 'string', (text: string) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
   ),
-  trim: define(
-    'The text without space at its ends.',
-    method('string', 'string', (text: string) => text.replace(SPACE_AT_ENDS, '')),
-  ),
+  trim: define('The text without space at its ends.', method('string', 'string', trimmed)),
   reverse: define(
     'The text backwards. Kyverno 1.17 lacks it.',
     method('string', 'string', () => unsupported('reverse() of a string, which Kyverno 1.17 lacks')),
@@ -230,3 +226,7 @@ export const STRINGS: Library = {
     ]),
   ),
 };
+
+function trimmed(text: string): string {
+  return text.replace(/^\p{White_Space}+|(?<!\p{White_Space})\p{White_Space}+$/gu, '');
+}

@@ -1,3 +1,4 @@
+import { atFirstUse } from '../../../model/memo';
 import { isUnknown, Unknown } from '../../../model/unknown';
 import type { Value } from '../../../model/value';
 import { arithmeticFunctions } from './arithmetic';
@@ -12,7 +13,7 @@ function unknowable(names: string, why: string, cause: Unknown['cause']): Functi
   );
 }
 
-const FUNCTIONS: FunctionTable = {
+const functions = atFirstUse((): FunctionTable => ({
   ...collectionFunctions(),
   ...stringFunctions(),
   ...arithmeticFunctions(),
@@ -30,14 +31,14 @@ const FUNCTIONS: FunctionTable = {
     'is a function that Carveout does not compute',
     'unsupported',
   ),
-};
+}));
 
 /** Every function that Kyverno has. */
 export function functionNames(): string[] {
-  return Object.keys(FUNCTIONS);
+  return Object.keys(functions());
 }
 
 export function callFunction(name: string, args: readonly Argument[]): Value {
-  const run = Object.hasOwn(FUNCTIONS, name) ? FUNCTIONS[name] : undefined;
+  const run = Object.hasOwn(functions(), name) ? functions()[name] : undefined;
   return run ? run(name, args) : fail(`Kyverno has no function ${name}()`);
 }

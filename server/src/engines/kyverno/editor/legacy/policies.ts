@@ -17,16 +17,16 @@ function targetAt({ root, node }: CursorContext): Target | undefined {
 }
 
 export function completePolicy(context: CursorContext): Completion[] {
-  const target = targetAt(context);
+  const isAtPolicy = isAt(context, 'policyName');
+  const target = isAtPolicy || isAt(context, 'ruleNames', '*') ? targetAt(context) : undefined;
   if (!target) return [];
   const { cluster } = context;
-  if (isAt(context, 'policyName')) {
+  if (isAtPolicy) {
     return [
       ...cluster.collect(readLegacyPolicies).map(({ key, kind }) => ({ label: display(key), detail: kind })),
       ...catalogCompletions(cluster),
     ];
   }
-  if (!isAt(context, 'ruleNames', '*')) return [];
   const policy = findLegacyPolicy(cluster, target.policyName.text);
   if (policy)
     return policy.rules.map((rule) => ({ label: display(rule.name), detail: `checks ${kindsOf(rule)}` }));

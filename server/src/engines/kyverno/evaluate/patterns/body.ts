@@ -1,4 +1,4 @@
-import type { Cluster } from '../../../../model/cluster';
+import { perObject } from '../../../../model/memo';
 import { isUnknown, type Unknown } from '../../../../model/unknown';
 import { asList, get, isMap, MORE_KEYS, withValue, type Path, type Value } from '../../../../model/value';
 import type { RuleInput } from '../outcome';
@@ -30,17 +30,15 @@ interface RuleBody extends Body {
 }
 
 /** Compiled once for each rule and each place of a Pod template. */
-export function bodyOf({ rule, autogenPath = [], cluster }: Omit<RuleInput, 'request'>): RuleBody {
-  const compiled = cluster.deriveFor(compiledBodies, rule.value);
+export function bodyOf({ rule, autogenPath = [] }: Pick<RuleInput, 'rule' | 'autogenPath'>): RuleBody {
+  const compiled = compiledBodies(isMap(rule.value) ? rule.value : rule);
   const key = autogenPath.join();
   const body = compiled.get(key) ?? compileRule(rule.value ?? null, autogenPath);
   compiled.set(key, body);
   return body;
 }
 
-function compiledBodies(_: Cluster, rule: Value | undefined): Map<string, RuleBody> {
-  return new Map(isMap(rule) ? [['', compileRule(rule, [])]] : []);
-}
+const compiledBodies = perObject<object, Map<string, RuleBody>>(() => new Map());
 
 /** Kyverno aims a generated rule at the Pod template by replacing text, wherever it stands. */
 export function rewrittenForTemplate(value: Value, templatePath: Path): Value {

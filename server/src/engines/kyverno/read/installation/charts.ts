@@ -1,6 +1,4 @@
-import maxSatisfying from 'semver/ranges/max-satisfying';
-import minVersion from 'semver/ranges/min-version';
-import validRange from 'semver/ranges/valid';
+import { maxSatisfying, minVersion, validRange } from 'semver';
 import { referencedValues, releasesOf, type Release } from '../../../../kubernetes/helm-releases';
 import type { Cluster } from '../../../../model/cluster';
 import type { Node } from '../../../../model/node';

@@ -30,8 +30,12 @@ export const wrongNamespace: Rule = {
       if (written === undefined || another !== undefined) continue;
       // One that serves a workload, or misses it by a typo, is no concern of this rule.
       if (exception.footprints.some(({ namePrefix }) => !namePrefix)) continue;
-      if (coverageOfException(cluster, exception).length > 0) continue;
-      const missed = workloadsNear(cluster, exception)
+      const elsewhere = workloadsNear(cluster, exception).filter(
+        (workload) =>
+          workload.namespace !== written && !workload.namespaceAssumed && isEvaluated(cluster, workload),
+      );
+      if (elsewhere.length === 0 || coverageOfException(cluster, exception).length > 0) continue;
+      const missed = elsewhere
         .filter((workload) => isKeptOutByNamespace(workload, exception, written, cluster))
         .map((workload) => coverageOfPair(cluster, exception, workload));
       const [first] = missed;
@@ -65,7 +69,6 @@ function isKeptOutByNamespace(
   written: string,
   cluster: Cluster,
 ): boolean {
-  if (workload.namespaceAssumed || !isEvaluated(cluster, workload)) return false;
   if (coverageOfPair(cluster, exception, workload).stillBlocked.length === 0) return false;
   if (coverageOfWorkload(cluster, workload).some(({ matched }) => matched !== false)) return false;
   const moved = variantOf(workload, [{ at: workload.node.at('metadata', 'namespace'), value: written }]);
