@@ -242,3 +242,128 @@ describe('a change to an object that is no policy', () => {
     expect(compare([BASELINE, pod], [BASELINE, pod, range]).direction).toBe('same');
   });
 });
+
+describe('a change to what runs admission', () => {
+  const webhook = (apiGroups: string[], more: object = {}, labels = {}) => [
+    BASELINE,
+    {
+      apiVersion: 'admissionregistration.k8s.io/v1',
+      kind: 'ValidatingWebhookConfiguration',
+      metadata: { name: 'signatures', labels },
+      webhooks: [{ name: 'a.example.com', rules: [{ apiGroups, resources: ['*'] }], ...more }],
+    },
+  ];
+  const IGNORE = { failurePolicy: 'Ignore' };
+  const controller = (name: string, replicas: number) => [
+    BASELINE,
+    {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: {
+        name: `kyverno-${name}-controller`,
+        namespace: 'kyverno',
+        labels: { 'app.kubernetes.io/component': `${name}-controller` },
+      },
+      spec: {
+        replicas,
+        template: {
+          spec: {
+            containers: [
+              {
+                name: 'kyverno',
+                image: `reg.kyverno.io/kyverno/${name === 'admission' ? 'kyverno' : `${name}-controller`}:v1.17.1`,
+              },
+            ],
+          },
+        },
+      },
+    },
+  ];
+  const cleanup = (kind: string) => [
+    BASELINE,
+    {
+      apiVersion: 'kyverno.io/v2',
+      kind: 'ClusterCleanupPolicy',
+      metadata: { name: 'tidy' },
+      spec: { schedule: '0 * * * *', match: { any: [{ resources: { kinds: [kind], names: ['policy'] } }] } },
+    },
+  ];
+  const deleting = (resource: string) => [
+    BASELINE,
+    {
+      apiVersion: 'policies.kyverno.io/v1',
+      kind: 'DeletingPolicy',
+      metadata: { name: 'tidy' },
+      spec: { schedule: '0 * * * *', matchConstraints: { resourceRules: [{ resources: [resource] }] } },
+    },
+  ];
+
+  it.each([
+    ["a webhook's failure policy", webhook(['']), webhook([''], IGNORE), 'changed, and it sends requests'],
+    ['a webhook that is removed', webhook(['*']), [BASELINE], 'is gone, and it sends requests'],
+    [
+      'a webhook that no longer gets Pods',
+      webhook(['']),
+      webhook(['example.com']),
+      'changed, and it sends requests',
+    ],
+    [
+      'Kyverno scaled to 0',
+      controller('admission', 3),
+      controller('admission', 0),
+      'changed, and it decides whether Kyverno runs',
+    ],
+    [
+      'a cleanup of policies',
+      [BASELINE],
+      cleanup('kyverno.io/v1/ClusterPolicy'),
+      'is new, and it deletes policies',
+    ],
+    ['the same in CEL', [BASELINE], deleting('validatingpolicies'), 'is new, and it deletes policies'],
+  ])('is unknown for %s', (_, before, after, words) => {
+    expect(compare(before, after)).toMatchObject({
+      direction: 'unknown',
+      changes: [{ summary: expect.stringContaining(words) }],
+    });
+    expect(compare(after, before).direction).toBe('unknown');
+  });
+
+  it.each([
+    ["an operator's webhook for its own kinds", webhook(['example.com']), webhook(['example.com'], IGNORE)],
+    [
+      'a new certificate and chart label',
+      webhook(['']),
+      webhook([''], { clientConfig: { caBundle: 'YQ==' } }, { chart: 'b' }),
+    ],
+    ['fewer replicas', controller('admission', 3), controller('admission', 1)],
+    ['another controller scaled to 0', controller('reports', 1), controller('reports', 0)],
+    ['a cleanup of NetworkPolicies', [BASELINE], cleanup('NetworkPolicy')],
+    ['a cleanup of exceptions', [BASELINE], deleting('policyexceptions')],
+  ])('is the same for %s', (_, before, after) => {
+    expect(compare(before, after).direction).toBe('same');
+  });
+
+  it('is unknown for a chart that is trusted to hold no policy, and is scaled to 0', () => {
+    const side = (replicas: number) => ({
+      '.carveout.yaml': 'version: 1\nhelm: { assumeNoPolicy: [kyverno] }\n',
+      'policy.yaml': yamlOf(BASELINE),
+      'release.yaml': yamlOf({
+        apiVersion: 'helm.toolkit.fluxcd.io/v2',
+        kind: 'HelmRelease',
+        metadata: { name: 'kyverno', namespace: 'kyverno' },
+        spec: {
+          chart: {
+            spec: {
+              chart: 'kyverno',
+              version: '3.7.1',
+              sourceRef: { kind: 'HelmRepository', name: 'kyverno' },
+            },
+          },
+          values: { admissionController: { replicas } },
+        },
+      }),
+    });
+    expect(compare(side(3), side(2)).direction).toBe('same');
+    expect(compare(side(3), side(0)).direction).toBe('unknown');
+  });
+});

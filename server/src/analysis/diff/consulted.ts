@@ -18,7 +18,7 @@ export interface Consulted {
 export function consultedIn(cluster: Cluster, reader = cluster): Consulted[] {
   const indirect = cluster.collect(readWorkloads).flatMap((object) => {
     const [effect] = REQUIREMENT_SOURCES.all.flatMap(
-      (source) => source.indirectEffectOf?.(object, reader) ?? [],
+      (source) => source.indirectEffectOf?.(object, reader, cluster) ?? [],
     );
     return effect === undefined || isBareNamespace(object) ? [] : { object, effect };
   });
@@ -29,8 +29,10 @@ function isBareNamespace({ kind, node }: Workload): boolean {
   return kind === 'Namespace' && ['labels', 'annotations'].every((key) => !node.at('metadata', key).isSet);
 }
 
-/** What a policy can see of it. */
+/** What a policy can see of it. Of webhooks it is what they are sent, since a chart may make a new certificate each time. */
 export function contentOf(value: Value | undefined): string {
+  if (get(value, 'apiVersion') === 'admissionregistration.k8s.io/v1' && get(value, 'webhooks') !== undefined)
+    return fingerprint(get(value, 'webhooks'), ['clientConfig']);
   const metadata = ['labels', 'annotations'].map((key) => get(value, 'metadata', key) ?? null);
   return fingerprint(value, ['metadata']) + fingerprint(metadata);
 }
@@ -52,14 +54,19 @@ export function changedConsulted(old: Cluster, now: Cluster): ConsultedChange[] 
     [...own].flatMap(([key, objects]) => (other.has(key) ? [] : objects));
   const nameOf = ({ object }: Consulted): string => describeResource(object);
   const [added, removed] = [groupBy(missingFrom(has, had), nameOf), groupBy(missingFrom(had, has), nameOf)];
+  const holds = (cluster: Cluster, each: Consulted): boolean => cluster.derive(namesIn).has(nameOf(each));
   return uniqueBy([...added.values(), ...removed.values()].flat(), nameOf).map((each) => ({
     ...each,
-    // A Namespace counts only while it has labels or annotations.
+    // A Namespace is there even if no file has it.
     event:
-      each.object.kind === 'Namespace' || (added.has(nameOf(each)) && removed.has(nameOf(each)))
+      each.object.kind === 'Namespace' || (holds(old, each) && holds(now, each))
         ? 'changed'
         : added.has(nameOf(each))
           ? 'is new'
           : 'is gone',
   }));
+}
+
+function namesIn(cluster: Cluster): Set<string> {
+  return new Set(cluster.collect(readWorkloads).map(describeResource));
 }

@@ -18,8 +18,11 @@ export interface RequirementSource {
   audits?(cluster: Cluster): boolean;
   /** The custom kinds that its objects name and that are called like a built-in one. */
   namesakes?(cluster: Cluster): Namesake[];
-  /** How a change to this object can change verdicts, though no requirement shows it: `is read by a policy`. */
-  indirectEffectOf?(object: Workload, cluster: Cluster): string | undefined;
+  /**
+   * How a change to this object can change verdicts in `cluster`, though no requirement shows it: `is read by a policy`.
+   * `home` holds the object, and may be the earlier side.
+   */
+  indirectEffectOf?(object: Workload, cluster: Cluster, home: Cluster): string | undefined;
   /** The policies that are in no file, and that the cluster must assume to be compared with the other. */
   assumedPolicies?(side: Side): readonly Node[];
   /** What is said of those. */

@@ -2,9 +2,12 @@ import { readsNamespaceObject } from '../../../cel-policy/namespace-reads';
 import { wildcardMatches } from '../../../expr/wildcard';
 import { resourceName } from '../../../kubernetes/requests/resource-names';
 import type { Cluster } from '../../../model/cluster';
+import { stringsIn, type Node } from '../../../model/node';
 import { display } from '../../../model/unknown';
 import { asList, asText, get, isList, isMap, toJson, type Value } from '../../../model/value';
 import type { Workload } from '../../../model/workload';
+import { kyvernoReleases } from '../read/installation/charts';
+import { controllerDeployments } from '../read/installation/sources';
 import { isKyvernoObject } from '../read/kinds';
 
 /** Objects that a policy fetches. Each field is a wildcard pattern. */
@@ -20,9 +23,14 @@ const CEL_GLOBAL = /\bglobalContext\.[Gg]et\(\s*(?:['"]([\w.-]+)['"]\s*,)?/g;
 const URL_PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+\/(?:namespaces\/[^/]+\/)?([\w.-]+)(?:\/([^/?]+))?/;
 const GOVERNING_KIND =
   /\bkind\\?["']?\s*:\s*(?:dyn\()?\\?["']?(?:PolicyException|Exemption|ClusterPolicy|\w*ValidatingPolicy)\b/;
+/** As a kind or as a resource. */
+const POLICY_TYPE = /(^|\/)(cluster|\w*(validating|mutating)(admission)?)?polic(y|ies)(bindings?)?$/i;
 
 /** How an object that is no validating policy or exception bears on Kyverno's verdicts. */
-export function indirectEffectOf(object: Workload, cluster: Cluster): string | undefined {
+export function indirectEffectOf(object: Workload, cluster: Cluster, home: Cluster): string | undefined {
+  if (home.derive(zeroReplicas).some((node) => object.node.contains(node)))
+    return 'decides whether Kyverno runs: at 0 replicas it removes its webhooks';
+  if (deletesPolicies(object)) return 'deletes policies on a schedule';
   if (generatesPolicy(object)) return 'generates policies or exceptions, which Carveout does not follow';
   const { lookups, roles } = cluster.derive(inputsOf);
   if (/^(Cluster)?RoleBinding$/.test(object.kind)) {
@@ -35,6 +43,27 @@ export function indirectEffectOf(object: Workload, cluster: Cluster): string | u
     ({ type, name }) => types.includes(type) && wildcardMatches(name, display(object.name)),
   );
   return isRead ? 'is read by a policy' : undefined;
+}
+
+/** The places that scale the admission controller to nothing. */
+function zeroReplicas(cluster: Cluster): Node[] {
+  return [
+    ...controllerDeployments(cluster)
+      .filter(({ controller }) => controller === 'admission')
+      .map(({ node }) => node.at('spec', 'replicas')),
+    ...kyvernoReleases(cluster).map(({ values }) => values.at('admissionController', 'replicas')),
+  ].filter(({ value }) => value === 0);
+}
+
+function deletesPolicies({ node, kind }: Workload): boolean {
+  if (!/(Cleanup|Deleting)Policy$/.test(kind) || !isKyvernoObject(node)) return false;
+  const selection = [node.at('spec', 'match'), node.at('spec', 'matchConstraints', 'resourceRules')];
+  return selection
+    .flatMap(stringsIn)
+    .some(
+      ({ parent, string = '' }) =>
+        ['kinds', 'resources'].includes(String(parent?.step)) && POLICY_TYPE.test(string),
+    );
 }
 
 function generatesPolicy({ node, kind }: Workload): boolean {

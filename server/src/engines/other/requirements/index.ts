@@ -3,12 +3,13 @@ import type { Requirement } from '../../../analysis/requirements/requirement';
 import { FALSE, fromTruth, negate, TRUE } from '../../../expr/sets/formula';
 import type { Cluster } from '../../../model/cluster';
 import { groupBy } from '../../../model/collections';
-import { display } from '../../../model/unknown';
+import type { Resource } from '../../../model/resource';
+import { display, isUnknown } from '../../../model/unknown';
 import type { Workload } from '../../../model/workload';
 import { fingerprint } from '../../../scope/formula/texts';
 import type { Side } from '../../../scope/side';
 import { formulaOf } from '../../../scope/to-formula';
-import { unevaluatedPolicies } from '../read/policies';
+import { readOtherWebhooks, unevaluatedPolicies } from '../read/policies';
 import { titleOf } from '../read/unevaluated';
 
 /** What such a policy forbids is not known, so a change to it, or to what it matches, is an unknown one. */
@@ -44,6 +45,8 @@ export function requirements(side: Side): Requirement[] {
   }));
 }
 
+const BUILT_IN_GROUP = /^(networking|rbac\.authorization|storage|scheduling|node)\.k8s\.io$/;
+
 /** By API group, the objects that install others, which may be policies or exceptions. */
 const UNFOLLOWED_INSTALLERS: ReadonlyMap<string, readonly string[]> = new Map([
   ['helm.cattle.io', ['HelmChart', 'HelmChartConfig']],
@@ -56,10 +59,22 @@ const UNFOLLOWED_INSTALLERS: ReadonlyMap<string, readonly string[]> = new Map([
 
 export function indirectEffectOf({ group, kind, node }: Workload, cluster: Cluster): string | undefined {
   if (UNFOLLOWED_INSTALLERS.get(group)?.includes(kind)) return 'installs objects that Carveout does not read';
+  if (node.read(readOtherWebhooks).some(mayCheckBuiltInKinds))
+    return 'sends requests to a webhook that Carveout cannot run';
   // A ConstraintTemplate holds what its constraints forbid.
   if (group !== 'templates.gatekeeper.sh' || kind !== 'ConstraintTemplate') return undefined;
   const defined = node.at('spec', 'crd', 'spec', 'names', 'kind').value;
   return cluster.derive(unevaluatedPolicies).some(({ resource }) => resource.kind === defined)
     ? 'defines a Gatekeeper constraint, which Carveout does not evaluate'
     : undefined;
+}
+
+/** An operator's webhook for its own kinds is no policy. */
+function mayCheckBuiltInKinds({ node }: Resource): boolean {
+  return node
+    .at('webhooks')
+    .items()
+    .flatMap((webhook) => webhook.at('rules').items())
+    .flatMap((rule) => rule.at('apiGroups').texts())
+    .some((group) => isUnknown(group) || !group.includes('.') || BUILT_IN_GROUP.test(group));
 }
