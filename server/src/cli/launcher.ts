@@ -38,8 +38,8 @@ function writeCacheAfterWork(exitCode: number): void {
   if (exitCode !== 2 && command !== 'none' && !process.argv.includes('--help')) writeCache();
 }
 
-// A command is over before inlined code repays its compilation, which takes a second core from the work.
-if (command !== 'lsp') process.getBuiltinModule?.('node:v8').setFlagsFromString('--no-turbo-inlining');
+// Inlined code does not repay its compilation, which takes memory and a second core from the work.
+process.getBuiltinModule?.('node:v8').setFlagsFromString('--no-turbo-inlining');
 
 // The build leaves only ASCII, which this reads without decoding.
 const source = readFileSync(filename, 'latin1');

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { today } from '../host/clock';
 import { corePath, readSource, sourceFrom } from '../host/files';
 import { rendered } from '../host/render';
-import { gitOpsFilesAround, readWorkTree, type Request, type WorkspaceFiles } from '../host/workspace';
+import { gitOpsFilesAround, readWorkTree, type FilesToRead, type WorkspaceFiles } from '../host/workspace';
 import { unique } from '../model/collections';
 import type { SourceFile } from '../model/document';
 import { isInside } from '../model/paths';
@@ -85,7 +85,7 @@ function loaded(snapshot: Snapshot, named: readonly SourceFile[]): Loaded {
 async function readNamed(
   paths: readonly string[],
   options: WorkspaceOptions,
-): Promise<{ request: Request; files: WorkspaceFiles; snapshot: Snapshot }> {
+): Promise<{ request: FilesToRead; files: WorkspaceFiles; snapshot: Snapshot }> {
   if (paths.includes('')) throw new UsageError('One of the paths is empty. Is a variable not set?');
   const named = unique(paths.length > 0 ? paths : ['.']);
   progress(`Reading ${named.join(' ')}`);

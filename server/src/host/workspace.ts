@@ -27,7 +27,7 @@ export interface WorkspaceFiles {
   readonly skipped: readonly Unread[];
 }
 
-export interface Request {
+export interface FilesToRead {
   readonly paths: readonly string[];
   /** Sources that have no path, such as standard input. */
   readonly given?: readonly SourceFile[];
@@ -38,7 +38,7 @@ export interface Request {
 }
 
 /** Asks git what it tracks, where there is a git. Throws `UnreadableFile` for one of the paths themselves. */
-export async function readWorkTree(request: Request): Promise<WorkspaceFiles> {
+export async function readWorkTree(request: FilesToRead): Promise<WorkspaceFiles> {
   const tops = unique(request.paths.flatMap((path) => repositoryAround(path)?.top ?? []));
   const ask = async <T>(question: (top: string) => Promise<T[]>, among: readonly string[]): Promise<T[]> =>
     (await Promise.all(among.map((top) => question(top).catch(unlessGitFails)))).flat();
@@ -94,7 +94,7 @@ export async function readRevision(
 
 async function read(
   tree: FileTree,
-  request: Request,
+  request: FilesToRead,
   submodules: readonly GitEntry[],
 ): Promise<WorkspaceFiles> {
   const { paths, given = [], here } = request;

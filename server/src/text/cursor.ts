@@ -1,7 +1,7 @@
 import { docWithValue, type Doc, type SourceFile, type Span } from '../model/document';
 import { Node } from '../model/node';
 import { display, isUnknown } from '../model/unknown';
-import { isList, isMap, withValue, type Path, type Value } from '../model/value';
+import { child, isList, isMap, withValue, type Path, type Value } from '../model/value';
 import { chunkAt } from './chunks';
 import { wordAt, type Word } from './cursor-line';
 import { columnOf, indentOf, leadOf, lineEnd, lineStart } from './layout';
@@ -146,11 +146,10 @@ function findMark(docs: readonly Doc[]): { doc: Doc; path: Path } | undefined {
   return undefined;
 }
 
-function pathOfMark(value: Value): Path | undefined {
+function pathOfMark(value: Value | undefined): Path | undefined {
   if (value === MARK) return [];
-  const children = isList(value) ? value.entries() : isMap(value) ? Object.entries(value) : [];
-  for (const [step, child] of children) {
-    const path = step === MARK ? [] : pathOfMark(child);
+  for (const step of isList(value) ? value.keys() : isMap(value) ? Object.keys(value) : []) {
+    const path = step === MARK ? [] : pathOfMark(child(value, step));
     if (path) return [step, ...path];
   }
   return undefined;

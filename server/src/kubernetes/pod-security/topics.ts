@@ -61,7 +61,7 @@ const WORDING: Readonly<Record<string, Wording>> = {
   AppArmor: [
     "The runtime's AppArmor profile is not turned off.",
     'run without an AppArmor profile',
-    'type unset, RuntimeDefault or Localhost; as an annotation, runtime/default or localhost/…',
+    'type unset, RuntimeDefault or Localhost; as an annotation, runtime/default or localhost/*',
     'Mounts and writes to kernel files are no longer blocked by the profile.',
   ],
   Seccomp: [

@@ -6,6 +6,7 @@ import { defaultFilters, writtenFilters, type Filter } from '../../read/installa
 import { allUsersOf } from '../../read/installation/users';
 import { configSources, knownKeys, type ConfigSource } from '../../read/installation/sources';
 import { termsOf } from '../../read/installation/webhooks';
+import { isKyvernoObject } from '../../read/kinds';
 import { readWorkloads } from '../../../../kubernetes/requests/workloads';
 import { POD_OWNERS } from '../../../../kubernetes/requests/kinds';
 import { Cluster } from '../../../../model/cluster';
@@ -23,6 +24,7 @@ interface Setting {
 }
 
 function settingAt({ cluster, root, node, part }: CursorContext): Setting | undefined {
+  if (isKyvernoObject(root)) return undefined;
   const depthIn = ({ keys }: ConfigSource): number => keys.path.length;
   const holds = ({ keys }: ConfigSource): boolean =>
     keys.file.path === node.file.path && keys.path.every((step, index) => node.path[index] === step);
