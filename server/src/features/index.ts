@@ -17,13 +17,15 @@ export function askProviders<T>(
   { onFault }: FileContext,
   ask: (provider: Provider) => Iterable<T> | undefined,
 ): T[] {
-  return [...registered, ...SHARED].flatMap((provider) => {
+  const answers: T[] = [];
+  for (const provider of registered.concat(SHARED)) {
     try {
-      return [...(ask(provider) ?? [])];
+      const own = ask(provider);
+      if (own) for (const answer of own) answers.push(answer);
     } catch (error) {
       if (!onFault) throw error;
       onFault(error);
-      return [];
     }
-  });
+  }
+  return answers;
 }

@@ -55,7 +55,11 @@ export class Node {
 
   at(...path: Path): Node {
     let node: Node | undefined;
-    for (const step of path) node = new Node(this.doc, child((node ?? this).value, step), node ?? this, step);
+    // An iterator would cost more than the step, in code that V8 has not yet optimised.
+    for (let index = 0; index < path.length; index++) {
+      const step = path[index] as Step;
+      node = new Node(this.doc, child((node ?? this).value, step), node ?? this, step);
+    }
     return node ?? this;
   }
 

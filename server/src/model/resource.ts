@@ -44,7 +44,7 @@ export function readResources(root: Node): Resource[] {
 
 /** The object at `root`, if it is of one of these kinds. */
 export function resourceAt(root: Node, group: string, ...kinds: readonly string[]): Resource | undefined {
-  const [resource] = root.read(readResources);
+  const resource = root.read(readResources)[0];
   return resource?.group === group && kinds.includes(resource.kind) ? resource : undefined;
 }
 
