@@ -5,7 +5,7 @@ import type { Server } from './client';
 import { measureEditing, measureEditIn, timeStart } from './editing';
 import { podsFolder, repository, writeFiles } from './inputs';
 import { median, timeProcess } from './measure';
-import { atMost, BIN, row, scratch } from './report';
+import { BIN, figure, scratch } from './report';
 
 type Figures = Record<string, number>;
 
@@ -20,7 +20,10 @@ async function compare(rounds: number, measure: (bin: string) => Promise<Figures
     for (const { bin, results } of round % 2 ? builds.toReversed() : builds) results.push(await measure(bin));
   for (const work of Object.keys(builds[0].results[0])) {
     const [ours, theirs] = builds.map(({ results }) => median(results.map((figures) => figures[work])));
-    row(work, ours, theirs, /memory/i.test(work) ? 'MB' : 'ms', ...atMost(1), ours / theirs, 2);
+    const unit = /memory/i.test(work) ? 'MB' : 'ms';
+    console.log(
+      `| ${work} | ${figure(ours, unit)} | ${figure(theirs, unit)} | ${(ours / theirs).toFixed(2)} |`,
+    );
   }
 }
 
@@ -73,7 +76,7 @@ async function scale() {
 
 async function main() {
   if (!other) throw new Error('Name the dist/carveout.js of the other build.');
-  console.log('| Work | This build | The other | Ratio | Target | |\n| --- | --- | --- | --- | --- | --- |');
+  console.log('| Work | This build | The other | Ratio |\n| --- | --- | --- | --- |');
   for (const [name, part] of Object.entries({ start, editor, simulate, scale }))
     if (chosen.length === 0 || chosen.includes(name)) await part();
 }

@@ -9,6 +9,9 @@ export const BIN = join(REPOSITORY, 'dist/carveout.js');
 export const CARVEOUT: Server = { args: [BIN, 'lsp', '--stdio'], settings: {} };
 export const scratch = mkdtempSync(join(tmpdir(), 'carveout-bench-'));
 
+export const figure = (value: number, unit: string) =>
+  `${value < 10 ? value.toFixed(1) : Math.round(value)} ${unit}`;
+
 export function row(
   work: string,
   ours: number,
@@ -17,11 +20,9 @@ export function row(
   target: string,
   holds: (ratio: number) => boolean,
   ratio = theirs / ours,
-  decimals = 1,
 ) {
-  const figure = (value: number) => `${value < 10 ? value.toFixed(1) : Math.round(value)} ${unit}`;
   console.log(
-    `| ${work} | ${figure(ours)} | ${figure(theirs)} | ${ratio.toFixed(decimals)} | ${target} | ${holds(ratio) ? 'met' : 'MISSED'} |`,
+    `| ${work} | ${figure(ours, unit)} | ${figure(theirs, unit)} | ${ratio.toFixed(1)} | ${target} | ${holds(ratio) ? 'met' : 'MISSED'} |`,
   );
 }
 
