@@ -1,16 +1,14 @@
 // Compares this build with another build of Carveout, taking turns, on the work that every release is measured on.
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Server } from './client';
 import { measureEditing, measureEditIn, timeStart } from './editing';
-import { podsFolder, repository, writeFiles } from './inputs';
+import { emptyFolder, podsFolder, repository, writeFiles } from './inputs';
 import { median, timeProcess } from './measure';
-import { BIN, figure, scratch } from './report';
+import { BIN, figure, scratch, serverOf } from './report';
 
 type Figures = Record<string, number>;
 
 const [other, ...chosen] = process.argv.slice(2);
-const serverOf = (bin: string): Server => ({ args: [bin, 'lsp', '--stdio'], settings: {} });
 
 /** The first round fills each build's code cache and is not counted. The builds swap places in every round. */
 async function compare(rounds: number, measure: (bin: string) => Promise<Figures>) {
@@ -28,14 +26,14 @@ async function compare(rounds: number, measure: (bin: string) => Promise<Figures
 }
 
 async function start() {
-  const folder = writeFiles(join(scratch, 'editor'), { 'README.md': '' });
+  const folder = emptyFolder(scratch);
   await compare(31, async (bin) => ({
     'Start to first diagnostics': await timeStart(serverOf(bin), folder),
   }));
 }
 
 async function editor() {
-  const folder = writeFiles(join(scratch, 'editor'), { 'README.md': '' });
+  const folder = emptyFolder(scratch);
   await compare(25, async (bin) => {
     const figures = await measureEditing(serverOf(bin), folder);
     return {

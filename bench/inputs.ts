@@ -69,6 +69,10 @@ export function pods(amount: number) {
   return Array.from({ length: amount }, (_, index) => pod(index)).join('---\n');
 }
 
+export function emptyFolder(parent: string) {
+  return writeFiles(join(parent, 'editor'), { 'README.md': '' });
+}
+
 export function podsFolder(parent: string, amount: number) {
   return writeFiles(join(parent, `pods-${amount}`), {
     'policy.yaml': POLICY,

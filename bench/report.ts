@@ -6,7 +6,8 @@ import type { Server } from './client';
 import { median } from './measure';
 
 export const BIN = join(REPOSITORY, 'dist/carveout.js');
-export const CARVEOUT: Server = { args: [BIN, 'lsp', '--stdio'], settings: {} };
+export const serverOf = (bin: string): Server => ({ args: [bin, 'lsp', '--stdio'], settings: {} });
+export const CARVEOUT = serverOf(BIN);
 export const scratch = mkdtempSync(join(tmpdir(), 'carveout-bench-'));
 
 export const figure = (value: number, unit: string) =>

@@ -6,7 +6,7 @@ import { havePrograms, REPOSITORY } from '../test/support/programs';
 import type { Server } from './client';
 import { growth, peers, typing } from './company';
 import { measureEditIn, measureEditing, timeStart } from './editing';
-import { podsFolder, repository, writeFiles } from './inputs';
+import { emptyFolder, podsFolder, repository, writeFiles } from './inputs';
 import { timeProcess } from './measure';
 import { peerSchema } from './peer-schema';
 import { atLeast, atMost, BIN, CARVEOUT, inTurns, row, scratch } from './report';
@@ -14,7 +14,7 @@ import { measureSnapshots } from './snapshot';
 import { CLUSTER_PROGRAMS } from '../test/live/cluster';
 
 async function editor() {
-  const folder = writeFiles(join(scratch, 'editor'), { 'README.md': '' });
+  const folder = emptyFolder(scratch);
   const schema = join(writeFiles(scratch, { 'schema.json': peerSchema() }), 'schema.json');
   const peer: Server = {
     args: [join(REPOSITORY, 'node_modules/yaml-language-server/bin/yaml-language-server'), '--stdio'],

@@ -63,7 +63,7 @@ export const CLUSTERS: Files = {
   'test/agent.yaml': `${AGENT}---\n${AGENT_EXCEPTION}`,
 };
 
-function longFile(): Files {
+export function longFile(): Files {
   const documents = Array.from({ length: 16 }, (_, index) => [
     podWithHostPaths(`agent-${index}`, 'shop', '/var/log'),
     exceptionForHostPath(`agent-${index}`, 'shop', index % 3 ? '/var/log' : '/tmp').replace(

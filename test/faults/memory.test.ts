@@ -8,7 +8,7 @@ import type { SourceFile } from '../../server/src/model/document';
 import { REPOSITORY } from '../support/programs';
 import { AGENT, AGENT_EXCEPTION, POLICY } from '../support/samples';
 import { readFolder, ROOT, TODAY, type Files } from '../support/workspace';
-import { CHART, CLUSTERS, OVERLAYS } from './material';
+import { CHART, CLUSTERS, longFile, OVERLAYS } from './material';
 
 const KEYSTROKES = 20;
 /** The graph keeps a few expansions of each unit, and V8 may hold a value or two while it compiles. */
@@ -19,13 +19,7 @@ const collectGarbage = runInNewContext('gc');
 
 const WORKSPACES: Record<string, Files> = {
   'plain files': { 'policy.yaml': POLICY, 'agent.yaml': `${AGENT}---\n${AGENT_EXCEPTION}` },
-  'a file of many documents': {
-    'all.yaml': [
-      POLICY,
-      ...Array.from({ length: 30 }, (_, index) => AGENT.replaceAll('agent', `agent${index}`)),
-      AGENT_EXCEPTION,
-    ].join('---\n'),
-  },
+  'a file of many documents': longFile(),
   'a chart': CHART,
   overlays: OVERLAYS,
   'named clusters': CLUSTERS,

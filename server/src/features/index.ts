@@ -17,11 +17,11 @@ export function askProviders<T>(
   { onFault }: FileContext,
   ask: (provider: Provider) => Iterable<T> | undefined,
 ): T[] {
-  const answers: T[] = [];
+  let answers: T[] = [];
   for (const provider of registered.concat(SHARED)) {
     try {
       const own = ask(provider);
-      if (own) for (const answer of own) answers.push(answer);
+      if (own) answers = [...answers, ...own];
     } catch (error) {
       if (!onFault) throw error;
       onFault(error);

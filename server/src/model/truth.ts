@@ -8,21 +8,20 @@ export function not(truth: Truth): Truth {
 }
 
 export function every<T>(items: Iterable<T>, test: (item: T) => Truth): Truth {
-  let result: Truth = true;
-  for (const item of items) {
-    const truth = test(item);
-    if (truth === false) return false;
-    if (result === true) result = truth;
-  }
-  return result;
+  return decidedBy(false, items, test);
 }
 
 export function some<T>(items: Iterable<T>, test: (item: T) => Truth): Truth {
-  let result: Truth = false;
+  return decidedBy(true, items, test);
+}
+
+/** `decisive` if any item gives it, else the first unknown, else the opposite. */
+function decidedBy<T>(decisive: boolean, items: Iterable<T>, test: (item: T) => Truth): Truth {
+  let result: Truth = !decisive;
   for (const item of items) {
     const truth = test(item);
-    if (truth === true) return true;
-    if (result === false) result = truth;
+    if (truth === decisive) return decisive;
+    if (result === !decisive) result = truth;
   }
   return result;
 }

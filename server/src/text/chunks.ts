@@ -1,3 +1,4 @@
+import { firstWhere } from '../model/collections';
 import type { SourceFile } from '../model/document';
 import { perObject } from '../model/memo';
 import { withoutBareReturns } from './layout';
@@ -35,9 +36,10 @@ export function splitDocuments(text: string): Chunk[] {
 
 /** The document that an offset lies in or follows. */
 export function chunkAt(file: SourceFile, offset: number): Chunk | undefined {
-  return chunksOf(file).findLast(({ start }) => start <= offset);
+  const chunks = chunksOf(file);
+  return chunks[firstWhere(chunks, ({ start }) => start > offset) - 1];
 }
 
-export const chunksOf = perObject(({ text }: SourceFile): readonly Chunk[] =>
+const chunksOf = perObject(({ text }: SourceFile): readonly Chunk[] =>
   splitDocuments(withoutBareReturns(text)),
 );

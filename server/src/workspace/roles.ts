@@ -1,4 +1,5 @@
 import type { SourceFile } from '../model/document';
+import { perKey } from '../model/memo';
 import type { Node } from '../model/node';
 import { baseName, folderOf, foldersAbove } from '../model/paths';
 import { holeInKeys } from '../model/value';
@@ -30,7 +31,7 @@ const NAMED_LIKE_PATCH = /(^|[-_./])patch(es)?([-_.][^/]*|\/[^/]*)$/i;
 /** What each file is to the repository, given what the graph deploys. */
 export class Roles {
   private readonly names = new Map<string, ReadonlySet<string>>();
-  private readonly kustomizations = new Map<string, Node | undefined>();
+  private readonly kustomizationIn = perKey((folder) => this.readKustomization(folder));
   private readonly patches: ReadonlySet<string>;
   private readonly governed: ReadonlySet<string>;
   private readonly foldersInUse: ReadonlySet<string>;
@@ -124,11 +125,6 @@ export class Roles {
       this.names.set(path, names);
     }
     return names;
-  }
-
-  private kustomizationIn(folder: string): Node | undefined {
-    if (!this.kustomizations.has(folder)) this.kustomizations.set(folder, this.readKustomization(folder));
-    return this.kustomizations.get(folder);
   }
 
   private readKustomization(folder: string): Node | undefined {

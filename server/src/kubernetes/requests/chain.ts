@@ -99,9 +99,9 @@ function mapWith(object: ValueMap, path: Path, value: Value): ValueMap {
 }
 
 /** The workload's own request, then those of its controllers, without any mutation. */
-export function chainOf(cluster: Cluster, workload: Workload): Request[] {
+export function chainOf({ settings }: Pick<Cluster, 'settings'>, workload: Workload): Request[] {
   const chain: Request[] = [];
-  let request: Request | undefined = firstRequest(workload, cluster.settings);
+  let request: Request | undefined = firstRequest(workload, settings);
   for (; request; request = nextRequest(request)) chain.push(withGeneratedName(request));
   return chain;
 }

@@ -1,9 +1,9 @@
-import { firstWhere, groupBy, unique } from '../../model/collections';
+import { groupBy, unique } from '../../model/collections';
 import type { Doc, TextProblem } from '../../model/document';
 import { Node } from '../../model/node';
 import { get, type Value } from '../../model/value';
 import { isOwnedByEngine, readServerConfigurations } from '../../plugin/engines';
-import { chunksOf } from '../../text/chunks';
+import { chunkAt } from '../../text/chunks';
 import type { RuleContext } from '../rule';
 
 interface OurProblem {
@@ -54,8 +54,7 @@ export function ourProblems({ file, written }: RuleContext, type: TextProblem['t
 
 /** For a document too broken to be read as an object. */
 function showsOurKind(doc: Doc, offset: number, read?: Value): boolean {
-  const chunks = chunksOf(doc.file);
-  const text = chunks[firstWhere(chunks, ({ start }) => start > offset) - 1]?.text ?? '';
+  const text = chunkAt(doc.file, offset)?.text ?? '';
   const shown = [...text.matchAll(/^[^#\n]*?\bkind["']?\s*:\s*["']?(\w+)/gm)].map(([, kind = '']) => kind);
   const kinds = typeof read === 'string' && read !== 'List' ? [read] : shown;
   return kinds.some(

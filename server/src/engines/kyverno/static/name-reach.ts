@@ -1,4 +1,4 @@
-import { Cluster } from '../../../model/cluster';
+import type { Cluster } from '../../../model/cluster';
 import { assumedDoc } from '../../../model/document';
 import { perKey, perObject } from '../../../model/memo';
 import { Node } from '../../../model/node';
@@ -72,7 +72,7 @@ export function requestsOfOwner(owner: PodOwner, name: Text, pattern: NamePatter
 
 /** Kinds and names depend on nothing in the cluster, so they outlast edits elsewhere. */
 const namesInChain = perObject((workload: Workload): readonly Named[] =>
-  chainOf(Cluster.of([], defaultSettings('')), workload).map(({ kind, name }) => ({ kind, name })),
+  chainOf({ settings: defaultSettings('') }, workload).map(({ kind, name }) => ({ kind, name })),
 );
 
 const knownChains = perObject((owner: PodOwner) => perKey((name) => chainOfOwner(owner, name)));
